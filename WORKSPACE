@@ -1,0 +1,5 @@
+workspace(name = "reprise")
+
+load("//bazel:deps.bzl", "reprise_deps")
+
+reprise_deps()

@@ -1,0 +1,17 @@
+"""External repositories of this project; also called by dependent workspaces."""
+
+load("@bazel_tools//tools/build_defs/repo:utils.bzl", "maybe")
+load(":conda.bzl", "conda_repository")
+load(":offline.bzl", "offline_builtin_repositories")
+
+# buildifier: disable=unnamed-macro
+def reprise_deps():
+    """Declares @conda, registers its C++ toolchain and keeps Bazel offline."""
+    offline_builtin_repositories()
+    maybe(
+        conda_repository,
+        name = "conda",
+        build_file = Label("//bazel:conda.BUILD"),
+        lockfile = Label("//:env/sdk.lock"),
+    )
+    native.register_toolchains("@conda//:cc_toolchain")

@@ -1,0 +1,5 @@
+filegroup(
+    name = "descriptions",
+    srcs = glob(["*.txtpb"]),
+    visibility = ["//visibility:public"],
+)

@@ -1,0 +1,35 @@
+// The few things that device code needs PTX or a compiler builtin for. A host compiler skips them,
+// so that a simulator can bring its own.
+#pragma once
+
+#ifdef __CUDACC__
+
+extern "C" __device__ __device_builtin__ void cudaGraphSetConditional(unsigned long long handle,
+                                                                      unsigned value);
+
+// Nanoseconds.
+__device__ __forceinline__ long long DeviceClock() {
+  long long now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+// For words that other threads, or the host, write while the kernel runs.
+__device__ __forceinline__ unsigned LoadRelaxed(const unsigned* word) {
+  return *static_cast<const volatile unsigned*>(word);
+}
+__device__ __forceinline__ void StoreRelaxed(unsigned* word, unsigned value) {
+  *static_cast<volatile unsigned*>(word) = value;
+}
+__device__ __forceinline__ unsigned ExchangeRelaxed(unsigned* word, unsigned value) {
+  return atomicExch(word, value);
+}
+
+// Adds one and returns the old value, ordering the accesses around it across the whole device.
+__device__ __forceinline__ unsigned IncrementAcqRel(unsigned* word) {
+  unsigned old;
+  asm volatile("atom.acq_rel.gpu.add.u32 %0, [%1], 1;" : "=r"(old) : "l"(word) : "memory");
+  return old;
+}
+
+#endif

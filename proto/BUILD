@@ -1,0 +1,41 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//bazel:proto.bzl", "cc_grpc_library", "cc_messages_library")
+
+package(default_visibility = ["//visibility:public"])
+
+filegroup(
+    name = "protos",
+    srcs = glob(["*.proto"]),
+)
+
+cc_messages_library(
+    name = "graph",
+    src = "graph.proto",
+    imports = [":protos"],
+)
+
+cc_messages_library(
+    name = "session",
+    src = "session.proto",
+    imports = [":protos"],
+    deps = [":graph"],
+)
+
+cc_messages_library(
+    name = "service",
+    src = "service.proto",
+    imports = [":protos"],
+    deps = [":session"],
+)
+
+cc_grpc_library(
+    name = "service_grpc",
+    src = "service.proto",
+    imports = [":protos"],
+    deps = [":service"],
+)
+
+cc_library(
+    name = "protocol",
+    hdrs = ["protocol.h"],
+)
