@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Usage: lint.sh lint|format [FILES]. Run it through ./dev, which provides the tools.
+set -euo pipefail
+mode=$1
+shift
+if [[ $# -gt 0 ]]; then files=$(git ls-files -co --exclude-standard -- "$@"); else files=$(git ls-files); fi
+
+# each PATTERN COMMAND...: runs the command on the files that match, if there are any.
+each() { { grep -E "$1" <<<"$files" || true; } | xargs -r "${@:2}"; }
+
+cxx='\.(c|cc|h|hpp|cu|cuh)$'
+starlark='(^|/|\.)(BUILD|WORKSPACE|bzl)$'
+if [[ $mode == format ]]; then
+  each "$cxx" clang-format -i
+  each "$starlark" buildifier
+  each '\.proto$' -n1 buf format -w
+  each '\.py$' ruff format -q --line-length 120
+  exit
+fi
+
+each "$cxx" clang-format --dry-run -Werror
+each "$starlark" buildifier -mode=check -lint=warn
+buf lint
+buf format --diff --exit-code
+each '\.sh$|^dev$|^\.ci/run$' shellcheck
+each '\.py$' ruff check -q --no-cache --line-length 120
+each '\.py$' ruff format -q --check --no-cache --line-length 120
+each '\.py$' mypy --strict --cache-dir=/dev/null
+python tools/compile_commands.py
+each '\.(c|cc)$' -P "$(nproc)" -n1 clang-tidy --quiet -p .
