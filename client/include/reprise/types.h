@@ -1,0 +1,234 @@
+// The constants and structs of libreprise's C interface. Include <reprise/reprise.h>.
+//
+// Structs change between releases in two ways only, so that old programs keep running:
+//   - Options, which the caller makes, begin with `struct_size`. Set it to the struct's size and
+//     zero the rest: zero is always the default.
+//   - Records, which the library makes, may gain fields at the end. Lists of them hold pointers.
+// reprise_array, reprise_read and reprise_monitor never change.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+// Handles.
+typedef struct reprise_session reprise_session;
+typedef struct reprise_buffer reprise_buffer;
+typedef struct reprise_graph reprise_graph;
+typedef struct reprise_executable reprise_executable;
+typedef struct reprise_replay reprise_replay;
+typedef struct reprise_arguments reprise_arguments;
+
+// The numbers are gRPC's.
+typedef int32_t reprise_status;
+enum {
+  REPRISE_OK = 0,
+  REPRISE_CANCELLED = 1,
+  REPRISE_UNKNOWN = 2,
+  REPRISE_INVALID_ARGUMENT = 3,
+  REPRISE_DEADLINE_EXCEEDED = 4,
+  REPRISE_NOT_FOUND = 5,
+  REPRISE_ALREADY_EXISTS = 6,
+  REPRISE_PERMISSION_DENIED = 7,
+  REPRISE_RESOURCE_EXHAUSTED = 8,
+  REPRISE_FAILED_PRECONDITION = 9,
+  REPRISE_ABORTED = 10,
+  REPRISE_OUT_OF_RANGE = 11,
+  REPRISE_UNIMPLEMENTED = 12,
+  REPRISE_INTERNAL = 13,
+  REPRISE_UNAVAILABLE = 14,
+  REPRISE_DATA_LOSS = 15,
+  REPRISE_UNAUTHENTICATED = 16
+};
+
+typedef int32_t reprise_type;
+enum { REPRISE_F64, REPRISE_F32, REPRISE_I32, REPRISE_I64, REPRISE_U32, REPRISE_U64, REPRISE_U8 };
+
+typedef int32_t reprise_format;
+enum { REPRISE_FORMAT_TEXT, REPRISE_FORMAT_JSON, REPRISE_FORMAT_BINARY };
+
+typedef int32_t reprise_loop_mode;
+enum { REPRISE_LOOP_AUTO, REPRISE_LOOP_WHILE, REPRISE_LOOP_RESIDENT, REPRISE_LOOP_HOST };
+
+typedef int32_t reprise_update_path;
+enum { REPRISE_UPDATE_IN_PLACE, REPRISE_UPDATE_REBUILT };
+
+// Why a loop or a replay stopped.
+typedef int32_t reprise_reason;
+enum {
+  REPRISE_REASON_UNFINISHED,  // A loop that was under way when something else ended the replay.
+  REPRISE_REASON_CONVERGED,
+  REPRISE_REASON_COMPLETED,
+  REPRISE_REASON_MAX_ITERATIONS,
+  REPRISE_REASON_NON_FINITE,
+  REPRISE_REASON_ABORTED,
+  REPRISE_REASON_CANCELLED,
+  REPRISE_REASON_TIMED_OUT
+};
+
+// ---- Records ----
+
+typedef struct reprise_buffer_info {
+  reprise_type type;
+  int32_t sparse;
+  const int64_t* shape;
+  size_t rank;
+  size_t count;  // Elements; for a sparse matrix, stored entries.
+} reprise_buffer_info;
+
+typedef struct reprise_param {
+  const char* name;
+  reprise_type type;  // REPRISE_F64 or REPRISE_I64: which field holds the default.
+  double f64;
+  int64_t i64;
+} reprise_param;
+
+// A buffer as a description declares it.
+typedef struct reprise_declaration {
+  const char* name;
+  const char* const* shape;  // One expression an axis.
+  size_t rank;
+  reprise_type type;
+  int32_t sparse;
+  int32_t required;
+  int32_t written;  // Some node writes it.
+} reprise_declaration;
+
+// What a graph takes.
+typedef struct reprise_signature {
+  const char* name;
+  const reprise_param* const* params;
+  size_t param_count;
+  const reprise_declaration* const* buffers;
+  size_t buffer_count;
+} reprise_signature;
+
+typedef struct reprise_explanation {
+  const char* text;
+  const char* dot;  // For Graphviz.
+  const char* json;
+} reprise_explanation;
+
+typedef struct reprise_executable_info {
+  const reprise_signature* signature;
+  int64_t instantiations;
+  int64_t updates;  // Those that were patched in place.
+} reprise_executable_info;
+
+typedef struct reprise_updated {
+  reprise_update_path path;
+  const char* cause;  // Why it was rebuilt.
+} reprise_updated;
+
+typedef struct reprise_monitor {
+  const char* name;
+  double value;
+} reprise_monitor;
+
+// The monitors that were due at one check of a loop.
+typedef struct reprise_sample {
+  const char* loop;
+  int64_t iteration;
+  const int64_t* outer_iterations;  // Of the loops around it, outermost first.
+  size_t outer_count;
+  const reprise_monitor* monitors;
+  size_t monitor_count;
+  int64_t dropped;  // Samples lost just before this one, because they were read too slowly.
+} reprise_sample;
+
+typedef struct reprise_loop_result {
+  const char* name;
+  reprise_loop_mode mode;
+  reprise_reason reason;  // This and `iterations` are of the last time the loop ran.
+  int64_t iterations;
+  int64_t total_iterations;
+  const reprise_monitor* monitors;  // The last sample.
+  size_t monitor_count;
+} reprise_loop_result;
+
+typedef struct reprise_result {
+  reprise_reason reason;
+  int32_t interrupted;  // A pass was cut short, so the written buffers are unspecified.
+  int64_t iterations;   // This and `monitors` are of the last top-level loop that ran.
+  const reprise_monitor* monitors;
+  size_t monitor_count;
+  const reprise_loop_result* const* loops;  // Those that ran, outer ones first.
+  size_t loop_count;
+  const char* stopped_in;  // The loop that ended the replay early, or "".
+  double seconds;          // The replay alone, without transfers.
+  const char* backend;
+  int64_t instantiations;
+  int64_t updates;
+  int64_t dropped_samples;
+  const char* summary;  // One line for people.
+} reprise_result;
+
+typedef struct reprise_daemon_status {
+  const char* version;
+  const char* backend;
+  const char* device;
+  double uptime_seconds;
+  int64_t sessions;
+  int64_t running_replays;
+  int64_t device_bytes;
+  int64_t device_capacity_bytes;
+  int64_t compilations;  // Runs of a compiler; a hit in the code cache is none.
+} reprise_daemon_status;
+
+typedef struct reprise_named_session {
+  const char* name;
+  const char* graph;  // The name of its newest executable's graph.
+  int32_t running;
+  int64_t replays;
+  int64_t device_bytes;
+  double idle_seconds;
+} reprise_named_session;
+
+typedef struct reprise_session_list {
+  const reprise_named_session* const* sessions;
+  size_t count;
+} reprise_session_list;
+
+// ---- What the caller passes ----
+
+// `count` elements of the caller's memory.
+typedef struct reprise_array {
+  reprise_type type;
+  const void* data;
+  size_t count;
+} reprise_array;
+
+// All of a buffer's values, and `count` elements of the caller's memory to receive them.
+typedef struct reprise_read {
+  reprise_buffer* buffer;
+  reprise_type type;
+  void* data;
+  size_t count;
+} reprise_read;
+
+// For its strings, NULL is the same as "".
+typedef struct reprise_session_options {
+  size_t struct_size;
+  // A gRPC address. Without one: $REPRISE_SERVER, else the default address for a named session,
+  // else a private daemon that ends with the session.
+  const char* address;
+  // "auto", "cuda" or "cpu". A private daemon is started with it; any other must match it.
+  const char* backend;
+  // A named session outlives its clients.
+  const char* name;
+  int32_t create;      // With a name: make the session, not join it.
+  int32_t kernels;     // The session may hold `kernel` nodes.
+  int32_t has_device;  // A private daemon uses the GPU numbered `device`.
+  int32_t device;
+} reprise_session_options;
+
+// The sample is valid during the call. Returning anything but 0 cancels the replay.
+typedef int32_t (*reprise_progress_fn)(const reprise_sample* sample, void* user_data);
+
+typedef struct reprise_replay_options {
+  size_t struct_size;
+  reprise_progress_fn on_progress;  // Runs on the thread that waits for the replay.
+  void* user_data;
+  const reprise_read* reads;  // Filled after the replay, whatever reason it stopped for.
+  size_t read_count;
+  double timeout_seconds;  // 0 for no limit.
+} reprise_replay_options;

@@ -1,0 +1,32 @@
+// Files for tests.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace reprise::test {
+
+// A fresh folder that is removed, with all in it, when the object goes.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  const std::string& folder() const { return folder_; }
+
+  // The absolute path of a file in it.
+  std::string Path(const std::string& name) const { return folder_ + "/" + name; }
+
+  // Returns the file's path. Folders in `name` are made.
+  std::string Write(const std::string& name, std::string_view contents) const;
+
+  // Throws if there is no such file.
+  std::string Read(const std::string& name) const;
+
+ private:
+  std::string folder_;
+};
+
+}  // namespace reprise::test
