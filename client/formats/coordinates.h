@@ -1,0 +1,102 @@
+// Builds compressed sparse rows from entries that come in any order.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <limits>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "client/formats/array.h"
+#include "client/formats/input_file.h"
+#include "client/formats/number.h"
+
+namespace reprise::formats {
+
+inline constexpr int64_t kMaxCoordinateExtent = std::numeric_limits<uint32_t>::max();
+
+// Memory follows the entries that were added, and peaks at about twice that of the result.
+template <typename T>
+class Coordinates {
+ public:
+  // Indices count from 0, and lie within the shape that ToCsr is given.
+  void Add(int64_t row, int64_t column, T value) {
+    entries_.push_back({static_cast<uint32_t>(row), static_cast<uint32_t>(column), value});
+  }
+
+  // Sorts each row and sums repeated entries in the order they came; zeros stay. Refuses `source`
+  // if a sum does not fit in T.
+  Array ToCsr(int64_t rows, int64_t columns, const InputFile& source) && {
+    // Until the rows are merged, offsets[row] is where that row's next entry goes.
+    std::vector<int64_t>& offsets = pattern_.row_offsets;
+    offsets.resize(rows + 1);
+    for (const Entry& entry : entries_) ++offsets[entry.row];
+    std::exclusive_scan(offsets.begin(), offsets.end(), offsets.begin(), int64_t{0});
+    pattern_.columns.resize(entries_.size());
+    values_.resize(entries_.size());
+    for (const Entry& entry : std::exchange(entries_, {})) {
+      Put(offsets[entry.row]++, entry.column, entry.value);
+    }
+
+    int64_t begin = 0;
+    for (int64_t row = 0; row < rows; ++row) {
+      const int64_t end = std::exchange(offsets[row], merged_);
+      SortRow(begin, end);
+      MergeRow(row, begin, end, source);
+      begin = end;
+    }
+    offsets[rows] = merged_;
+    pattern_.columns.resize(merged_);
+    values_.resize(merged_);
+    return {{rows, columns}, std::move(values_), std::move(pattern_)};
+  }
+
+ private:
+  struct Entry {
+    uint32_t row;
+    uint32_t column;
+    T value;
+  };
+
+  void Put(int64_t at, int64_t column, T value) {
+    pattern_.columns[at] = column;
+    values_[at] = value;
+  }
+
+  void SortRow(int64_t begin, int64_t end) {
+    const std::vector<int64_t>& columns = pattern_.columns;
+    if (std::is_sorted(columns.begin() + begin, columns.begin() + end)) return;
+    std::vector<std::pair<int64_t, T>> row(end - begin);
+    for (int64_t k = begin; k < end; ++k) row[k - begin] = {columns[k], values_[k]};
+    std::ranges::stable_sort(row, {}, &std::pair<int64_t, T>::first);
+    for (int64_t k = begin; k < end; ++k) Put(k, row[k - begin].first, row[k - begin].second);
+  }
+
+  // Moves a sorted row down to `merged_`, one entry for each column.
+  void MergeRow(int64_t row, int64_t begin, int64_t end, const InputFile& source) {
+    for (int64_t k = begin; k < end;) {
+      const int64_t column = pattern_.columns[k];
+      std::optional<T> sum = values_[k];
+      while (++k < end && pattern_.columns[k] == column) {
+        sum = Convert<T>(static_cast<long double>(*sum) + values_[k]);
+        if (!sum) {
+          source.FailAt(0, absl::StrCat("the sum of the entries at (", row + 1, ", ", column + 1,
+                                        ") does not fit in ", TypeName<T>()));
+        }
+      }
+      Put(merged_++, column, *sum);
+    }
+  }
+
+  std::deque<Entry> entries_;  // grows without copying
+  Pattern pattern_;
+  std::vector<T> values_;
+  int64_t merged_ = 0;
+};
+
+}  // namespace reprise::formats

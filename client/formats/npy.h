@@ -1,0 +1,21 @@
+// NumPy's array format (.npy), versions 1 to 3.
+#pragma once
+
+#include <string_view>
+
+#include "client/formats/array.h"
+#include "client/formats/input_file.h"
+#include "client/formats/output_file.h"
+
+namespace reprise::formats {
+
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+
+// A dense array with the element type of `like`, from booleans, integers or floats of any size,
+// in either byte order and either order of axes.
+Array ReadNpy(InputFile& file, const Values& like);
+
+// Takes a dense array.
+void WriteNpy(OutputFile& file, const Array& array);
+
+}  // namespace reprise::formats

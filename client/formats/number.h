@@ -1,0 +1,68 @@
+// Single numbers: parsing, checked conversion and exact printing.
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace reprise::formats {
+
+// Every element of every type passes through long double unchanged.
+static_assert(std::numeric_limits<long double>::digits >= 64);
+
+// The name that a description has for T.
+template <typename T>
+std::string TypeName() {
+  const char* kind = std::is_floating_point_v<T> ? "F" : std::is_signed_v<T> ? "I" : "U";
+  return kind + std::to_string(8 * sizeof(T));
+}
+
+// `value` as a T. Nothing if an integer cannot hold it exactly, or a float would overflow.
+template <typename T>
+std::optional<T> Convert(long double value) {
+  using Limits = std::numeric_limits<T>;
+  if constexpr (std::is_integral_v<T>) {
+    if (!(value >= Limits::min() && value <= Limits::max())) return std::nullopt;
+    if (static_cast<T>(value) != value) return std::nullopt;
+  } else {
+    if (std::isinf(static_cast<T>(value)) && !std::isinf(value)) return std::nullopt;
+  }
+  return static_cast<T>(value);
+}
+
+// All of `text` as a T in the form that std::from_chars takes, or nothing.
+template <typename T>
+std::optional<T> ParsePlain(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+// All of `text` as a T, or nothing. Takes a leading plus, Fortran's D exponents, nan and inf, and
+// for an integer any spelling of a whole number, such as 1.0e3.
+template <typename T>
+std::optional<T> Parse(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  if (const std::optional<T> value = ParsePlain<T>(text)) return value;
+  std::string spelled(text);
+  std::ranges::replace_if(spelled, [](char c) { return c == 'd' || c == 'D'; }, 'e');
+  if (const std::optional<T> value = ParsePlain<T>(spelled)) return value;
+  const std::optional<long double> wide = ParsePlain<long double>(spelled);
+  return wide ? Convert<T>(*wide) : std::nullopt;
+}
+
+// Appends the shortest text that parses back to `value`.
+template <typename T>
+void AppendNumber(std::string& text, T value) {
+  char digits[48];
+  text.append(digits, std::to_chars(digits, digits + sizeof(digits), value).ptr);
+}
+
+}  // namespace reprise::formats

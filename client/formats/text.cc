@@ -1,0 +1,187 @@
+#include "client/formats/text.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "client/formats/text_row.h"
+#include "re2/re2.h"
+
+namespace reprise::formats {
+namespace {
+
+constexpr size_t kMaxHeadings = 1000;
+
+std::string WithDecimalPoint(std::string_view cell) {
+  std::string text(cell);
+  std::ranges::replace(text, ',', '.');
+  return text;
+}
+
+bool IsNumber(std::string_view cell) {
+  return Parse<long double>(WithDecimalPoint(cell)).has_value();
+}
+
+// Whether a cell is a number, a damaged one, or a mark for a missing one, rather than a word.
+bool LooksLikeData(std::string_view cell) {
+  static const LazyRE2 kData = {R"((?i)[^a-z]*\d.*|[-?]+|n/?a|null|none|true|false|#[a-z/0]+[!?]?)",
+                                RE2::Latin1};
+  return IsNumber(cell) || RE2::FullMatch(cell, *kData);
+}
+
+// Reads the rows of a table, and holds them all to the form of the first.
+class Table {
+ public:
+  // Stops at the first row of numbers.
+  explicit Table(InputFile& file) : file_(file) {
+    std::vector<std::pair<int64_t, std::string>> headings;
+    while (NextRow(/*guess_separator=*/true) && !std::ranges::all_of(row_.cells, IsNumber)) {
+      if (LooksLikeData(row_.cells[0])) RefuseAsData(file_.line(), row_);
+      if (headings.size() == kMaxHeadings) break;
+      headings.emplace_back(file_.line(), line_);
+    }
+    if (row_.cells.empty() || !std::ranges::all_of(row_.cells, IsNumber)) {
+      if (headings.empty()) file_.FailAt(0, "the file holds no numbers");
+      const auto& [line, text] = headings[std::min<size_t>(1, headings.size() - 1)];
+      file_.FailAt(line, "expected a row of numbers alone, in ASCII or UTF-8, not " + Quote(text));
+    }
+    first_line_ = file_.line();
+    width_ = row_.cells.size();
+    indent_ = row_.indent;
+    for (const auto& [line, text] : headings) CheckHeading(line, text);
+  }
+
+  template <typename T>
+  Array Read() {
+    std::vector<T> values;
+    do {
+      CheckWidth();
+      for (const std::string_view cell : row_.cells) values.push_back(Cell<T>(cell));
+    } while (NextRow(/*guess_separator=*/false));
+    if (comma_line_ > 0 && !comma_is_decimal_) {
+      file_.FailAt(comma_line_, "the comma in " + Quote(comma_cell_) +
+                                    " may mark decimals or thousands; write decimal points and "
+                                    "no thousands separators");
+    }
+    const auto width = static_cast<int64_t>(width_);
+    return {{std::ssize(values) / width, width}, std::move(values)};
+  }
+
+ private:
+  // Moves to the next row that is not empty. False at the end of the file.
+  bool NextRow(bool guess_separator) {
+    row_.cells.clear();
+    while (row_.cells.empty()) {
+      const std::optional<std::string_view> line = file_.NextLine();
+      if (!line) return false;
+      line_ = StripComment(*line);
+      if (line_ == R"("")") file_.Fail("the value is missing; write nan or a number");
+      if (line_.find_first_not_of(",; \t") == line_.npos) continue;
+      if (guess_separator) separator_ = GuessSeparator(line_);
+      row_.Split(line_, separator_);
+    }
+    return true;
+  }
+
+  [[noreturn]] void RefuseAsData(int64_t line, const TextRow& row) const {
+    const std::string_view cell = *std::ranges::find_if_not(row.cells, IsNumber);
+    file_.FailAt(line, NotANumber(cell) + " (if this line is a heading, start it with #)");
+  }
+
+  static std::string NotANumber(std::string_view cell) {
+    if (cell.empty()) return "a cell is empty; write nan or a number";
+    static const LazyRE2 kGrouped = {R"([-+]?\d+([., ']\d+){2,}|\d+ \d+)"};
+    return Quote(cell) + " is not a number" +
+           (RE2::FullMatch(cell, *kGrouped) ? "; write decimal points and no thousands separators"
+                                            : "");
+  }
+
+  // A line above the numbers must not be a damaged row of them, nor show that they have labels.
+  void CheckHeading(int64_t line, std::string_view text) const {
+    TextRow heading;
+    heading.Split(text, separator_);
+    if (heading.indent + heading.cells.size() != indent_ + width_) return;
+    if (heading.indent > indent_) {
+      file_.FailAt(
+          line,
+          "the first column has no heading, so it may hold row labels; remove it, or name it");
+    }
+    if (std::ranges::any_of(heading.cells, LooksLikeData) &&
+        !std::ranges::all_of(heading.cells, IsNumber)) {
+      RefuseAsData(line, heading);
+    }
+  }
+
+  void CheckWidth() const {
+    if (row_.cells.size() != width_) {
+      const bool commas = separator_ == ',' || absl::StrContains(line_, ',');
+      file_.Fail(absl::StrCat("this row has ", row_.cells.size(), " cells, but line ", first_line_,
+                              " has ", width_,
+                              commas ? "; is one missing, or is a comma part of a number?" : ""));
+    }
+    if (row_.indent != indent_) file_.Fail(NotANumber(""));
+  }
+
+  template <typename T>
+  T Cell(std::string_view cell) {
+    if (const std::optional<T> value = Parse<T>(cell)) {
+      if (point_line_ == 0 && absl::StrContains(cell, '.')) NoteMark(point_line_);
+      return *value;
+    }
+    if (!IsNumber(cell)) file_.Fail(NotANumber(cell));
+    if (absl::StrContains(cell, ',')) {
+      static const LazyRE2 kThousands = {R"([-+]?[1-9]\d{0,2},\d{3})"};
+      if (comma_line_ == 0) {
+        comma_cell_ = cell;
+        NoteMark(comma_line_);
+      }
+      comma_is_decimal_ = comma_is_decimal_ || !RE2::FullMatch(cell, *kThousands);
+    }
+    return file_.Number<T>(WithDecimalPoint(cell));
+  }
+
+  // Records the first line with a point, or with a comma, inside a number.
+  void NoteMark(int64_t& first_line) {
+    first_line = file_.line();
+    if (point_line_ == 0 || comma_line_ == 0) return;
+    file_.Fail(absl::StrCat("numbers have both commas (", Quote(comma_cell_), ", line ",
+                            comma_line_, ") and points (line ", point_line_,
+                            "); write decimal points and no thousands separators"));
+  }
+
+  InputFile& file_;
+  std::string_view line_;
+  TextRow row_;
+  char separator_ = ' ';
+  int64_t first_line_ = 0;
+  size_t width_ = 0;
+  size_t indent_ = 0;
+  int64_t point_line_ = 0;
+  int64_t comma_line_ = 0;
+  std::string comma_cell_;
+  bool comma_is_decimal_ = false;
+};
+
+}  // namespace
+
+Array ReadText(InputFile& file, const Values& like) {
+  Table table(file);
+  return std::visit([&]<typename T>(const std::vector<T>&) { return table.Read<T>(); }, like);
+}
+
+void WriteText(OutputFile& file, const Array& array, char separator) {
+  const size_t width = array.shape.size() == 2 ? array.shape[1] : 1;
+  const auto write = [&](const auto& values) {
+    std::string cell;
+    for (size_t k = 0; k < values.size(); ++k) {
+      cell.clear();
+      AppendNumber(cell, values[k]);
+      file.Write(cell += (k + 1) % width == 0 ? '\n' : separator);
+    }
+  };
+  std::visit(write, array.values);
+}
+
+}  // namespace reprise::formats

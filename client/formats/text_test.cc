@@ -1,0 +1,82 @@
+#include <gmock/gmock.h>
+
+#include "client/formats/test_files.h"
+
+namespace reprise::formats {
+namespace {
+
+using namespace std::string_literals;
+using testing::StartsWith;
+using TextTest = FileTest;
+
+TEST_F(TextTest, ReadsATableHoweverItWasSaved) {
+  for (const char* text : {
+           "1.5,2\n-3,4000\n",
+           "1.5;2\r\n-3;4e3",
+           "1.5\t2\r-3\t4D3\r",
+           "  1.5   2\n -3 \t +4000  \n",
+           "1.5,\t2,\n-3,\t4000,\n",
+           "\xEF\xBB\xBF"
+           "1.5, 2\n-3, 4000\n",
+           "\"x\",\"y, m\"\n\"1.5\",\"2\"\n\"-3\",\"4000\"\n",
+           "Results of run 7\n\nx1;x2\n;\n1.5;2\n;\n\n-3;4000\n",
+           "# 1 2\n% 3 4\n1.5 2 # first\n// 5 6\n-3 4000\n",
+           ",x,y\n,1.5,2\n,-3,4000\n",
+           "sep=;\n1,5;2\n-3;4000,000\n",
+           "1,500\t2,0\n-3\t4000\n",
+           "\"1,5\",2\n-3,4000\n",
+       }) {
+    EXPECT_EQ(Read("t.csv", text, Dense<double>(2)), DenseArray({2, 2}, {1.5, 2, -3, 4000}))
+        << text;
+  }
+}
+
+TEST_F(TextTest, ARowOrAColumnIsAVector) {
+  EXPECT_EQ(Read("t.txt", "1 2 3", Dense<double>(1)), DenseArray({3}, {1, 2, 3}));
+  EXPECT_EQ(Read("t.txt", "b\n1\n2\n3\n", Dense<double>(1)), DenseArray({3}, {1, 2, 3}));
+  EXPECT_EQ(Read("t.txt", "1\n2\n", Dense<double>(2)), DenseArray({2, 1}, {1, 2}));
+}
+
+TEST_F(TextTest, RefusesWhatItCouldMisread) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"", ": the file holds no numbers"},
+      {"1,5\n2,25\n", ": expected a vector, but the file holds a matrix (2 by 2); give one column"},
+      {"1,5\n2\n", ":2: this row has 1 cells, but line 1 has 2; is one missing, or is a comma"},
+      {"1,5 2,5\n", ":1: \"5 2\" is not a number; write decimal points"},
+      {"1,234;7\n", ":1: the comma in \"1,234\" may mark decimals or thousands"},
+      {"1,5;2\n1.234;3\n", ":2: numbers have both commas (\"1,5\", line 1) and points (line 2)"},
+      {"1;2\n1.234,5;3\n", ":2: \"1.234,5\" is not a number; write decimal points"},
+      {"1,,3\n4,5,6\n", ":1: a cell is empty"},
+      {"1\t2\t3\n4\t\t6\n", ":2: a cell is empty"},
+      {"1,2,\n,3,4\n", ":2: a cell is empty"},
+      {"1\n\"\"\n2\n", ":2: the value is missing"},
+      {"1\n#N/A\n2\n", ":2: \"#N/A\" is not a number"},
+      {"NA\n1\n2\n", ":1: \"NA\" is not a number"},
+      {"1.5.2\n1\n", ":1: \"1.5.2\" is not a number"},
+      {"\u22121\n1\n", ":1: \"\\xe2\\x88\\x92\\x31\" is not a number"},
+      {"x,2\n3,4\n", ":1: \"x\" is not a number (if this line is a heading, start it with #)"},
+      {",b\n0,1.5\n1,2.5\n", ":1: the first column has no heading"},
+      {"name,b\nleft,1\nright,2\n", ":2: expected a row of numbers alone"},
+      {"1\n2\ntotal\n", ":3: \"total\" is not a number"},
+      {"1\n50%\n", ":2: \"50%\" is not a number"},
+      {"\xFF\xFE"s + "1\0\n\0"s, ":1: "},
+  };
+  for (const auto& [text, cause] : cases) {
+    EXPECT_THAT(Refusal("t.csv", text, Dense<double>(1)), StartsWith("t.csv" + cause));
+  }
+}
+
+TEST_F(TextTest, IntegersAreExactOrRefused) {
+  EXPECT_EQ(Read("t.txt", "9007199254740993 9007199254740993.0 -1e3", Dense<int64_t>(1)),
+            DenseArray<int64_t>({3}, {9007199254740993, 9007199254740993, -1000}));
+  for (const std::string value : {"1.5", "256", "-1", "nan", "inf"}) {
+    EXPECT_EQ(Refusal("t.txt", "0\n" + value, Dense<uint8_t>(1)),
+              "t.txt:2: \"" + value + "\" does not fit in U8");
+  }
+  EXPECT_EQ(Refusal("t.txt", "9223372036854775808", Dense<int64_t>(0)),
+            "t.txt:1: \"9223372036854775808\" does not fit in I64");
+  EXPECT_EQ(Refusal("t.txt", "1e39", Dense<float>(0)), "t.txt:1: \"1e39\" does not fit in F32");
+}
+
+}  // namespace
+}  // namespace reprise::formats
