@@ -1,0 +1,118 @@
+load("@conda//:paths.bzl", "CXX")
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
+
+package(default_testonly = True)
+
+# ThreadSanitizer must see the fibers but not the code that switches them.
+cc_library(
+    name = "scheduler",
+    srcs = [
+        "fiber.cc",
+        "fiber.h",
+        "scheduler.cc",
+        "shared_memory.h",
+    ],
+    hdrs = [
+        "abi.h",
+        "hardware.h",
+        "scheduler.h",
+    ],
+    features = ["-tsan"],
+    deps = ["@conda//:absl"],
+)
+
+cc_library(
+    name = "stats",
+    srcs = ["stats.cc"],
+    hdrs = ["stats.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = ["@conda//:absl"],
+)
+
+cc_library(
+    name = "device",
+    srcs = [
+        "device.cc",
+        "device_graphs.cc",
+        "device_memory.cc",
+        "graphs.cc",
+        "memory.cc",
+        "module.cc",
+        "program.cc",
+        "stream.cc",
+    ],
+    hdrs = [
+        "device.h",
+        "graphs.h",
+        "handle_table.h",
+        "memory.h",
+        "module.h",
+        "program.h",
+        "result.h",
+        "stream.h",
+    ],
+    linkopts = ["-ldl"],
+    deps = [
+        ":scheduler",
+        ":stats",
+        "@conda//:absl",
+        "@conda//:cuda_headers",
+    ],
+)
+
+genrule(
+    name = "prelude",
+    srcs = [
+        "abi.h",
+        "shim.cuh",
+    ],
+    outs = ["prelude.h"],
+    cmd = "{ echo -n 'inline constexpr char kPrelude[] = R\"embed('; cat $(SRCS); echo ')embed\";'; } >$@",
+)
+
+cc_library(
+    name = "compiler",
+    srcs = [
+        "compiler.cc",
+        "prelude.h",
+    ],
+    hdrs = ["compiler.h"],
+    deps = [
+        ":device",
+        "@conda//:absl",
+        "@conda//:re2",
+    ],
+)
+
+cc_library(
+    name = "driver",
+    srcs = ["driver.cc"],
+    hdrs = ["driver.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        ":compiler",
+        ":device",
+        ":stats",
+        "//server/backend/cuda:driver",
+        "@conda//:absl",
+    ],
+)
+
+cc_test(
+    name = "sim_test",
+    size = "small",
+    srcs = [
+        "driver_test.cc",
+        "fixture.cc",
+        "fixture.h",
+        "graph_test.cc",
+        "kernel_test.cc",
+    ],
+    env = {"REPRISE_CXX": CXX},
+    deps = [
+        ":driver",
+        ":scheduler",
+        ":stats",
+        "@conda//:gtest_main",
+    ],
+)

@@ -1,0 +1,45 @@
+// What a simulated module and the simulator know of each other. It is compiled into both, so it
+// includes nothing. Its text precedes shim.h in every module, hence the guard in place of a pragma.
+#ifndef REPRISE_TESTS_SIM_ABI_H_
+#define REPRISE_TESTS_SIM_ABI_H_
+
+namespace reprise_sim {
+
+struct Dim3 {
+  unsigned x = 1, y = 1, z = 1;
+};
+
+struct Coordinates {
+  Dim3 thread_index, block_index, block_size, grid_size;
+};
+
+enum class WarpOperation { kSync, kAny, kShuffleXor, kShuffleUp };
+
+// What a CUDA thread may ask of the simulator. Every module exports one as `sim_runtime`, which
+// the loader fills in.
+struct Runtime {
+  const Coordinates* (*coordinates)();
+  // The block's copy of the __shared__ variable that `site` stands for.
+  void* (*shared)(const void* site, unsigned long size);
+  // A block barrier. Returns whether any thread gave a true `predicate`.
+  bool (*meet_block)(int line, bool predicate);
+  // Meets the lanes of `mask`. A shuffle returns the value that lane `source` gave.
+  unsigned long long (*meet_warp)(WarpOperation operation, unsigned mask, unsigned long long value,
+                                  unsigned source);
+  // The caller may be waiting for another thread, which should get a turn.
+  void (*poll)();
+  long long (*clock)();
+  void (*set_conditional)(unsigned long long handle, unsigned value);
+};
+
+// A module exports one for each kernel, as `sim_kernel_NAME`.
+struct KernelEntry {
+  void (*run)(const void* argument);
+  unsigned long argument_size;
+  // From __launch_bounds__, or 0.
+  unsigned max_threads;
+};
+
+}  // namespace reprise_sim
+
+#endif  // REPRISE_TESTS_SIM_ABI_H_

@@ -1,0 +1,33 @@
+// Builds CUDA text for the host.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace reprise::sim {
+
+// Modules are built with the sanitizer that the simulator was built with. Thread-safe.
+class Compiler {
+ public:
+  // `command` is a C++ compiler that takes GCC's flags. With `check_with_nvrtc`, a source must also
+  // compile with NVRTC for sm_80 and sm_90.
+  Compiler(std::string command, bool check_with_nvrtc);
+
+  // Returns an image for Module::Load. The source may use what shim.cuh defines, and these, each
+  // on one line:
+  //   extern "C" __global__ void [__launch_bounds__(...)] name(one argument)
+  //   __shared__ type name[size]...;   (inside a function)
+  absl::StatusOr<std::string> Compile(std::string_view source) const;
+
+  // Differs whenever the same source might give another outcome.
+  std::string Identity() const;
+
+ private:
+  std::vector<std::string> command_;
+  bool check_with_nvrtc_;
+};
+
+}  // namespace reprise::sim

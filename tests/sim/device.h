@@ -1,0 +1,127 @@
+// The simulated device and its one context: a method for each function of the driver's table.
+#pragma once
+
+#include <cuda.h>
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "tests/sim/graphs.h"
+#include "tests/sim/handle_table.h"
+#include "tests/sim/memory.h"
+#include "tests/sim/module.h"
+#include "tests/sim/program.h"
+#include "tests/sim/result.h"
+#include "tests/sim/stats.h"
+#include "tests/sim/stream.h"
+
+namespace reprise::sim {
+
+// The methods mean what cuda.h says. Where it leaves behaviour undefined, they fail. A fault on the
+// device kills the context: queued work is dropped, and every later call reports the fault.
+// Thread-safe.
+class Device {
+ public:
+  // `seed` picks the order of nodes, blocks and threads.
+  explicit Device(uint64_t seed) : seed_(seed) {}
+
+  // Fills in the live objects.
+  void Count(Stats* stats) const;
+  bool faulted() const { return fault_.load(std::memory_order_relaxed) != CUDA_SUCCESS; }
+
+  // In device.cc. These need no context.
+  Result cuInit(unsigned flags);
+  static Result cuGetErrorString(CUresult error, const char** text);
+  static Result cuDriverGetVersion(int* version);
+  Result cuDeviceGetCount(int* count);
+  Result cuDeviceGet(CUdevice* device, int ordinal);
+  Result cuDeviceGetName(char* name, int size, CUdevice device);
+  Result cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device);
+  Result cuDeviceTotalMem(size_t* bytes, CUdevice device);
+  Result cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device);
+  Result cuDevicePrimaryCtxRelease(CUdevice device);
+  Result cuCtxSetCurrent(CUcontext context);
+
+  // In device_memory.cc. The default stream is not simulated.
+  Result cuStreamCreate(CUstream* stream, unsigned flags);
+  Result cuStreamDestroy(CUstream stream);
+  Result cuStreamSynchronize(CUstream stream);
+  Result cuMemAlloc(CUdeviceptr* address, size_t size);
+  Result cuMemFree(CUdeviceptr address);
+  Result cuMemHostAlloc(void** address, size_t size, unsigned flags);
+  Result cuMemFreeHost(void* address);
+  Result cuMemsetD8Async(CUdeviceptr target, unsigned char value, size_t size, CUstream stream);
+  // Pageable memory is read before the call returns, and pinned memory when the copy runs.
+  Result cuMemcpyHtoDAsync(CUdeviceptr target, const void* source, size_t size, CUstream stream);
+  // Asynchronous even into pageable memory, which CUDA allows.
+  Result cuMemcpyDtoHAsync(void* target, CUdeviceptr source, size_t size, CUstream stream);
+  Result cuMemcpyDtoDAsync(CUdeviceptr target, CUdeviceptr source, size_t size, CUstream stream);
+
+  // In device_graphs.cc.
+  Result cuModuleLoadData(CUmodule* module, const void* image);
+  Result cuModuleUnload(CUmodule module);
+  Result cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name);
+  Result cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function, int threads,
+                                                     size_t shared_bytes);
+  Result cuGraphCreate(CUgraph* graph, unsigned flags);
+  Result cuGraphDestroy(CUgraph graph);
+  Result cuGraphConditionalHandleCreate(CUgraphConditionalHandle* handle, CUgraph graph,
+                                        CUcontext context, unsigned default_value, unsigned flags);
+  Result cuGraphAddNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
+                        const CUgraphEdgeData* edges, size_t count, CUgraphNodeParams* params);
+  Result cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
+                              size_t count, const CUDA_KERNEL_NODE_PARAMS* params);
+  Result cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph,
+                                     unsigned long long flags);
+  Result cuGraphExecUpdate(CUgraphExec executable, CUgraph graph,
+                           CUgraphExecUpdateResultInfo* info);
+  Result cuGraphExecDestroy(CUgraphExec executable);
+  Result cuGraphLaunch(CUgraphExec executable, CUstream stream);
+
+ private:
+  struct LoadedModule {
+    std::shared_ptr<Module> module;
+    std::mutex mutex;
+    std::map<std::string, CUfunction> functions;
+  };
+
+  struct Executable {
+    std::mutex mutex;
+    // A launch keeps the program it was given.
+    std::shared_ptr<const Program> program;
+    // Its newest launch, which the next one runs behind.
+    std::weak_ptr<Stream> stream;
+    Stream::Ticket ticket = 0;
+  };
+
+  Result CheckDevice(CUdevice device) const;
+  // Succeeds if the context is current on this thread, and alive.
+  Result CheckContext() const;
+  Result FindStream(CUstream handle, std::shared_ptr<Stream>* stream) const;
+  // Queues work that is dropped if the context dies first, and kills it by failing.
+  Stream::Ticket Enqueue(Stream& stream, std::function<Result()> work);
+  void Fault(const Result& fault);
+  // Waits for what all streams hold now, as several calls of the real driver do.
+  void WaitForAllWork() const;
+  Result Free(Memory::Kind kind, void* address);
+
+  std::atomic<uint64_t> seed_;
+  std::atomic<bool> initialised_ = false;
+  std::atomic<int> retained_ = 0;
+  std::atomic<CUresult> fault_ = CUDA_SUCCESS;
+  CUcontext context_ = NewHandle<CUcontext>();
+  Memory memory_;
+  HandleTable<CUmodule, LoadedModule> modules_;
+  HandleTable<CUfunction, const Function> functions_;
+  Graphs graphs_;
+  HandleTable<CUgraphExec, Executable> executables_;
+  // Last, so that their work ends before what it uses.
+  HandleTable<CUstream, Stream> streams_;
+};
+
+}  // namespace reprise::sim

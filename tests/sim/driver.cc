@@ -1,0 +1,179 @@
+#include "tests/sim/driver.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/functional/function_ref.h"
+#include "absl/log/check.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "tests/sim/compiler.h"
+#include "tests/sim/device.h"
+#include "tests/sim/stats.h"
+
+namespace reprise::sim {
+namespace {
+
+struct Options {
+  uint64_t seed = 1;
+  // The function to fail, or "*", and at which of its calls.
+  std::string fail_function;
+  int64_t fail_call = 0;
+  std::string stats_path;
+};
+
+std::string Environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+bool IsDriverFunction(std::string_view name) {
+#define SIM_MATCH(function) name == #function ||
+  return REPRISE_DRIVER_FUNCTIONS(SIM_MATCH) false;
+#undef SIM_MATCH
+}
+
+absl::StatusOr<Options> ReadOptions() {
+  Options options = {.stats_path = Environment("REPRISE_SIM_STATS")};
+  const std::string seed = Environment("REPRISE_SIM_SEED");
+  if (!seed.empty() && !absl::SimpleAtoi(seed, &options.seed)) {
+    return absl::InvalidArgumentError("REPRISE_SIM_SEED must be a whole number");
+  }
+  if (const std::string fail = Environment("REPRISE_SIM_FAIL"); !fail.empty()) {
+    const std::pair<std::string, std::string> parts = absl::StrSplit(fail, ':');
+    options.fail_function = parts.first;
+    if ((parts.first != "*" && !IsDriverFunction(parts.first)) ||
+        !absl::SimpleAtoi(parts.second, &options.fail_call) || options.fail_call < 1) {
+      return absl::InvalidArgumentError("REPRISE_SIM_FAIL must be like cuMemAlloc:3 or *:20");
+    }
+  }
+  return options;
+}
+
+// A caller cannot repeat a call that releases or waits, so these do their work even as they fail.
+bool WorksWhileFailing(std::string_view name) {
+  return absl::EndsWith(name, "Destroy") || absl::StartsWith(name, "cuMemFree") ||
+         name == "cuModuleUnload" || name == "cuDevicePrimaryCtxRelease" ||
+         name == "cuStreamSynchronize";
+}
+
+CUresult InjectedError(std::string_view name) {
+  if (absl::EndsWith(name, "Alloc")) return CUDA_ERROR_OUT_OF_MEMORY;
+  return name == "cuGraphExecUpdate" ? CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE : CUDA_ERROR_UNKNOWN;
+}
+
+// A device, and what stands between it and the table: failures on request, messages and counts.
+class Simulator {
+ public:
+  explicit Simulator(Options options) : options_(std::move(options)), device_(options_.seed) {
+    if (options_.stats_path.empty()) return;
+    stats_file_ = open(options_.stats_path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    PCHECK(stats_file_ >= 0) << options_.stats_path;
+    WriteStats();
+  }
+  ~Simulator() {
+    if (stats_file_ >= 0) close(stats_file_);
+  }
+
+  Device& device() { return device_; }
+
+  CUresult Call(std::string_view name, absl::FunctionRef<Result()> work) {
+    if (name == "cuGetErrorString") return work().code;
+    const bool inject = (options_.fail_function == "*" || options_.fail_function == name) &&
+                        ++matching_calls_ == options_.fail_call;
+    Result result;
+    if (!inject || WorksWhileFailing(name)) result = work();
+    if (inject) result = {InjectedError(name), "failed on request"};
+    if (!result.ok())
+      std::fputs(absl::StrCat("sim: ", name, ": ", result.why, "\n").c_str(), stderr);
+    if (stats_file_ >= 0) Record(name, result.ok(), inject);
+    return result.code;
+  }
+
+  // What is wrong with the device for a process that is ending, or nothing.
+  std::string Complaint() const {
+    if (device_.faulted()) return "the device faulted";
+    Stats live;
+    device_.Count(&live);
+    if (live.allocations + live.modules + live.graphs + live.executables + live.streams == 0) {
+      return "";
+    }
+    return absl::StrCat("leaked ", live.allocations, " allocations (",
+                        live.device_bytes + live.pinned_bytes, " bytes), ", live.modules,
+                        " modules, ", live.graphs, " graphs, ", live.executables,
+                        " executables and ", live.streams, " streams");
+  }
+
+ private:
+  void Record(std::string_view name, bool ok, bool injected) {
+    const std::lock_guard lock(mutex_);
+    ++stats_.calls;
+    stats_.failures += !ok;
+    stats_.injected_failures += injected;
+    stats_.instantiations += ok && name == "cuGraphInstantiateWithFlags";
+    stats_.updates += ok && name == "cuGraphExecUpdate";
+    stats_.launches += ok && name == "cuGraphLaunch";
+    WriteStats();
+  }
+
+  void WriteStats() {
+    device_.Count(&stats_);
+    const std::string text = FormatStats(stats_);
+    PCHECK(pwrite(stats_file_, text.data(), text.size(), 0) == std::ssize(text));
+  }
+
+  const Options options_;
+  Device device_;
+  std::atomic<int64_t> matching_calls_ = 0;
+  int stats_file_ = -1;
+  std::mutex mutex_;
+  Stats stats_;  // Guarded by `mutex_`.
+};
+
+// The table holds plain function pointers, so they find their device here.
+Simulator* simulator = nullptr;
+
+void CheckAtExit() {
+  const std::string complaint = simulator->Complaint();
+  if (complaint.empty()) return;
+  std::fprintf(stderr, "sim: %s\n", complaint.c_str());
+  std::fflush(nullptr);
+  std::_Exit(kUncleanExit);
+}
+
+}  // namespace
+
+absl::StatusOr<cuda::Driver> LoadDriver() {
+  absl::StatusOr<Options> options = ReadOptions();
+  if (!options.ok()) return options.status();
+  if (simulator == nullptr) CHECK_EQ(std::atexit(CheckAtExit), 0);
+  delete std::exchange(simulator, new Simulator(*std::move(options)));
+
+  cuda::Driver driver;
+#define SIM_BIND(name)                                                                     \
+  driver.name = [](auto... arguments) {                                                    \
+    return simulator->Call(#name, [&] { return simulator->device().name(arguments...); }); \
+  };
+  REPRISE_DRIVER_FUNCTIONS(SIM_BIND)
+#undef SIM_BIND
+
+  const std::string command = Environment("REPRISE_CXX");
+  const Compiler compiler(command.empty() ? "c++" : command,
+                          Environment("REPRISE_SIM_NVRTC") == "1");
+  driver.compile = [compiler](std::string_view source, int /*architecture*/) {
+    return compiler.Compile(source);
+  };
+  driver.compiler_identity = compiler.Identity();
+  return driver;
+}
+
+}  // namespace reprise::sim

@@ -1,0 +1,42 @@
+// Simulated modules: shared objects built for the host from CUDA text.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "tests/sim/abi.h"
+#include "tests/sim/result.h"
+
+namespace reprise::sim {
+
+// Wraps a shared object as an image, which says how long it is.
+std::string MakeImage(std::string_view shared_object);
+
+class Module {
+ public:
+  // Loads an image from MakeImage, whose kernels will call `runtime`.
+  static Result Load(const void* image, const reprise_sim::Runtime& runtime,
+                     std::shared_ptr<Module>* module);
+
+  Module() = default;
+  ~Module();
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+
+  // Null if there is no such kernel. Valid as long as the module.
+  const reprise_sim::KernelEntry* FindKernel(std::string_view name) const;
+
+ private:
+  int file_ = -1;
+  void* library_ = nullptr;
+};
+
+// What a CUfunction stands for. It does not keep its module loaded.
+struct Function {
+  std::string name;
+  std::weak_ptr<Module> module;
+  reprise_sim::KernelEntry entry;
+};
+
+}  // namespace reprise::sim

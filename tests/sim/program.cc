@@ -1,0 +1,127 @@
+#include "tests/sim/program.h"
+
+#include <algorithm>
+#include <chrono>
+#include <random>
+#include <string>
+
+#include "tests/sim/scheduler.h"
+
+namespace reprise::sim {
+namespace {
+
+// One launch of a program.
+class Launch {
+ public:
+  Launch(const Program& program, uint64_t seed) : conditions_(program.conditions), random_(seed) {}
+
+  Result Run(const NodeList& nodes) {
+    std::vector<bool> done(nodes.size());
+    std::vector<size_t> ready;
+    for (size_t count = 0; count < nodes.size(); ++count) {
+      ready.clear();
+      for (size_t i = 0; i < nodes.size(); ++i) {
+        if (!done[i] && std::ranges::all_of(nodes[i].dependencies,
+                                            [&](size_t before) -> bool { return done[before]; })) {
+          ready.push_back(i);
+        }
+      }
+      const size_t next = ready[random_() % ready.size()];
+      SIM_RETURN_IF_ERROR(
+          std::visit([this](const auto& work) { return RunNode(work); }, nodes[next].work));
+      done[next] = true;
+    }
+    return {};
+  }
+
+  // Called on a CUDA thread. Two that set one handle unordered race, here as in CUDA.
+  void SetCondition(CUgraphConditionalHandle handle, unsigned value) {
+    const auto found = conditions_.find(handle);
+    if (found == conditions_.end()) AbortKernel("sets a conditional handle of another graph");
+    found->second = value;
+  }
+
+ private:
+  static Result RunNode(std::monostate) { return {}; }
+
+  Result RunNode(const KernelNode& node) {
+    const Function& function = *node.function;
+    const std::shared_ptr<Module> loaded = function.module.lock();
+    SIM_REQUIRE(loaded != nullptr, LAUNCH_FAILED, "the module of ", function.name, " is unloaded");
+    const std::string fault =
+        RunKernel({&function.entry, node.grid, node.block, node.argument.data()}, random_());
+    SIM_REQUIRE(fault.empty(), LAUNCH_FAILED, "in ", function.name, ", ", fault);
+    return {};
+  }
+
+  Result RunNode(const ConditionalNode& node) {
+    const std::optional<unsigned>& value = conditions_.at(node.handle);
+    SIM_REQUIRE(value.has_value(), LAUNCH_FAILED,
+                "a conditional node tests a handle that has no default and was not set");
+    if (node.type == CU_GRAPH_COND_TYPE_WHILE) {
+      while (*value != 0) SIM_RETURN_IF_ERROR(Run(*node.bodies[0]));
+      return {};
+    }
+    const size_t body = node.type == CU_GRAPH_COND_TYPE_SWITCH ? *value : size_t{*value == 0};
+    return body < node.bodies.size() ? Run(*node.bodies[body]) : Result{};
+  }
+
+  Conditions conditions_;
+  std::mt19937_64 random_;
+};
+
+thread_local Launch* running_launch = nullptr;
+
+}  // namespace
+
+Result CheckUpdate(const NodeList& current, const NodeList& next,
+                   CUgraphExecUpdateResultInfo* info) {
+  const auto refuse = [&](CUgraphExecUpdateResult result, CUgraphNode node, const char* why) {
+    *info = {.result = result, .errorNode = node};
+    return Result{CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE, why};
+  };
+  if (current.size() != next.size()) {
+    return refuse(CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED, nullptr, "another number of nodes");
+  }
+  for (size_t i = 0; i < next.size(); ++i) {
+    const CUgraphNode node = next[i].handle;
+    if (current[i].dependencies != next[i].dependencies) {
+      return refuse(CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED, node, "other dependencies");
+    }
+    if (current[i].work.index() != next[i].work.index()) {
+      return refuse(CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED, node, "another type of node");
+    }
+    const auto* before = std::get_if<ConditionalNode>(&current[i].work);
+    if (before == nullptr) continue;
+    const auto& after = std::get<ConditionalNode>(next[i].work);
+    if (before->type != after.type || before->bodies.size() != after.bodies.size()) {
+      return refuse(CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED, node, "another conditional");
+    }
+    for (size_t body = 0; body < after.bodies.size(); ++body) {
+      SIM_RETURN_IF_ERROR(CheckUpdate(*before->bodies[body], *after.bodies[body], info));
+    }
+  }
+  *info = {.result = CU_GRAPH_EXEC_UPDATE_SUCCESS};
+  return {};
+}
+
+Result RunProgram(const Program& program, uint64_t seed) {
+  Launch launch(program, seed);
+  running_launch = &launch;
+  Result result = launch.Run(program.nodes);
+  running_launch = nullptr;
+  return result;
+}
+
+reprise_sim::Runtime ProgramRuntime() {
+  reprise_sim::Runtime runtime = SchedulerRuntime();
+  runtime.clock = []() -> long long {
+    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+  };
+  runtime.set_conditional = [](unsigned long long handle, unsigned value) {
+    running_launch->SetCondition(handle, value);
+  };
+  return runtime;
+}
+
+}  // namespace reprise::sim

@@ -1,0 +1,32 @@
+// Runs a kernel with a fiber for each CUDA thread.
+//
+// Blocks run in random order, as many side by side as the device holds. A thread runs until it
+// must wait for others, so it gets as far ahead of them as CUDA allows. ThreadSanitizer is told of
+// the order that kernel boundaries, __syncthreads and __syncwarp give, and of no other.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "tests/sim/abi.h"
+
+namespace reprise::sim {
+
+struct KernelLaunch {
+  const reprise_sim::KernelEntry* entry = nullptr;
+  // Not empty, and the block within the device's limits.
+  reprise_sim::Dim3 grid, block;
+  const void* argument = nullptr;
+};
+
+// Runs the kernel to its end on the calling thread, which keeps the fibers for its next kernel.
+// The same `seed` gives the same order. Returns what the kernel did wrong, or nothing.
+std::string RunKernel(const KernelLaunch& launch, uint64_t seed);
+
+// The members of the runtime that are about threads. The others are null.
+reprise_sim::Runtime SchedulerRuntime();
+
+// Called on a CUDA thread: abandons the kernel, whose RunKernel returns `what`, a literal.
+[[noreturn]] void AbortKernel(const char* what);
+
+}  // namespace reprise::sim

@@ -1,0 +1,162 @@
+// CUDA's built-ins for a host compiler. It follows abi.h in front of every simulated module, and
+// includes nothing so that modules compile quickly. What it leaves out does not compile.
+
+// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): the names are CUDA's.
+#define SIM_EXPORT extern "C" __attribute__((visibility("default")))
+
+SIM_EXPORT reprise_sim::Runtime sim_runtime;
+reprise_sim::Runtime sim_runtime;
+
+#define __device__
+#define __forceinline__ inline
+#define __noinline__ __attribute__((noinline))
+
+#define threadIdx (sim_runtime.coordinates()->thread_index)
+#define blockIdx (sim_runtime.coordinates()->block_index)
+#define blockDim (sim_runtime.coordinates()->block_size)
+#define gridDim (sim_runtime.coordinates()->grid_size)
+
+namespace reprise_sim {
+
+using Bits = unsigned long long;
+
+template <auto kKernel, typename Argument>
+constexpr KernelEntry MakeEntry(void (*)(Argument), unsigned max_threads = 0,
+                                unsigned /*min_blocks*/ = 0) {
+  static_assert(sizeof(Argument) <= 4096, "a kernel's arguments take at most 4096 bytes");
+  return {[](const void* argument) { kKernel(*static_cast<const Argument*>(argument)); },
+          sizeof(Argument), max_threads};
+}
+
+template <typename T>
+T& Shared(const void* site) {
+  return *static_cast<T*>(sim_runtime.shared(site, sizeof(T)));
+}
+
+inline unsigned Lane() {
+  const Coordinates& at = *sim_runtime.coordinates();
+  const Dim3& thread = at.thread_index;
+  return (thread.x + at.block_size.x * (thread.y + at.block_size.y * thread.z)) % 32;
+}
+
+template <typename T>
+T Shuffle(WarpOperation operation, unsigned mask, T value, unsigned source) {
+  static_assert(sizeof(T) == 4 || sizeof(T) == 8, "shuffles move 32 or 64 bits");
+  if constexpr (sizeof(T) == 8) {
+    const Bits bits = __builtin_bit_cast(Bits, value);
+    return __builtin_bit_cast(T, sim_runtime.meet_warp(operation, mask, bits, source));
+  } else {
+    const Bits bits = __builtin_bit_cast(unsigned, value);
+    return __builtin_bit_cast(T, unsigned(sim_runtime.meet_warp(operation, mask, bits, source)));
+  }
+}
+
+template <typename T>
+T AddRelaxed(T* address, T value) {
+  T old, sum;
+  __atomic_load(address, &old, __ATOMIC_RELAXED);
+  do {
+    sum = old + value;
+  } while (
+      !__atomic_compare_exchange(address, &old, &sum, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+  return old;
+}
+
+}  // namespace reprise_sim
+
+// The simulator's compiler rewrites kernel heads and __shared__ declarations to these two.
+#define SIM_KERNEL(name, parameter, ...)                               \
+  static void name(parameter);                                         \
+  SIM_EXPORT const ::reprise_sim::KernelEntry sim_kernel_##name =      \
+      ::reprise_sim::MakeEntry<name>(name __VA_OPT__(, ) __VA_ARGS__); \
+  static void name(parameter)
+#define SIM_SHARED(name, ...)  \
+  static char sim_site_##name; \
+  auto& name = ::reprise_sim::Shared<__VA_ARGS__>(&sim_site_##name)
+
+inline void __syncthreads(int line = __builtin_LINE()) { sim_runtime.meet_block(line, false); }
+inline int __syncthreads_or(int predicate, int line = __builtin_LINE()) {
+  return sim_runtime.meet_block(line, predicate != 0);
+}
+inline void __syncwarp(unsigned mask = ~0U) {
+  sim_runtime.meet_warp(reprise_sim::WarpOperation::kSync, mask, 0, 0);
+}
+inline int __any_sync(unsigned mask, int predicate) {
+  return sim_runtime.meet_warp(reprise_sim::WarpOperation::kAny, mask, predicate != 0, 0) != 0;
+}
+template <typename T>
+T __shfl_xor_sync(unsigned mask, T value, int lane_mask) {
+  return reprise_sim::Shuffle(reprise_sim::WarpOperation::kShuffleXor, mask, value,
+                              (reprise_sim::Lane() ^ lane_mask) % 32);
+}
+template <typename T>
+T __shfl_up_sync(unsigned mask, T value, unsigned delta) {
+  const unsigned lane = reprise_sim::Lane();
+  return reprise_sim::Shuffle(reprise_sim::WarpOperation::kShuffleUp, mask, value,
+                              lane < delta ? lane : lane - delta);
+}
+
+template <typename T>
+T __ldg(const T* address) {
+  return *address;
+}
+inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
+inline long long __double_as_longlong(double value) { return __builtin_bit_cast(long long, value); }
+
+// CUDA's atomics order no other memory.
+inline int atomicAdd(int* address, int value) {
+  return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
+}
+inline unsigned atomicAdd(unsigned* address, unsigned value) {
+  return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
+}
+inline unsigned long long atomicAdd(unsigned long long* address, unsigned long long value) {
+  return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
+}
+inline float atomicAdd(float* address, float value) {
+  return reprise_sim::AddRelaxed(address, value);
+}
+inline double atomicAdd(double* address, double value) {
+  return reprise_sim::AddRelaxed(address, value);
+}
+inline unsigned atomicCAS(unsigned* address, unsigned expected, unsigned value) {
+  __atomic_compare_exchange_n(address, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return expected;
+}
+
+// The contents of kernels/cuda_intrinsics.cuh.
+inline void cudaGraphSetConditional(unsigned long long handle, unsigned value) {
+  sim_runtime.set_conditional(handle, value);
+}
+inline long long DeviceClock() { return sim_runtime.clock(); }
+inline unsigned LoadRelaxed(const unsigned* word) {
+  sim_runtime.poll();
+  return __atomic_load_n(word, __ATOMIC_RELAXED);
+}
+inline void StoreRelaxed(unsigned* word, unsigned value) {
+  __atomic_store_n(word, value, __ATOMIC_RELAXED);
+}
+inline unsigned ExchangeRelaxed(unsigned* word, unsigned value) {
+  return __atomic_exchange_n(word, value, __ATOMIC_RELAXED);
+}
+inline unsigned IncrementAcqRel(unsigned* word) {
+  return __atomic_fetch_add(word, 1, __ATOMIC_ACQ_REL);
+}
+
+// The process's own libm provides these when the module is loaded. CUDA overloads them for float.
+#define SIM_MATH_1(name)                    \
+  extern "C" double name(double) noexcept;  \
+  extern "C" float name##f(float) noexcept; \
+  inline float name(float x) { return name##f(x); }
+#define SIM_MATH_2(name)                           \
+  extern "C" double name(double, double) noexcept; \
+  extern "C" float name##f(float, float) noexcept; \
+  inline float name(float x, float y) { return name##f(x, y); }
+// clang-format off
+SIM_MATH_1(sqrt) SIM_MATH_1(fabs) SIM_MATH_1(rint) SIM_MATH_1(floor) SIM_MATH_1(ceil)
+SIM_MATH_1(trunc) SIM_MATH_1(exp) SIM_MATH_1(expm1) SIM_MATH_1(log) SIM_MATH_1(log1p)
+SIM_MATH_1(sin) SIM_MATH_1(cos) SIM_MATH_1(tan) SIM_MATH_1(asin) SIM_MATH_1(acos) SIM_MATH_1(atan)
+SIM_MATH_1(sinh) SIM_MATH_1(cosh) SIM_MATH_1(tanh) SIM_MATH_1(erf) SIM_MATH_1(erfc)
+SIM_MATH_2(fmod) SIM_MATH_2(copysign) SIM_MATH_2(pow) SIM_MATH_2(atan2)
+    // clang-format on
+    // NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)

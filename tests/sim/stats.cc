@@ -1,0 +1,51 @@
+#include "tests/sim/stats.h"
+
+#include <fstream>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+
+namespace reprise::sim {
+namespace {
+
+constexpr std::pair<std::string_view, int64_t Stats::*> kFields[] = {
+    {"calls", &Stats::calls},
+    {"failures", &Stats::failures},
+    {"injected_failures", &Stats::injected_failures},
+    {"instantiations", &Stats::instantiations},
+    {"updates", &Stats::updates},
+    {"launches", &Stats::launches},
+    {"allocations", &Stats::allocations},
+    {"device_bytes", &Stats::device_bytes},
+    {"pinned_bytes", &Stats::pinned_bytes},
+    {"modules", &Stats::modules},
+    {"graphs", &Stats::graphs},
+    {"executables", &Stats::executables},
+    {"streams", &Stats::streams},
+};
+
+}  // namespace
+
+std::string FormatStats(const Stats& stats) {
+  std::string text;
+  for (const auto& [name, field] : kFields) {
+    absl::StrAppendFormat(&text, "%-18s %19d\n", name, stats.*field);
+  }
+  return text;
+}
+
+absl::StatusOr<Stats> ReadStats(const std::string& path) {
+  std::ifstream file(path);
+  Stats stats;
+  for (const auto& [name, field] : kFields) {
+    std::string word;
+    if (!(file >> word >> stats.*field) || word != name) {
+      return absl::DataLossError(absl::StrCat(path, " has no count of ", name));
+    }
+  }
+  return stats;
+}
+
+}  // namespace reprise::sim

@@ -1,0 +1,36 @@
+// The counts that a simulated driver keeps in the file named by REPRISE_SIM_STATS.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace reprise::sim {
+
+struct Stats {
+  // Driver calls so far: all, those that failed, and those of them that REPRISE_SIM_FAIL asked for.
+  int64_t calls = 0;
+  int64_t failures = 0;
+  int64_t injected_failures = 0;
+  // Calls that succeeded.
+  int64_t instantiations = 0;
+  int64_t updates = 0;
+  int64_t launches = 0;
+  // What is alive now.
+  int64_t allocations = 0;
+  int64_t device_bytes = 0;
+  int64_t pinned_bytes = 0;
+  int64_t modules = 0;
+  int64_t graphs = 0;
+  int64_t executables = 0;
+  int64_t streams = 0;
+};
+
+// A line of "name value" for each member. The length does not depend on the values.
+std::string FormatStats(const Stats& stats);
+
+// The file is up to date whenever no driver call is under way.
+absl::StatusOr<Stats> ReadStats(const std::string& path);
+
+}  // namespace reprise::sim

@@ -1,0 +1,46 @@
+// A simulated stream: a queue of work and the thread that runs it.
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace reprise::sim {
+
+// Work starts when someone waits for it, or else after a delay, so that a caller who forgets to
+// wait sees stale data. Thread-safe.
+class Stream {
+ public:
+  // Counts the pieces of work given to one stream, from 1.
+  using Ticket = uint64_t;
+
+  Stream();
+  // Finishes the queued work.
+  ~Stream();
+
+  Ticket Enqueue(std::function<void()> work);
+  // The ticket of the newest work.
+  Ticket last() const;
+  // Returns once that work and all before it is done.
+  void Wait(Ticket ticket);
+
+ private:
+  void Serve();
+
+  mutable std::mutex mutex_;
+  std::condition_variable work_wanted_;
+  std::condition_variable work_done_;
+  std::deque<std::function<void()>> queue_;
+  Ticket enqueued_ = 0;
+  // The work up to here is to run without more delay.
+  Ticket wanted_ = 0;
+  Ticket done_ = 0;
+  bool asleep_ = false;
+  bool closing_ = false;
+  std::thread thread_;
+};
+
+}  // namespace reprise::sim
