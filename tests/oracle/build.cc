@@ -1,0 +1,218 @@
+#include "tests/oracle/build.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+namespace reprise::oracle {
+namespace {
+
+using Kind = Expression::Kind;
+
+void Require(bool condition, const char* what) {
+  if (!condition) throw Unsuitable(what);
+}
+
+// An expression that works per element: it is as strong as its operands, and has their shape.
+std::shared_ptr<Expression> Make(Kind kind, Type type, std::vector<Expr> args = {}) {
+  auto e = std::make_shared<Expression>();
+  e->kind = kind;
+  e->type = type;
+  for (const Expr& arg : args) {
+    e->strength = std::max(e->strength, arg->strength);
+    e->free_indices |= arg->free_indices;
+    if (e->shape.empty()) e->shape = arg->shape;
+    Require(arg->shape.empty() || arg->shape == e->shape, "shapes differ");
+  }
+  e->args = std::move(args);
+  return e;
+}
+
+Expr Literal(Type type, Value value) {
+  auto e = Make(Kind::kLiteral, type);
+  e->value = value;
+  return e;
+}
+
+Type ReductionType(Op op, Type item) {
+  if (op == Op::kArgmin || op == Op::kArgmax) return Type::kI64;
+  if (op == Op::kMin || op == Op::kMax) {
+    Require(item != Type::kTruth, "min or max of truth values");
+    return item;
+  }
+  if (IsFloat(item)) return Type::kF64;
+  Require(op != Op::kNorm, "norm of integers");
+  return item == Type::kU64 ? Type::kU64 : Type::kI64;
+}
+
+}  // namespace
+
+Type Promote(const Expression& a, const Expression& b) {
+  if (a.type == Type::kTruth) return b.type == Type::kTruth ? Type::kI64 : b.type;
+  if (b.type == Type::kTruth) return a.type;
+  if (IsFloat(a.type) != IsFloat(b.type)) {
+    const Expression& real = IsFloat(a.type) ? a : b;
+    const Expression& whole = IsFloat(a.type) ? b : a;
+    return real.strength > whole.strength ? real.type : Type::kF64;
+  }
+  if (a.strength != b.strength) return a.strength > b.strength ? a.type : b.type;
+  if (IsSigned(a.type) == IsSigned(b.type)) return Bits(a.type) > Bits(b.type) ? a.type : b.type;
+  const Type with_sign = IsSigned(a.type) ? a.type : b.type;
+  const Type without = IsSigned(a.type) ? b.type : a.type;
+  if (without == Type::kU64) return Type::kF64;
+  return Bits(with_sign) > Bits(without) ? with_sign : Type::kI64;
+}
+
+Expr Integer(int64_t value) { return Literal(Type::kI64, value); }
+Expr Real(double value) { return Literal(Type::kF64, value); }
+Expr Truth(bool value) { return Literal(Type::kTruth, value); }
+
+Expr Get(Parameter parameter) {
+  auto e = Make(Kind::kParameter, parameter == Parameter::kScale ? Type::kF64 : Type::kI64);
+  e->id = static_cast<int>(parameter);
+  return e;
+}
+
+Expr Length(Axis axis) {
+  if (axis == Axis::kPadded) return Get(Parameter::kN) + Integer(2);
+  if (axis == Axis::kN) return Get(Parameter::kN);
+  return Get(axis == Axis::kM ? Parameter::kM : Parameter::kK);
+}
+
+Expr IndexName(int id) {
+  Require(id < kIndexNames, "too many index names");
+  auto e = Make(Kind::kIndexName, Type::kI64);
+  e->id = id;
+  e->free_indices = 1u << id;
+  return e;
+}
+
+Expr Iteration() { return Make(Kind::kIteration, Type::kI64); }
+
+Expr Converged(const std::string& loop) {
+  auto e = Make(Kind::kConverged, Type::kTruth);
+  e->name = loop;
+  e->strength = 2;
+  return e;
+}
+
+Expr Read(const Variable& variable, std::vector<Expr> subscripts) {
+  auto e = Make(Kind::kRead, variable.type, std::move(subscripts));
+  for (const Expr& subscript : e->args) {
+    Require(!IsFloat(subscript->type) && subscript->type != Type::kTruth, "not an index");
+  }
+  if (e->shape.empty()) {
+    e->shape.assign(variable.shape.begin() + std::ssize(e->args), variable.shape.end());
+  } else {
+    Require(variable.shape.size() == 1, "a gather from a matrix");
+  }
+  e->id = variable.id;
+  e->name = variable.name;
+  e->axes = variable.shape;
+  e->strength = variable.shape.empty() ? 2 : 3;
+  return e;
+}
+
+Expr Unary(Op op, const Expr& a) {
+  auto e = Make(Kind::kUnary, a->type, {a});
+  e->op = op;
+  if (op == Op::kNot || op == Op::kIsFinite) {
+    e->type = Type::kTruth;
+  } else if (a->type == Type::kTruth) {
+    Require(op == Op::kNegate, "a function of a truth value");
+    e->type = Type::kI64;
+  } else if (op >= Op::kSqrt && !IsFloat(a->type)) {
+    e->type = Type::kF64;
+  }
+  Require(op != Op::kInvert || !IsFloat(a->type), "bits of a float");
+  return e;
+}
+
+Expr Binary(Op op, const Expr& a, const Expr& b) {
+  auto e = Make(Kind::kBinary, Promote(*a, *b), {a, b});
+  e->op = op;
+  if (op >= Op::kLess && op <= Op::kOr) {
+    e->kind = op >= Op::kAnd ? Kind::kLogical : Kind::kComparison;
+    e->type = Type::kTruth;
+    return e;
+  }
+  Require(op <= Op::kMultiply || a->type != Type::kTruth || b->type != Type::kTruth,
+          "not arithmetic on truth values");
+  Require(op < Op::kBitAnd || op > Op::kShiftRight || !IsFloat(e->type), "bits of a float");
+  if ((op == Op::kDivide || op == Op::kAtan2) && !IsFloat(e->type)) e->type = Type::kF64;
+  return e;
+}
+
+Expr Chain(const Expr& a, Op first, const Expr& b, Op second, const Expr& c) {
+  auto e = Make(Kind::kComparison, Type::kTruth, {a, b, c});
+  e->op = first;
+  e->second_op = second;
+  return e;
+}
+
+Expr Select(const Expr& condition, const Expr& then_value, const Expr& else_value) {
+  Require(then_value->type != Type::kTruth || else_value->type != Type::kTruth,
+          "a choice of truth values");
+  return Make(Kind::kSelect, Promote(*then_value, *else_value),
+              {condition, then_value, else_value});
+}
+
+Expr Cast(Type type, const Expr& a) {
+  auto e = Make(Kind::kCast, type, {a});
+  e->strength = std::max(e->strength, 2);
+  return e;
+}
+
+Expr Reduce(Op op, std::vector<Expr> arrays) {
+  const Type item = op == Op::kDot ? Promote(*arrays[0], *arrays[1]) : arrays[0]->type;
+  auto e = Make(Kind::kReduction, ReductionType(op, item), std::move(arrays));
+  Require((op != Op::kArgmin && op != Op::kArgmax) || e->shape.size() == 1, "not a vector");
+  for (const Expr& array : e->args) Require(!array->shape.empty(), "not an array");
+  e->op = op;
+  e->shape = {};
+  e->strength = 2;
+  return e;
+}
+
+Expr Reduce(Op op, const Expr& item, int index_name, const Range& range) {
+  auto e = Make(Kind::kGenerator, ReductionType(op, item->type),
+                {range.start, range.stop, range.step, item});
+  e->op = op;
+  e->id = index_name;
+  e->free_indices &= ~(1u << index_name);
+  e->strength = 2;
+  return e;
+}
+
+Expr Product(const Variable& matrix, bool transposed, const Expr& vector) {
+  Require(vector->shape == Shape{matrix.shape[transposed ? 0 : 1]}, "shapes differ");
+  Require(vector->free_indices == 0, "a product per element");
+  const Expr entries = Read(matrix);
+  auto e = Make(Kind::kProduct, Promote(*entries, *vector));
+  e->args = {entries, vector};
+  e->transposed = transposed;
+  e->shape = {matrix.shape[transposed ? 1 : 0]};
+  e->strength = 3;
+  return e;
+}
+
+Expr Diagonal(const Variable& matrix) {
+  auto e = Make(Kind::kDiagonal, matrix.type, {Read(matrix)});
+  Require(matrix.shape[0] == matrix.shape[1], "not square");
+  e->shape = {matrix.shape[0]};
+  return e;
+}
+
+Statement Assign(const Expr& target, const Expr& value) {
+  Require(value->shape.empty() || value->shape == target->shape, "shapes differ");
+  Require(IsFloat(target->type) || !IsFloat(value->type), "a float needs a cast");
+  return {.target = target, .value = value};
+}
+
+Statement Assign(const Expr& target, Op op, const Expr& value) {
+  Statement statement = Assign(target, Binary(op, target, value));
+  statement.compound = true;
+  return statement;
+}
+
+}  // namespace reprise::oracle
