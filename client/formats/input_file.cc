@@ -22,7 +22,7 @@ constexpr unsigned kBlockBytes = 1 << 20;
 
 std::string Quote(std::string_view text) {
   constexpr size_t kLongest = 40;
-  return absl::StrCat("\"", absl::CHexEscape(text.substr(0, kLongest)),
+  return absl::StrCat("\"", absl::CEscape(text.substr(0, kLongest)),
                       text.size() > kLongest ? "...\"" : "\"");
 }
 

@@ -63,7 +63,7 @@ void ReadBanner(InputFile& file, Header& header) {
                           std::initializer_list<std::string_view> known) {
     if (std::ranges::count(known, word) > 0) return;
     file.Fail(absl::StrCat("the ", what, " is ", Quote(word), "; expected ",
-                           absl::StrJoin(known, " or ")));
+                           known.size() > 1 ? "one of " : "", absl::StrJoin(known, ", ")));
   };
   expect("object", words[1], {"matrix"});
   expect("format", words[2], {"coordinate", "array"});

@@ -25,9 +25,11 @@ bool IsNumber(std::string_view cell) {
 }
 
 // Whether a cell is a number, a damaged one, or a mark for a missing one, rather than a word.
+// The bytes are those of the full-width digits.
 bool LooksLikeData(std::string_view cell) {
-  static const LazyRE2 kData = {R"((?i)[^a-z]*\d.*|[-?]+|n/?a|null|none|true|false|#[a-z/0]+[!?]?)",
-                                RE2::Latin1};
+  static const LazyRE2 kData = {
+      R"((?i)[^a-z]*(\d|\xEF\xBC[\x90-\x99]).*|[-?]+|n/?a|null|none|true|false|#[a-z/0]+[!?]?)",
+      RE2::Latin1};
   return IsNumber(cell) || RE2::FullMatch(cell, *kData);
 }
 
@@ -46,6 +48,9 @@ class Table {
       if (headings.empty()) file_.FailAt(0, "the file holds no numbers");
       const auto& [line, text] = headings[std::min<size_t>(1, headings.size() - 1)];
       file_.FailAt(line, "expected a row of numbers alone, in ASCII or UTF-8, not " + Quote(text));
+    }
+    if (missing_line_ > (headings.empty() ? 0 : headings.back().first)) {
+      file_.FailAt(missing_line_, NotANumber(""));
     }
     first_line_ = file_.line();
     width_ = row_.cells.size();
@@ -77,7 +82,10 @@ class Table {
       const std::optional<std::string_view> line = file_.NextLine();
       if (!line) return false;
       line_ = StripComment(*line);
-      if (line_ == R"("")") file_.Fail("the value is missing; write nan or a number");
+      if (line_ == R"("")") {  // how a lone column spells an empty cell
+        if (!guess_separator) file_.Fail(NotANumber(""));
+        missing_line_ = file_.line();
+      }
       if (line_.find_first_not_of(",; \t") == line_.npos) continue;
       if (guess_separator) separator_ = GuessSeparator(line_);
       row_.Split(line_, separator_);
@@ -102,13 +110,15 @@ class Table {
   void CheckHeading(int64_t line, std::string_view text) const {
     TextRow heading;
     heading.Split(text, separator_);
-    if (heading.indent + heading.cells.size() != indent_ + width_) return;
+    const bool tops_a_column = width_ == 1 && line + 1 == first_line_;
+    if (!tops_a_column && heading.indent + heading.cells.size() != indent_ + width_) return;
     if (heading.indent > indent_) {
       file_.FailAt(
           line,
           "the first column has no heading, so it may hold row labels; remove it, or name it");
     }
-    if (std::ranges::any_of(heading.cells, LooksLikeData) &&
+    const auto suspect = tops_a_column && heading.cells.size() > 1 ? IsNumber : LooksLikeData;
+    if (std::ranges::any_of(heading.cells, suspect) &&
         !std::ranges::all_of(heading.cells, IsNumber)) {
       RefuseAsData(line, heading);
     }
@@ -117,8 +127,8 @@ class Table {
   void CheckWidth() const {
     if (row_.cells.size() != width_) {
       const bool commas = separator_ == ',' || absl::StrContains(line_, ',');
-      file_.Fail(absl::StrCat("this row has ", row_.cells.size(), " cells, but line ", first_line_,
-                              " has ", width_,
+      file_.Fail(absl::StrCat("this row is ", row_.cells.size(), " wide, but line ", first_line_,
+                              " is ", width_,
                               commas ? "; is one missing, or is a comma part of a number?" : ""));
     }
     if (row_.indent != indent_) file_.Fail(NotANumber(""));
@@ -156,6 +166,7 @@ class Table {
   TextRow row_;
   char separator_ = ' ';
   int64_t first_line_ = 0;
+  int64_t missing_line_ = 0;
   size_t width_ = 0;
   size_t indent_ = 0;
   int64_t point_line_ = 0;

@@ -34,6 +34,7 @@ TEST_F(TextTest, ReadsATableHoweverItWasSaved) {
 TEST_F(TextTest, ARowOrAColumnIsAVector) {
   EXPECT_EQ(Read("t.txt", "1 2 3", Dense<double>(1)), DenseArray({3}, {1, 2, 3}));
   EXPECT_EQ(Read("t.txt", "b\n1\n2\n3\n", Dense<double>(1)), DenseArray({3}, {1, 2, 3}));
+  EXPECT_EQ(Read("t.txt", "Run 7\n\"\"\nb (1/s)\n1\n", Dense<double>(1)), DenseArray({1}, {1}));
   EXPECT_EQ(Read("t.txt", "1\n2\n", Dense<double>(2)), DenseArray({2, 1}, {1, 2}));
 }
 
@@ -41,7 +42,7 @@ TEST_F(TextTest, RefusesWhatItCouldMisread) {
   const std::pair<std::string, std::string> cases[] = {
       {"", ": the file holds no numbers"},
       {"1,5\n2,25\n", ": expected a vector, but the file holds a matrix (2 by 2); give one column"},
-      {"1,5\n2\n", ":2: this row has 1 cells, but line 1 has 2; is one missing, or is a comma"},
+      {"1,5\n2\n", ":2: this row is 1 wide, but line 1 is 2; is one missing, or is a comma"},
       {"1,5 2,5\n", ":1: \"5 2\" is not a number; write decimal points"},
       {"1,234;7\n", ":1: the comma in \"1,234\" may mark decimals or thousands"},
       {"1,5;2\n1.234;3\n", ":2: numbers have both commas (\"1,5\", line 1) and points (line 2)"},
@@ -49,11 +50,14 @@ TEST_F(TextTest, RefusesWhatItCouldMisread) {
       {"1,,3\n4,5,6\n", ":1: a cell is empty"},
       {"1\t2\t3\n4\t\t6\n", ":2: a cell is empty"},
       {"1,2,\n,3,4\n", ":2: a cell is empty"},
-      {"1\n\"\"\n2\n", ":2: the value is missing"},
+      {"1\n\"\"\n2\n", ":2: a cell is empty"},
+      {"b\n\"\"\n2\n", ":2: a cell is empty"},
+      {"b\nabout 1.5\n2\n", ":2: \"about\" is not a number"},
+      {"b\n\uFF11\n2\n", ":2: "},
       {"1\n#N/A\n2\n", ":2: \"#N/A\" is not a number"},
       {"NA\n1\n2\n", ":1: \"NA\" is not a number"},
       {"1.5.2\n1\n", ":1: \"1.5.2\" is not a number"},
-      {"\u22121\n1\n", ":1: \"\\xe2\\x88\\x92\\x31\" is not a number"},
+      {"\u22121\n1\n", ":1: \"\\342\\210\\2221\" is not a number"},
       {"x,2\n3,4\n", ":1: \"x\" is not a number (if this line is a heading, start it with #)"},
       {",b\n0,1.5\n1,2.5\n", ":1: the first column has no heading"},
       {"name,b\nleft,1\nright,2\n", ":2: expected a row of numbers alone"},
