@@ -1,0 +1,72 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
+
+cc_library(
+    name = "options",
+    srcs = ["options.cc"],
+    hdrs = ["options.h"],
+    deps = [
+        "//client:headers",
+        "//client/formats",
+        "@conda//:absl",
+    ],
+)
+
+cc_library(
+    name = "samples",
+    srcs = [
+        "curves.cc",
+        "history.cc",
+        "plot.cc",
+    ],
+    hdrs = [
+        "curves.h",
+        "history.h",
+        "plot.h",
+    ],
+    deps = [
+        "//client:headers",
+        "//client/formats",
+        "@conda//:absl",
+    ],
+)
+
+cc_binary(
+    name = "reprise",
+    srcs = [
+        "commands.h",
+        "interrupt.cc",
+        "interrupt.h",
+        "main.cc",
+        "progress.cc",
+        "progress.h",
+        "replay.cc",
+        "replay.h",
+        "report.cc",
+        "report.h",
+        "run_commands.cc",
+        "session_commands.cc",
+        "transfer.cc",
+        "transfer.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":options",
+        ":samples",
+        "//client",
+        "//client/formats",
+        "@conda//:absl",
+        "@conda//:cli11",
+        "@conda//:json",
+    ],
+)
+
+cc_test(
+    name = "cli_test",
+    size = "small",
+    srcs = glob(["*_test.cc"]),
+    deps = [
+        ":options",
+        ":samples",
+        "@conda//:gtest_main",
+    ],
+)

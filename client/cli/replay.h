@@ -1,0 +1,17 @@
+// One replay, as `run` and `replay` do it.
+#pragma once
+
+#include <reprise/reprise.hpp>
+#include <string>
+
+#include "client/cli/options.h"
+
+namespace reprise::cli {
+
+// Replays with live progress, cancelling on Ctrl-C. Whatever it stopped for, writes the targets,
+// which have passed CheckTargets, and then prints the result. `label` goes in the plot's title,
+// and `point` is the point of a sweep, or null. Throws if the replay ends in an error.
+Exit ReplayAndReport(const Executable& executable, const Options& options, const std::string& label,
+                     const Assignment* point = nullptr);
+
+}  // namespace reprise::cli

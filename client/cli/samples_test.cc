@@ -1,0 +1,107 @@
+// What becomes of samples: the history, the thinned curves and the plot.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <limits>
+
+#include "client/cli/curves.h"
+#include "client/cli/history.h"
+#include "client/cli/plot.h"
+
+namespace reprise::cli {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::FieldsAre;
+using testing::HasSubstr;
+using testing::IsNan;
+using testing::Not;
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+Curves CurvesOf(const std::vector<double>& values) {
+  Curves curves;
+  int64_t iteration = 0;
+  for (const double value : values) curves.Add({"solve", iteration++, {}, {{"r", value}}});
+  return curves;
+}
+
+TEST(HistoryTest, FlagsGapsAndPlacesNestedLoops) {
+  History history;
+  history.Add({"outer", 0, {}, {{"a", 0.1}}});
+  history.Add({"inner", 7, {3, 5}, {{"b", -std::nan("")}, {"c", -kInfinity}}, 12});
+  const std::string path = testing::TempDir() + "history.csv";
+  history.Write(path);
+  std::ifstream file(path);
+  EXPECT_EQ(std::string(std::istreambuf_iterator<char>(file), {}),
+            "loop,outer_iterations,iteration,monitor,value,dropped_before\n"
+            "\"outer\",,0,\"a\",0.1,0\n"
+            "\"inner\",3 5,7,\"b\",nan,12\n"
+            "\"inner\",3 5,7,\"c\",-inf,0\n");
+}
+
+TEST(HistoryTest, NamesStayText) {
+  EXPECT_EQ(CsvText("a,\"b\""), R"("a,""b""")");
+  for (const std::string name : {"=1+1", "+x", "-x", "@x", "\t=x"}) {
+    EXPECT_EQ(CsvText(name), "\"'" + name + "\"");
+  }
+}
+
+TEST(CurvesTest, ThinningKeepsEndsSpikesAndGaps) {
+  constexpr int64_t kLast = 1000000;
+  Curve curve("r");
+  for (int64_t x = 0; x <= kLast; ++x) {
+    const double value = x == 1234   ? 1e9
+                         : x == 1236 ? 0
+                         : x == 1237 ? std::nan("")
+                                     : 2 + std::sin(x);
+    curve.Add({x, value, x == 500000});
+  }
+  const std::vector<Point>& points = curve.points();
+  EXPECT_LE(points.size(), Curve::kMaxPoints);
+  EXPECT_EQ(points.front().x, 0);
+  EXPECT_EQ(points.back().x, kLast);
+  EXPECT_THAT(points,
+              AllOf(Contains(FieldsAre(1234, 1e9, false)), Contains(FieldsAre(1236, 0, false)),
+                    Contains(FieldsAre(1237, IsNan(), false))));
+  EXPECT_EQ(std::ranges::count(points, true, &Point::after_gap), 1);
+}
+
+TEST(CurvesTest, AnInnerLoopCountsOnAndAGapReachesEveryCurve) {
+  Curves curves;
+  curves.Add({"inner", 0, {0}, {{"r", 1}}});
+  curves.Add({"inner", 4, {0}, {{"r", 2}}});
+  curves.Add({"outer", 1, {}, {{"s", 3}}, /*dropped=*/2});
+  curves.Add({"inner", 5, {1}, {{"r", 4}}});
+  EXPECT_THAT(curves.loops()[0].curves[0].points(),
+              ElementsAre(FieldsAre(0, 1, false), FieldsAre(4, 2, false), FieldsAre(9, 4, true)));
+  EXPECT_THAT(PlotSvg(curves, ""), HasSubstr(">samples lost<"));
+}
+
+TEST(PlotTest, TheScaleIsLogarithmic) {
+  EXPECT_THAT(PlotSvg(CurvesOf({1, 1e-4, 1e-8}), "cg"),
+              AllOf(HasSubstr("M70.0 16.0L365.0 161.0L660.0 306.0"), HasSubstr(">1e-8<")));
+}
+
+TEST(PlotTest, ValuesOffTheScaleAreMarked) {
+  EXPECT_THAT(PlotSvg(CurvesOf({1e308, -5e-324, 0, std::nan(""), kInfinity}), ""),
+              AllOf(HasSubstr(">|r|<"), HasSubstr(">zero<"), HasSubstr(">not finite<"),
+                    Not(HasSubstr("nan")), Not(HasSubstr("inf"))));
+  EXPECT_THAT(PlotSvg(CurvesOf({0}), ""), AllOf(HasSubstr(">zero<"), Not(HasSubstr("nan"))));
+  EXPECT_THAT(PlotSvg(CurvesOf({}), ""), HasSubstr("No monitor was sampled"));
+}
+
+TEST(PlotTest, NamesAreEscaped) {
+  Curves curves;
+  curves.Add({"a<b", 0, {}, {{"x&\1y", 1}}});
+  EXPECT_THAT(PlotSvg(curves, "</text>"),
+              AllOf(HasSubstr("a&lt;b"), HasSubstr("x&amp; y"), HasSubstr("&lt;/text&gt;")));
+}
+
+}  // namespace
+}  // namespace reprise::cli

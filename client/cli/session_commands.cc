@@ -1,0 +1,122 @@
+// The commands that need a lasting daemon.
+#include <stdexcept>
+#include <vector>
+
+#include "client/cli/commands.h"
+#include "client/cli/interrupt.h"
+#include "client/cli/replay.h"
+#include "client/cli/report.h"
+#include "client/cli/transfer.h"
+
+namespace reprise::cli {
+namespace {
+
+// Makes a command's first call to the daemon, and says what to do if none is there.
+template <typename Call>
+auto Reach(const Options& options, const Call& call) {
+  try {
+    return call();
+  } catch (const Error& error) {
+    if (error.code() != Code::kUnavailable) throw;
+    const std::string listen = options.server.empty() ? "" : " --listen " + options.server;
+    throw Error(error.code(), error.message() + "\nStart a daemon with `reprised" + listen +
+                                  "`, or name another with --server.");
+  }
+}
+
+struct Joined {
+  Session session;
+  Executable executable;
+};
+
+Joined Join(const Options& options) {
+  const Session session = Reach(
+      options, [&] { return Session::Open({.address = options.server, .name = options.session}); });
+  CatchInterrupts();
+  const std::vector<Executable> executables = session.Executables();
+  if (executables.empty()) {
+    throw std::runtime_error("session \"" + options.session + "\" holds no executable");
+  }
+  return {session, executables.back()};
+}
+
+}  // namespace
+
+Exit SubmitCommand(const Options& options) {
+  const bool kernels = NeedsKernels(options.graph);
+  const Session session = Reach(options, [&] {
+    return Session::Open(
+        {.address = options.server, .name = options.session, .create = true, .kernels = kernels});
+  });
+  CatchInterrupts();
+  try {
+    const Graph graph = session.LoadFile(options.graph);
+    const Executable executable =
+        graph.Instantiate(MakeArguments(session, graph.signature(), options), options.loop_mode);
+    ThrowIfInterrupted();
+    executable.Release();
+  } catch (const std::exception&) {
+    try {
+      DestroySession(options.session, session.address());
+    } catch (const Error& error) {
+      PrintProblem("could not remove the unfinished session: " + error.message());
+    }
+    throw;
+  }
+  PrintSubmitted(options, session.backend());
+  return Exit::kOk;
+}
+
+Exit ReplayCommand(const Options& options) {
+  const auto [session, executable] = Join(options);
+  CheckTargets(executable.Describe().signature, options.targets);
+  return ReplayAndReport(executable, options, options.session);
+}
+
+Exit UpdateCommand(const Options& options) {
+  const auto [session, executable] = Join(options);
+  if (options.graph.empty()) {
+    const Arguments arguments = MakeArguments(session, executable.Describe().signature, options);
+    PrintUpdated(options, executable.UpdateAndWait(arguments, options.loop_mode));
+  } else {
+    const Graph graph = session.LoadFile(options.graph);
+    const Arguments arguments = MakeArguments(session, graph.signature(), options);
+    PrintUpdated(options, executable.UpdateAndWait(graph, arguments, options.loop_mode));
+  }
+  return Exit::kOk;
+}
+
+Exit GetCommand(const Options& options) {
+  const auto [session, executable] = Join(options);
+  CheckTargets(executable.Describe().signature, options.targets);
+  Downloads downloads(executable, options.targets.buffers);
+  for (const ReadBack& read : downloads.Reads()) read.buffer.Read(read.values);
+  ThrowIfInterrupted();
+  if (!downloads.Write()) return Exit::kError;
+  PrintWritten(options);
+  return Exit::kOk;
+}
+
+Exit CancelCommand(const Options& options) {
+  PrintCancelled(options,
+                 Reach(options, [&] { return CancelReplay(options.session, options.server); }));
+  return Exit::kOk;
+}
+
+Exit DestroyCommand(const Options& options) {
+  Reach(options, [&] { DestroySession(options.session, options.server); });
+  PrintDestroyed(options);
+  return Exit::kOk;
+}
+
+Exit ListCommand(const Options& options) {
+  PrintSessions(options, Reach(options, [&] { return ListSessions(options.server); }));
+  return Exit::kOk;
+}
+
+Exit StatusCommand(const Options& options) {
+  PrintStatus(options, Reach(options, [&] { return GetStatus(options.server); }));
+  return Exit::kOk;
+}
+
+}  // namespace reprise::cli

@@ -1,0 +1,48 @@
+// Between the user's files and numbers, and the daemon's buffers and arguments.
+#pragma once
+
+#include <functional>
+#include <reprise/reprise.hpp>
+#include <string>
+#include <vector>
+
+#include "client/cli/options.h"
+#include "client/formats/array.h"
+
+namespace reprise::cli {
+
+// A number, which has passed CheckOptions, as the kind that its name takes: 1e6 is an integer to
+// an integer parameter, and 2 is a float to a float one.
+Argument NumberArgument(const Signature& signature, const Assignment& setting);
+
+// The arguments of --in and --set. Each file is converted to its declaration and uploaded.
+Arguments MakeArguments(const Session& session, const Signature& signature, const Options& options);
+
+// Throws if a name is no buffer, or a file could not be written. Needs no data.
+void CheckTargets(const Signature& signature, const Targets& targets);
+
+// Prints why a file cannot be written and returns false, so that one failure costs no other file.
+bool TryToWrite(const std::function<void()>& write);
+
+// Room in host memory for the buffers of --out.
+class Downloads {
+ public:
+  Downloads(const Executable& executable, const std::vector<Assignment>& outputs);
+
+  // Must be filled before Write. Valid while this object is.
+  std::vector<ReadBack> Reads();
+
+  // Tries every file, and tells whether all were written.
+  bool Write() const;
+
+ private:
+  struct Download {
+    Buffer buffer;
+    std::string path;
+    formats::Array array;
+  };
+
+  std::vector<Download> downloads_;
+};
+
+}  // namespace reprise::cli
