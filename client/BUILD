@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 
 cc_library(
     name = "headers",
@@ -7,14 +7,159 @@ cc_library(
     visibility = ["//visibility:public"],
 )
 
+# The library, for programs in this tree. Others link libreprise.so.
+cc_library(
+    name = "client",
+    srcs = [
+        "c_buffer.cc",
+        "c_graph.cc",
+        "c_replay.cc",
+        "c_session.cc",
+        "handles.h",
+        "layout.cc",
+        "layout.h",
+        "records.cc",
+        "records.h",
+    ],
+    implementation_deps = [
+        ":connection",
+        ":description",
+        ":failure",
+        "//proto:protocol",
+        "//proto:service",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [":headers"],
+    alwayslink = True,
+)
+
+cc_binary(
+    name = "libreprise.so",
+    additional_linker_inputs = ["exports.lds"],
+    linkopts = [
+        "-Wl,--version-script=$(location exports.lds)",
+        "-Wl,-soname,libreprise.so",
+        "-Wl,--no-undefined",
+    ],
+    linkshared = True,
+    visibility = ["//visibility:public"],
+    deps = [":client"],
+)
+
+cc_library(
+    name = "failure",
+    srcs = ["c_basics.cc"],
+    hdrs = ["failure.h"],
+    deps = [
+        ":headers",
+        "//proto:protocol",
+        "@conda//:absl",
+    ],
+    alwayslink = True,
+)
+
 cc_library(
     name = "private_daemon",
+    srcs = ["private_daemon.cc"],
     hdrs = ["private_daemon.h"],
+    implementation_deps = [":failure"],
+    linkopts = ["-ldl"],
     visibility = ["//tests:__subpackages__"],
 )
 
 cc_library(
-    name = "client",
-    visibility = ["//visibility:public"],
+    name = "transport",
+    srcs = ["transport.cc"],
+    hdrs = ["transport.h"],
+    implementation_deps = [
+        "//proto:protocol",
+        "//proto:service_grpc",
+    ],
+    deps = [
+        ":headers",
+        "//proto:service",
+    ],
+)
+
+cc_library(
+    name = "connection",
+    srcs = [
+        "answer.cc",
+        "command_queue.cc",
+        "connection.cc",
+    ],
+    hdrs = [
+        "answer.h",
+        "command_queue.h",
+        "connection.h",
+    ],
+    deps = [
+        ":failure",
+        ":private_daemon",
+        ":transport",
+        "//proto:protocol",
+    ],
+)
+
+cc_library(
+    name = "description",
+    srcs = ["description.cc"],
+    hdrs = ["description.h"],
+    deps = [
+        ":failure",
+        "//proto:protocol",
+        "//proto:session",
+        "@conda//:re2",
+    ],
+)
+
+cc_test(
+    name = "description_test",
+    size = "small",
+    srcs = ["description_test.cc"],
+    deps = [
+        ":description",
+        "//tests/harness",
+    ],
+)
+
+cc_test(
+    name = "answer_test",
+    size = "small",
+    srcs = ["answer_test.cc"],
+    deps = [
+        ":connection",
+        "@conda//:gtest_main",
+    ],
+)
+
+cc_library(
+    name = "headers_test_c",
+    testonly = True,
+    srcs = ["headers_test_c.c"],
+    copts = [
+        "-std=c99",
+        "-pedantic-errors",
+    ],
     deps = [":headers"],
+)
+
+cc_test(
+    name = "headers_test",
+    size = "small",
+    srcs = [
+        "headers_test.cc",
+        ":libreprise.so",
+    ],
+    copts = [
+        "-std=c++17",
+        "-pedantic-errors",
+        "-Wextra",
+        "-Werror",
+    ],
+    deps = [
+        ":headers",
+        ":headers_test_c",
+        "@conda//:gtest_main",
+    ],
 )

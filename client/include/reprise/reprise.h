@@ -1,7 +1,8 @@
 // The C interface of libreprise (C99). C++ programs include <reprise/reprise.hpp>.
 //
 // Errors. A function that can fail returns a status, and reprise_last_error() then has the message.
-// Its outputs are set only on success. Null pointers are refused, unless said to be allowed.
+// Its outputs are set only on success. Null pointers are refused, unless said to be allowed; a
+// function without a status answers one with NULL or 0.
 //
 // Order. A session runs its commands in the order of the calls. Functions marked "Does not wait"
 // return once their input is copied. If the daemon refuses such a command, those up to the next

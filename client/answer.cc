@@ -1,0 +1,78 @@
+#include "client/answer.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+
+namespace reprise::client {
+
+void Answer::Accept(v1::Event& event) {
+  if (event.has_reply()) {
+    reply_ = std::move(*event.mutable_reply());
+    if (reply_->has_error()) return;
+    if (overflowed_ || !std::ranges::all_of(targets_, &std::span<char>::empty)) {
+      Fail(Error(Code::kDataLoss, "the daemon did not send the bytes that were asked for"));
+    } else if (reply_->has_result()) {
+      v1::Result& result = *reply_->mutable_result();
+      result.set_dropped_samples(result.dropped_samples() + dropped_here_);
+    }
+    return;
+  }
+  if (abandoned_) return;
+  if (event.has_data()) Store(event.data());
+  if (event.has_progress()) {
+    for (v1::Sample& sample : *event.mutable_progress()->mutable_samples()) Hold(std::move(sample));
+  }
+}
+
+void Answer::Store(const v1::Data& data) {
+  if (data.read() >= targets_.size() || data.data().size() > targets_[data.read()].size()) {
+    overflowed_ = true;
+    return;
+  }
+  std::span<char>& target = targets_[data.read()];
+  std::ranges::copy(data.data(), target.data());
+  target = target.subspan(data.data().size());
+}
+
+void Answer::Hold(v1::Sample sample) {
+  samples_.push_back(std::move(sample));
+  if (samples_.size() <= kMaxSamples) return;
+  const int64_t lost = TakeSample().dropped() + 1;
+  samples_.front().set_dropped(samples_.front().dropped() + lost);
+  ++dropped_here_;
+}
+
+void Answer::Fail(const Error& error) {
+  v1::Error& reported = *reply_.emplace().mutable_error();
+  reported.set_code(static_cast<int32_t>(error.code()));
+  reported.set_message(error.what());
+}
+
+void Answer::Abandon() {
+  abandoned_ = true;
+  targets_.clear();
+  samples_.clear();
+}
+
+v1::Sample Answer::TakeSample() {
+  v1::Sample sample = std::move(samples_.front());
+  samples_.pop_front();
+  return sample;
+}
+
+std::optional<Error> Answer::failure() const {
+  if (!reply_->has_error()) return std::nullopt;
+  const auto code = static_cast<Code>(reply_->error().code());
+  return Error(code == Code::kOk ? Code::kUnknown : code, reply_->error().message());
+}
+
+const v1::Reply& Answer::Collect() {
+  collected_ = true;
+  if (reply_->has_error()) throw Error(*failure());
+  return *reply_;
+}
+
+}  // namespace reprise::client

@@ -1,0 +1,146 @@
+// The C interface: replays.
+
+#include <reprise/reprise.h>
+
+#include <chrono>
+#include <cmath>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include "client/answer.h"
+#include "client/connection.h"
+#include "client/failure.h"
+#include "client/handles.h"
+#include "client/records.h"
+#include "client/transport.h"
+
+namespace reprise::client {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Longer waits than this would overflow a Deadline.
+constexpr double kForeverSeconds = 1e9;
+
+// A Replay command that has been sent.
+class QueuedReplay {
+ public:
+  QueuedReplay(const RemoteObject& executable, const reprise_replay_options& options)
+      : connection_(executable.connection()),
+        on_progress_(options.on_progress),
+        user_data_(options.user_data) {
+    const double timeout = options.timeout_seconds;
+    if (std::isnan(timeout) || timeout < 0) {
+      Refuse("the timeout is ", timeout, " seconds: give a positive one, or 0 for no limit");
+    }
+    v1::Command command;
+    v1::Replay& replay = *command.mutable_replay();
+    replay.set_executable(executable.handle());
+    replay.set_timeout_seconds(timeout < kForeverSeconds ? timeout : 0);
+    replay.set_progress(on_progress_ != nullptr);
+    if (options.read_count > 0) Required(options.reads, "the list of reads");
+    Targets targets;
+    for (const reprise_read& read : std::span(options.reads, options.read_count)) {
+      targets.push_back(PrepareRead(*connection_, read, *replay.add_reads()));
+    }
+    answer_ = connection_->queue().Start(command, std::move(targets));
+  }
+  QueuedReplay(const QueuedReplay&) = delete;
+  QueuedReplay& operator=(const QueuedReplay&) = delete;
+  ~QueuedReplay() { connection_->queue().Abandon(*answer_); }
+
+  // Delivers samples until the replay has ended or the deadline has passed, and tells which.
+  bool WaitUntil(Deadline deadline) {
+    CommandQueue& queue = connection_->queue();
+    // A poll delivers more than one sample, or it would never catch up with a quick loop.
+    const Deadline stop = deadline == kNever ? kNever : deadline + kOvertime;
+    while (const std::optional<v1::Sample> sample = queue.NextSample(*answer_, deadline)) {
+      if (on_progress_ != nullptr && on_progress_(ToRecord(*sample).get(), user_data_) != 0 &&
+          !std::exchange(cancelled_by_callback_, true)) {
+        Cancel();
+      }
+      if (Clock::now() > stop) break;
+    }
+    return queue.Drained(*answer_);
+  }
+
+  const reprise_result* Await() {
+    WaitUntil(kNever);
+    return ToRecord(connection_->queue().Await(*answer_).result()).release();
+  }
+
+  void Cancel() const {
+    if (!connection_->queue().Drained(*answer_)) connection_->Cancel(answer_->sequence());
+  }
+
+ private:
+  const std::shared_ptr<Connection> connection_;
+  const reprise_progress_fn on_progress_;
+  void* const user_data_;
+  std::shared_ptr<Answer> answer_;
+  bool cancelled_by_callback_ = false;
+};
+
+Deadline After(double seconds) {
+  if (std::isnan(seconds)) Refuse("the time to wait is NaN");
+  if (seconds >= kForeverSeconds) return kNever;
+  const std::chrono::duration<double> time(seconds > 0 ? seconds : 0);
+  return Clock::now() + std::chrono::duration_cast<Clock::duration>(time);
+}
+
+}  // namespace
+}  // namespace reprise::client
+
+struct reprise_replay {
+  reprise::client::QueuedReplay queued;
+};
+
+namespace reprise::client {
+extern "C" {
+
+reprise_status reprise_executable_replay(reprise_executable* executable,
+                                         const reprise_replay_options* options,
+                                         const reprise_result** result) {
+  return Guard([&] {
+    auto& out = Required(result, "the output");
+    const RemoteObject& object = Required(executable, "the executable").object;
+    object.connection()->queue().Settle();
+    out = QueuedReplay(object, CheckedOptions(options)).Await();
+  });
+}
+
+reprise_status reprise_executable_start(reprise_executable* executable,
+                                        const reprise_replay_options* options,
+                                        reprise_replay** replay) {
+  return Guard([&] {
+    auto& out = Required(replay, "the output");
+    out = new reprise_replay{
+        {Required(executable, "the executable").object, CheckedOptions(options)}};
+  });
+}
+
+reprise_status reprise_replay_wait_for(reprise_replay* replay, double seconds, int32_t* done) {
+  return Guard([&] {
+    auto& out = Required(done, "the output");
+    out = Required(replay, "the replay").queued.WaitUntil(After(seconds));
+  });
+}
+
+reprise_status reprise_replay_await(reprise_replay* replay, const reprise_result** result) {
+  return Guard([&] {
+    auto& out = Required(result, "the output");
+    out = Required(replay, "the replay").queued.Await();
+  });
+}
+
+reprise_status reprise_replay_cancel(reprise_replay* replay) {
+  return Guard([&] { Required(replay, "the replay").queued.Cancel(); });
+}
+
+void reprise_replay_free(reprise_replay* replay) { delete replay; }
+
+}  // extern "C"
+}  // namespace reprise::client

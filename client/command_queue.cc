@@ -1,0 +1,200 @@
+#include "client/command_queue.h"
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "client/failure.h"
+#include "proto/protocol.h"
+
+namespace reprise::client {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Commands are tiny, so flow control alone would let a caller get very far ahead of the daemon.
+constexpr size_t kMaxAbandoned = 1024;
+// How long a Destroy waits for the write before it. After that it goes out with a later call.
+constexpr std::chrono::milliseconds kDestroyPatience(100);
+
+}  // namespace
+
+CommandQueue::CommandQueue(std::unique_ptr<Stream> stream) : stream_(std::move(stream)) {
+  stream_->StartRead(&incoming_);
+}
+
+CommandQueue::~CommandQueue() {
+  Lock lock(mutex_);
+  closing_ = true;
+  if (!ending_) stream_->Abort();
+  Drive(lock, [&] { return ending_ && !writing_; });
+}
+
+void CommandQueue::Post(v1::Command& command) {
+  Lock lock(mutex_);
+  Send(lock, command);
+}
+
+void CommandQueue::PostDestroy(uint64_t handle) {
+  Lock lock(mutex_);
+  if (closing_) return;
+  const bool stalled = !to_destroy_.empty();
+  to_destroy_.push_back(handle);
+  WriteNextDestroy();
+  const Deadline deadline = stalled ? Clock::now() : Clock::now() + kDestroyPatience;
+  Drive(lock, [&] { return closing_ || to_destroy_.empty(); }, deadline);
+}
+
+std::shared_ptr<Answer> CommandQueue::Start(v1::Command& command, Targets targets) {
+  Lock lock(mutex_);
+  Drive(lock, [&] { return abandoned_ < kMaxAbandoned; });
+  command.set_wait(true);
+  Send(lock, command);
+  auto answer = std::make_shared<Answer>(command.sequence(), std::move(targets));
+  unanswered_.emplace(command.sequence(), answer);
+  return answer;
+}
+
+std::optional<v1::Sample> CommandQueue::NextSample(Answer& answer, Deadline deadline) {
+  Lock lock(mutex_);
+  Drive(lock, [&] { return answer.has_samples() || answer.complete(); }, deadline);
+  if (!answer.has_samples()) return std::nullopt;
+  return answer.TakeSample();
+}
+
+bool CommandQueue::Drained(const Answer& answer) {
+  const Lock lock(mutex_);
+  return answer.complete() && !answer.has_samples();
+}
+
+const v1::Reply& CommandQueue::Await(Answer& answer) {
+  Lock lock(mutex_);
+  Drive(lock, [&] { return answer.complete(); });
+  if (!answer.collected()) ThrowUnseenFailure();
+  return answer.Collect();
+}
+
+void CommandQueue::Abandon(Answer& answer) {
+  const Lock lock(mutex_);
+  answer.Abandon();
+  if (!answer.complete()) {
+    ++abandoned_;
+  } else if (!answer.collected() && !unseen_failure_) {
+    unseen_failure_ = answer.failure();
+  }
+}
+
+void CommandQueue::Settle() {
+  Lock lock(mutex_);
+  Drive(lock, [&] { return abandoned_ == 0; });
+  ThrowUnseenFailure();
+}
+
+std::vector<uint64_t> CommandQueue::Unanswered() {
+  const Lock lock(mutex_);
+  std::vector<uint64_t> sequences;
+  sequences.reserve(unanswered_.size());
+  for (const auto& [sequence, answer] : unanswered_) sequences.push_back(sequence);
+  return sequences;
+}
+
+void CommandQueue::Close(Deadline deadline) {
+  Lock lock(mutex_);
+  if (!Drive(lock, [&] { return closing_ || !writing_; }, deadline) || closing_) return;
+  closing_ = writing_ = true;
+  stream_->StartClose();
+  Drive(lock, [&] { return ending_.has_value(); }, deadline);
+}
+
+bool CommandQueue::Drive(Lock& lock, absl::FunctionRef<bool()> done, Deadline deadline) {
+  while (!done()) {
+    if (!driving_) {
+      driving_ = true;
+      lock.unlock();
+      const std::optional<Stream::Completion> completion = stream_->Next(deadline);
+      lock.lock();
+      driving_ = false;
+      changed_.notify_all();
+      if (!completion) break;
+      Handle(*completion);
+    } else if (deadline == kNever) {
+      changed_.wait(lock);
+    } else if (changed_.wait_until(lock, deadline) == std::cv_status::timeout) {
+      break;
+    }
+    if (deadline != kNever && Clock::now() - kOvertime > deadline) break;
+  }
+  return done();
+}
+
+void CommandQueue::Handle(Stream::Completion completion) {
+  closing_ |= !completion.ok;
+  switch (completion.operation) {
+    case Stream::Operation::kWrite:
+      writing_ = false;
+      WriteNextDestroy();
+      break;
+    case Stream::Operation::kRead:
+      if (completion.ok) {
+        Route(incoming_);
+        stream_->StartRead(&incoming_);
+      } else {
+        stream_->StartFinish();
+      }
+      break;
+    case Stream::Operation::kFinish:
+      ending_ = stream_->Ending();
+      for (const auto& [sequence, answer] : unanswered_) answer->Fail(*ending_);
+      unanswered_.clear();
+      abandoned_ = 0;
+      break;
+  }
+}
+
+void CommandQueue::Route(v1::Event& event) {
+  const auto found = unanswered_.find(event.sequence());
+  if (found == unanswered_.end()) return;
+  Answer& answer = *found->second;
+  answer.Accept(event);
+  if (!answer.complete()) return;
+  if (answer.abandoned()) {
+    --abandoned_;
+    if (!unseen_failure_) unseen_failure_ = answer.failure();
+  }
+  unanswered_.erase(found);
+}
+
+void CommandQueue::Send(Lock& lock, v1::Command& command) {
+  Drive(lock, [&] { return ending_ || CanWrite(); });
+  if (ending_) throw Error(*ending_);
+  Write(command, /*flush=*/command.wait());
+}
+
+void CommandQueue::Write(v1::Command& command, bool flush) {
+  command.set_sequence(++sequence_);
+  // The daemon would answer this by ending the session.
+  if (const size_t size = command.ByteSizeLong(); size > kMaxMessageBytes) {
+    Fail(Code::kResourceExhausted, "a command of ", size, " bytes is over the limit of ",
+         kMaxMessageBytes);
+  }
+  writing_ = true;
+  stream_->StartWrite(command, flush);
+}
+
+void CommandQueue::WriteNextDestroy() {
+  if (!CanWrite() || to_destroy_.empty()) return;
+  v1::Command command;
+  command.mutable_destroy()->set_handle(to_destroy_.front());
+  to_destroy_.pop_front();
+  Write(command, /*flush=*/true);  // Other sessions may be in need of the memory.
+}
+
+void CommandQueue::ThrowUnseenFailure() {
+  if (unseen_failure_) throw Error(*std::exchange(unseen_failure_, std::nullopt));
+}
+
+}  // namespace reprise::client

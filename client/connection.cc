@@ -1,0 +1,100 @@
+#include "client/connection.h"
+
+#include <chrono>
+#include <cstdint>
+#include <cstdlib>
+#include <exception>
+#include <memory>
+#include <ranges>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "client/failure.h"
+#include "proto/protocol.h"
+
+namespace reprise::client {
+namespace {
+
+// In a named session, another client's replay can hold up the last commands for any time.
+constexpr std::chrono::seconds kCloseLimit(5);
+
+std::string NamedServer(std::string_view given) {
+  if (!given.empty()) return std::string(given);
+  const char* variable = std::getenv("REPRISE_SERVER");
+  return variable == nullptr ? "" : variable;
+}
+
+std::unique_ptr<PrivateDaemon> StartDaemonIfNeeded(const Connection::Options& options) {
+  if (!NamedServer(options.address).empty() || !options.open.name().empty()) return nullptr;
+  std::vector<std::string> flags;
+  if (!options.backend.empty()) flags = {"--backend", options.backend};
+  if (options.device) flags.insert(flags.end(), {"--device", std::to_string(*options.device)});
+  return std::make_unique<PrivateDaemon>(FindDaemon(), flags);
+}
+
+}  // namespace
+
+std::string SharedAddress(std::string_view given) {
+  const std::string named = NamedServer(given);
+  return named.empty() ? DefaultAddress() : named;
+}
+
+Connection::Connection(const Options& options)
+    : daemon_(StartDaemonIfNeeded(options)),
+      channel_(daemon_ ? daemon_->address() : SharedAddress(options.address)),
+      queue_(channel_.OpenStream()),
+      named_(!options.open.name().empty()) {
+  // Asked first, so that a refusal leaves no named session behind.
+  if (!daemon_ && !options.backend.empty() && options.backend != "auto") {
+    const std::string backend = channel_.GetStatus().backend();
+    if (backend != options.backend) {
+      Fail(Code::kFailedPrecondition, "the daemon at ", address(), " runs the ", backend,
+           " back end, not ", options.backend);
+    }
+  }
+  v1::Command command;
+  *command.mutable_open() = options.open;
+  opened_ = Call(command).opened();
+}
+
+Connection::~Connection() {
+  try {
+    const std::vector<uint64_t> replays = queue_.Unanswered();
+    // Breaking the stream off ends such a session, replays and all.
+    if (daemon_ || (!named_ && !replays.empty())) return;
+    for (const uint64_t sequence : std::views::reverse(replays)) Cancel(sequence);
+    queue_.Close(std::chrono::steady_clock::now() + kCloseLimit);
+  } catch (const std::exception&) {
+    return;  // The daemon is gone, and the session with it.
+  }
+}
+
+v1::Reply Connection::Call(v1::Command& command, Targets targets) {
+  queue_.Settle();
+  return queue_.Await(*queue_.Start(command, std::move(targets)));
+}
+
+bool Connection::Cancel(uint64_t sequence) const {
+  v1::CancelRequest request;
+  request.set_session_id(opened_.session_id());
+  request.set_sequence(sequence);
+  return channel_.Cancel(request).was_running();
+}
+
+RemoteObject::~RemoteObject() {
+  if (owned_) Destroy();
+}
+
+uint64_t RemoteObject::HandleIn(const Connection& user, std::string_view what) const {
+  if (&user != connection_.get()) Fail(Code::kNotFound, what, " belongs to another session");
+  return handle_;
+}
+
+void RemoteObject::Destroy() {
+  Release();
+  connection_->queue().PostDestroy(handle_);
+}
+
+}  // namespace reprise::client

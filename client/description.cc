@@ -1,0 +1,201 @@
+#include "client/description.h"
+
+#include <google/protobuf/descriptor.h>
+#include <google/protobuf/io/tokenizer.h>
+#include <google/protobuf/json/json.h>
+#include <google/protobuf/message.h>
+#include <google/protobuf/text_format.h>
+#include <re2/re2.h>
+#include <utf8_validity.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "client/failure.h"
+#include "proto/protocol.h"
+
+namespace reprise::client {
+namespace {
+
+namespace fs = std::filesystem;
+namespace pb = google::protobuf;
+using Locations = pb::TextFormat::ParseInfoTree;
+
+// Protobuf parses 100 nested messages, and the graph travels inside a few.
+constexpr int kMaxDepth = 90;
+
+std::string Where(const v1::LoadGraph& load, int line) {
+  return line > 0 ? absl::StrCat(load.file(), ":", line, ": ") : absl::StrCat(load.file(), ": ");
+}
+
+// `where` goes in front of a failure's message.
+std::string ReadFile(const fs::path& path, std::string_view where) {
+  const auto close = [](FILE* file) { std::fclose(file); };
+  const std::unique_ptr<FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"));
+  std::string contents;
+  std::array<char, 16384> block;
+  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
+    contents.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
+    if (contents.size() > kMaxMessageBytes) {
+      Refuse(where, path.string(), " is larger than ", kMaxMessageBytes >> 20, " MiB");
+    }
+  }
+  if (!file || std::ferror(file.get()) != 0) {
+    const int error = errno;
+    Fail(error == ENOENT ? Code::kNotFound : Code::kInvalidArgument, where, "cannot read ",
+         path.string(), ": ", ErrnoText(error));
+  }
+  return contents;
+}
+
+struct FirstError : pb::io::ErrorCollector {
+  void RecordError(int line_from_0, pb::io::ColumnNumber, std::string_view message) override {
+    if (!cause.empty()) return;
+    line = line_from_0 + 1;
+    cause = message;
+  }
+
+  int line = 0;
+  std::string cause;
+};
+
+void ParseText(std::string_view text, v1::LoadGraph& load, Locations& locations) {
+  FirstError error;
+  pb::TextFormat::Parser parser;
+  parser.RecordErrorsTo(&error);
+  parser.WriteLocationsTo(&locations);
+  parser.SetRecursionLimit(kMaxDepth + 1);
+  if (!parser.ParseFromString(text, load.mutable_graph())) {
+    Refuse(Where(load, error.line), error.cause);
+  }
+}
+
+void ParseJson(std::string_view text, v1::LoadGraph& load) {
+  const absl::Status status = pb::json::JsonStringToMessage(text, load.mutable_graph());
+  if (status.ok()) return;
+  // Protobuf has the line only in its message, whose spacing it varies on purpose.
+  std::string cause(status.message());
+  absl::RemoveExtraAsciiWhitespace(&cause);
+  int line = 0;
+  std::string rest;
+  RE2::PartialMatch(cause, R"(near (\d+):\d+ \(offset \d+\): (.*))", &line, &rest);
+  Refuse(Where(load, line), rest.empty() ? cause : rest);
+}
+
+// Notes the line of every field under `path`, if `locations` is not null, and refuses what the
+// daemon could not be sent. `line` is that of the message itself, or 0.
+void Survey(const pb::Message& message, const Locations* locations, const std::string& path,
+            int line, int depth, v1::LoadGraph& load) {
+  if (depth > kMaxDepth) Refuse(Where(load, line), "nodes are nested too deeply");
+  const pb::Reflection& reflection = *message.GetReflection();
+  if (const auto& unknown = reflection.GetUnknownFields(message); !unknown.empty()) {
+    Refuse(Where(load, line), "unknown field number ", unknown.field(0).number(), " in ",
+           path.empty() ? "the graph" : path);
+  }
+  std::vector<const pb::FieldDescriptor*> fields;
+  reflection.ListFields(message, &fields);
+  for (const pb::FieldDescriptor* field : fields) {
+    const bool repeated = field->is_repeated();
+    int field_line = line;
+    for (int i = 0; i < (repeated ? reflection.FieldSize(message, field) : 1); ++i) {
+      const int index = repeated ? i : -1;
+      std::string name = absl::StrCat(path, path.empty() ? "" : ".", field->name());
+      if (repeated) absl::StrAppend(&name, "[", i, "]");
+      if (locations != nullptr) {
+        // The items of a list in brackets have one location between them.
+        field_line = std::max(field_line, locations->GetLocation(field, index).line + 1);
+        (*load.mutable_lines())[name] = field_line;
+      }
+      if (field->type() == pb::FieldDescriptor::TYPE_MESSAGE) {
+        Survey(repeated ? reflection.GetRepeatedMessage(message, field, i)
+                        : reflection.GetMessage(message, field),
+               locations == nullptr ? nullptr : locations->GetTreeForNested(field, index), name,
+               field_line, depth + 1, load);
+      } else if (field->type() == pb::FieldDescriptor::TYPE_STRING &&
+                 !utf8_range::IsStructurallyValid(
+                     repeated ? reflection.GetRepeatedString(message, field, i)
+                              : reflection.GetString(message, field))) {
+        Refuse(Where(load, field_line), name, " is not UTF-8");
+      }
+    }
+  }
+}
+
+void InlineModules(const fs::path& folder, v1::LoadGraph& load) {
+  for (int i = 0; i < load.graph().modules_size(); ++i) {
+    v1::Module& module = *load.mutable_graph()->mutable_modules(i);
+    if (!module.has_file()) continue;
+    const auto line = load.lines().find(absl::StrCat("modules[", i, "].file"));
+    const std::string where =
+        absl::StrCat(Where(load, line == load.lines().end() ? 0 : line->second), "module \"",
+                     module.name(), "\": ");
+    const fs::path file = folder / module.file();
+    const fs::path extension = file.extension();
+    if (extension == ".cubin") {
+      module.set_cubin(ReadFile(file, where));
+      continue;
+    }
+    if (extension != ".cu" && extension != ".ptx") {
+      Refuse(where, module.file(), " is not a .cu, .ptx or .cubin file");
+    }
+    std::string& text = extension == ".cu" ? *module.mutable_cuda_source() : *module.mutable_ptx();
+    text = ReadFile(file, where);
+    if (!utf8_range::IsStructurallyValid(text)) Refuse(where, file.string(), " is not UTF-8");
+  }
+}
+
+bool AnyKernel(const pb::RepeatedPtrField<v1::Node>& nodes) {
+  return std::ranges::any_of(nodes, [](const v1::Node& node) {
+    return node.has_kernel() || AnyKernel(node.loop().nodes()) ||
+           AnyKernel(node.branch().then_nodes()) || AnyKernel(node.branch().else_nodes());
+  });
+}
+
+}  // namespace
+
+v1::LoadGraph ParseDescription(std::string_view data, reprise_format format, const fs::path& path) {
+  v1::LoadGraph load;
+  load.set_file(path.empty() ? "<string>" : path.filename().string());
+  if (!utf8_range::IsStructurallyValid(load.file())) load.set_file(absl::CHexEscape(load.file()));
+
+  Locations locations;
+  if (format == REPRISE_FORMAT_TEXT) {
+    ParseText(data, load, locations);
+  } else if (format == REPRISE_FORMAT_JSON) {
+    ParseJson(data, load);
+  } else if (format != REPRISE_FORMAT_BINARY) {
+    Refuse(format, " is not a format of descriptions");
+  } else if (!load.mutable_graph()->ParseFromString(data)) {
+    Refuse(Where(load, 0), "not a reprise.v1.Graph in binary format");
+  }
+  Survey(load.graph(), format == REPRISE_FORMAT_TEXT ? &locations : nullptr, "", 0, 0, load);
+  InlineModules(path.parent_path(), load);
+  return load;
+}
+
+v1::LoadGraph ReadDescription(const fs::path& path) {
+  const fs::path extension = path.extension();
+  reprise_format format = REPRISE_FORMAT_TEXT;
+  if (extension == ".json") {
+    format = REPRISE_FORMAT_JSON;
+  } else if (extension == ".binpb") {
+    format = REPRISE_FORMAT_BINARY;
+  } else if (extension != ".txtpb") {
+    Refuse(path.string(), ": a description is a .txtpb, .json or .binpb file");
+  }
+  return ParseDescription(ReadFile(path, ""), format, path);
+}
+
+bool HasKernels(const v1::Graph& graph) { return AnyKernel(graph.nodes()); }
+
+}  // namespace reprise::client

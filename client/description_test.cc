@@ -1,0 +1,84 @@
+#include "client/description.h"
+
+#include <string>
+
+#include "tests/harness/harness.h"
+
+namespace reprise::client {
+namespace {
+
+using test::Fails;
+using ::testing::IsSupersetOf;
+using ::testing::Pair;
+
+auto Parsing(const std::string& data, reprise_format format = REPRISE_FORMAT_TEXT) {
+  return [=] { ParseDescription(data, format, "some/folder/g"); };
+}
+
+TEST(DescriptionTest, NotesTheLineOfEveryField) {
+  const v1::LoadGraph load = ParseDescription(
+      "# A comment.\n"
+      "buffers { name: 'u' shape: ['n', 'n'] }\n"
+      "nodes { compute: 'u += 1' }\n"
+      "nodes {\n"
+      "  loop {\n"
+      "    until: 'iteration > 3'\n"
+      "    nodes { compute: 'u *= 2' }\n"
+      "} }\n",
+      REPRISE_FORMAT_TEXT, "some/folder/g.txtpb");
+  EXPECT_EQ(load.file(), "g.txtpb");
+  EXPECT_THAT(load.lines(),
+              IsSupersetOf({Pair("buffers[0].shape[1]", 2), Pair("nodes[0].compute", 3),
+                            Pair("nodes[1]", 4), Pair("nodes[1].loop.until", 6),
+                            Pair("nodes[1].loop.nodes[0].compute", 7)}));
+}
+
+TEST(DescriptionTest, RefusesUnknownFieldsInEveryFormat) {
+  EXPECT_THAT(Parsing("name: 'g'\nnodes { comput: 'x = 1' }"),
+              Fails(Code::kInvalidArgument,
+                    R"(g:2: Message type "reprise.v1.Node" has no field named "comput")"));
+  EXPECT_THAT(Parsing("{\n\"nodes\": [\n{\"comput\": 1}]}", REPRISE_FORMAT_JSON),
+              Fails(Code::kInvalidArgument, "g:3: no such field: 'comput'"));
+  EXPECT_THAT(Parsing("\x2a\x02\x78\x01", REPRISE_FORMAT_BINARY),
+              Fails(Code::kInvalidArgument, "g: unknown field number 15 in nodes[0]"));
+}
+
+TEST(DescriptionTest, RefusesWhatCouldNotBeSent) {
+  EXPECT_THAT(Parsing("\nnodes { compute: '\\xff' }"), Fails("g:2: nodes[0].compute is not UTF-8"));
+  std::string nested;
+  for (int i = 0; i < 10000; ++i) nested += "nodes { loop { ";
+  EXPECT_THAT(Parsing(nested), Fails(Code::kInvalidArgument, "too deep"));
+}
+
+TEST(DescriptionTest, ReadsModulesFromBesideTheDescription) {
+  const test::Scratch scratch;
+  scratch.Write("graphs/a.cu", "source");
+  scratch.Write("graphs/code/b.ptx", "assembly");
+  scratch.Write("graphs/c.cubin", "\xff\x01");
+  const v1::Graph graph =
+      ReadDescription(scratch.Write("graphs/g.txtpb",
+                                    "modules { file: 'a.cu' } modules { file: 'code/b.ptx' }"
+                                    "modules { file: 'c.cubin' }"))
+          .graph();
+  EXPECT_EQ(graph.modules(0).cuda_source(), "source");
+  EXPECT_EQ(graph.modules(1).ptx(), "assembly");
+  EXPECT_EQ(graph.modules(2).cubin(), "\xff\x01");
+}
+
+TEST(DescriptionTest, NamesTheModuleWhoseFileIsWrong) {
+  EXPECT_THAT(Parsing("\nmodules { name: 'm' file: 'm.cu' }"),
+              Fails(Code::kNotFound, R"(g:2: module "m": cannot read some/folder/m.cu)"));
+  EXPECT_THAT(Parsing("modules { name: 'm' file: 'm.c' }"),
+              Fails(Code::kInvalidArgument, "m.c is not a .cu, .ptx or .cubin file"));
+}
+
+TEST(DescriptionTest, FindsKernelsAtAnyDepth) {
+  const auto has_kernels = [](const std::string& text) {
+    return HasKernels(ParseDescription(text, REPRISE_FORMAT_TEXT, "").graph());
+  };
+  EXPECT_TRUE(has_kernels("nodes { loop { nodes { branch { else_nodes { kernel {} } } } } }"));
+  EXPECT_FALSE(has_kernels("nodes { loop { nodes { branch { else_nodes { empty {} } } } } }"));
+}
+
+}  // namespace
+}  // namespace reprise::client

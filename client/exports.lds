@@ -1,0 +1,4 @@
+REPRISE_1 {
+  global: reprise_*;
+  local: *;
+};

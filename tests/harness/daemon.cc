@@ -1,0 +1,54 @@
+#include "tests/harness/daemon.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdint>
+#include <fstream>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "tests/harness/environment.h"
+
+namespace reprise::test {
+
+Daemon::Daemon(std::vector<std::string> flags) {
+  const auto add_default = [&](const std::string& flag, const std::string& value) {
+    if (std::ranges::none_of(flags, [&](const auto& word) { return word.starts_with(flag); })) {
+      flags.insert(flags.end(), {flag, value});
+    }
+  };
+  add_default("--backend", DaemonBackend());
+  add_default("--cache-dir", CacheFolder());
+  process_ = std::make_unique<client::PrivateDaemon>(DaemonPath(), flags);
+}
+
+Session Daemon::Open(SessionOptions options) const {
+  options.address = address();
+  return Session::Open(options);
+}
+
+int64_t Daemon::ResidentBytes() const {
+  std::ifstream statm("/proc/" + std::to_string(pid()) + "/statm");
+  int64_t mapped = 0;
+  int64_t resident = 0;
+  if (!(statm >> mapped >> resident)) throw std::runtime_error("cannot read the daemon's statm");
+  return resident * sysconf(_SC_PAGESIZE);
+}
+
+void Daemon::Kill() const {
+  kill(pid(), SIGKILL);
+  siginfo_t ignored;
+  waitid(P_PID, pid(), &ignored, WEXITED | WNOWAIT);  // PrivateDaemon reaps it.
+}
+
+Daemon& SharedDaemon() {
+  static Daemon daemon;
+  return daemon;
+}
+
+}  // namespace reprise::test

@@ -1,0 +1,18 @@
+#include "tests/harness/harness.h"
+
+#include <chrono>
+#include <functional>
+#include <thread>
+
+namespace reprise::test {
+
+bool Eventually(const std::function<bool()>& condition) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  return true;
+}
+
+}  // namespace reprise::test
