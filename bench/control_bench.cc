@@ -114,7 +114,7 @@ void Run(const Session& session, const Graph& cg) {
 
   Buffer x;
   const Executable solver = cg.Instantiate(Upload(session, Poisson(128), &x));
-  solver.Update({{"rtol", 0}, {"max_iterations", 2000}});
+  solver.Update({{"rtol", 0.0}, {"max_iterations", 2000}});
   MeasureStreaming(session, "cg.txtpb, 16,384 unknowns", solver);
   MeasureStreaming(session, "a loop of short passes",
                    short_passes.Instantiate({{"passes", 20'000}}));

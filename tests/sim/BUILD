@@ -1,5 +1,6 @@
 load("@conda//:paths.bzl", "CXX")
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
+load("//bazel:embed.bzl", "embedded_source")
 
 package(default_testonly = True)
 
@@ -60,21 +61,21 @@ cc_library(
     ],
 )
 
-genrule(
+embedded_source(
     name = "prelude",
     srcs = [
         "abi.h",
         "shim.cuh",
     ],
-    outs = ["prelude.h"],
-    cmd = "{ echo -n 'inline constexpr char kPrelude[] = R\"embed('; cat $(SRCS); echo ')embed\";'; } >$@",
+    header = "tests/sim/compiler.h",
+    symbol = "sim::kPrelude",
 )
 
 cc_library(
     name = "compiler",
     srcs = [
         "compiler.cc",
-        "prelude.h",
+        ":prelude",
     ],
     hdrs = ["compiler.h"],
     deps = [
@@ -95,6 +96,16 @@ cc_library(
         ":stats",
         "//server/backend/cuda:driver",
         "@conda//:absl",
+    ],
+)
+
+cc_binary(
+    name = "reprised_sim",
+    srcs = ["main.cc"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        ":driver",
+        "//server:daemon",
     ],
 )
 

@@ -1,7 +1,6 @@
 // What a simulated module and the simulator know of each other. It is compiled into both, so it
-// includes nothing. Its text precedes shim.h in every module, hence the guard in place of a pragma.
-#ifndef REPRISE_TESTS_SIM_ABI_H_
-#define REPRISE_TESTS_SIM_ABI_H_
+// includes nothing.
+#pragma once
 
 namespace reprise_sim {
 
@@ -23,9 +22,9 @@ struct Runtime {
   void* (*shared)(const void* site, unsigned long size);
   // A block barrier. Returns whether any thread gave a true `predicate`.
   bool (*meet_block)(int line, bool predicate);
-  // Meets the lanes of `mask`. A shuffle returns the value that lane `source` gave.
+  // Meets the lanes of `mask`. A shuffle returns the value of the lane that `distance` selects.
   unsigned long long (*meet_warp)(WarpOperation operation, unsigned mask, unsigned long long value,
-                                  unsigned source);
+                                  unsigned distance);
   // The caller may be waiting for another thread, which should get a turn.
   void (*poll)();
   long long (*clock)();
@@ -41,5 +40,3 @@ struct KernelEntry {
 };
 
 }  // namespace reprise_sim
-
-#endif  // REPRISE_TESTS_SIM_ABI_H_

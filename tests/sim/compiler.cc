@@ -10,7 +10,6 @@
 #include "absl/strings/str_join.h"
 #include "re2/re2.h"
 #include "tests/sim/module.h"
-#include "tests/sim/prelude.h"
 
 namespace reprise::sim {
 namespace {

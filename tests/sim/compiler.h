@@ -9,6 +9,9 @@
 
 namespace reprise::sim {
 
+// The text of abi.h and shim.cuh.
+extern const char kPrelude[];
+
 // Modules are built with the sanitizer that the simulator was built with. Thread-safe.
 class Compiler {
  public:

@@ -42,7 +42,8 @@ namespace reprise::sim {
 namespace {
 
 constexpr size_t kGuardBytes = 4 << 10;
-constexpr size_t kStackBytes = 256 << 10;
+// An odd number of pages, so that neighbouring stacks do not share a set of the TLB.
+constexpr size_t kStackBytes = 260 << 10;
 constexpr int kSavedRegisters = 6;
 
 bool UnderTsan() { return &__tsan_switch_to_fiber != nullptr; }
@@ -79,7 +80,13 @@ Fiber::Fiber(void (*body)()) : body_(body), stack_size_(kStackBytes) {
 
 Fiber::~Fiber() {
   if (body_ == nullptr) return;
-  if (UnderTsan()) __tsan_destroy_fiber(tsan_fiber_);
+  if (UnderTsan()) {
+    // Like a join: whatever the fiber did happens before what the caller does next.
+    void* caller = __tsan_get_current_fiber();
+    __tsan_switch_to_fiber(tsan_fiber_, 0);
+    __tsan_switch_to_fiber(caller, 0);
+    __tsan_destroy_fiber(tsan_fiber_);
+  }
   ASAN_UNPOISON_MEMORY_REGION(stack_, stack_size_);
   munmap(stack_, stack_size_);
 }

@@ -24,15 +24,10 @@ template <typename T> __device__ T BlockSum(T v) {
   return warps[0] + warps[1];
 }
 
-// The last block to finish adds up the sums of all.
-extern "C" __global__ void __launch_bounds__(64, 1) Sum(const Words<3> a) {
-  double* partials = At<double>(a.word[0]);
+extern "C" __global__ void __launch_bounds__(64, 1) Sum(const Words<2> a) {
   const double sum = BlockSum(double(Index())) + BlockSum(1.0f);
-  if (threadIdx.x == 0) partials[blockIdx.x] = sum;
-  const bool last = threadIdx.x == 0 && IncrementAcqRel(At<unsigned>(a.word[1])) == gridDim.x - 1;
-  if (!__syncthreads_or(last)) return;
-  const double total = BlockSum(threadIdx.x < gridDim.x ? partials[threadIdx.x] : 0);
-  if (threadIdx.x == 0) *At(a.word[2]) = (long long)::rint(total);
+  if (threadIdx.x == 0) atomicAdd(At<double>(a.word[0]), ::sqrt(sum * sum));
+  if (__syncthreads_or(Index() == 70)) atomicAdd(At<int>(a.word[1]), 1);
 }
 
 // Group g of 8 lanes scans ones g + 1 times over, so the groups diverge.
@@ -60,7 +55,7 @@ extern "C" __global__ void Resident(const Words<2> a) {
   __shared__ long long mine[1];
   const long long fresh = mine[0];
   mine[0] = blockIdx.x;
-  IncrementAcqRel(At<unsigned>(a.word[0]));
+  atomicAdd(At<unsigned>(a.word[0]), 1u);
   while (LoadRelaxed(At<unsigned>(a.word[0])) < gridDim.x) {}
   At(a.word[1])[blockIdx.x] = 10 * mine[0] + fresh;
 }
@@ -116,10 +111,11 @@ class KernelTest : public SimTest {
 
 TEST_F(KernelTest, ReducesAcrossMoreBlocksThanAreResident) {
   for (const int64_t blocks : {1, 4, 11}) {
-    const CUdeviceptr total = NewCells(1);
-    EXPECT_CUDA(RunKernel("Sum", {NewCells(blocks), NewCells(1), total}, {unsigned(blocks), 64}));
+    const CUdeviceptr total = NewCells(1), votes = NewCells(1);
+    EXPECT_CUDA(RunKernel("Sum", {total, votes}, {unsigned(blocks), 64}));
     const int64_t n = blocks * 64;
-    EXPECT_THAT(Read(total, 1), ElementsAre(n * (n + 1) / 2));
+    EXPECT_THAT(Read<double>(total, 1), ElementsAre(n * (n + 1) / 2));
+    EXPECT_THAT(Read(votes, 1), ElementsAre(blocks > 1 ? 64 : 0));
   }
 }
 

@@ -80,7 +80,7 @@ class Scheduler {
 
   Thread& running() { return *running_; }
   bool MeetBlock(int line, bool predicate);
-  Bits MeetWarp(WarpOperation operation, unsigned mask, Bits value, unsigned source);
+  Bits MeetWarp(WarpOperation operation, unsigned mask, Bits value, unsigned distance);
   void Poll();
   [[noreturn]] void Abort(const char* what);
 
@@ -248,13 +248,14 @@ void Scheduler::WakeLanes(Thread* lanes, unsigned mask) {
   }
 }
 
-Bits Scheduler::MeetWarp(WarpOperation operation, unsigned mask, Bits value, unsigned source) {
+Bits Scheduler::MeetWarp(WarpOperation operation, unsigned mask, Bits value, unsigned distance) {
   Thread& self = *running_;
   if ((mask >> self.lane & 1) == 0) Abort("is not in the mask of its own warp operation");
   self.operation = operation;
   self.mask = mask;
   self.value = value;
-  self.source = source;
+  const unsigned below = self.lane < distance ? self.lane : self.lane - distance;
+  self.source = operation == WarpOperation::kShuffleUp ? below : (self.lane ^ distance) % kWarpSize;
   if (operation == WarpOperation::kSync) Release(&self.arrival);
   *self.waiting_lanes |= 1U << self.lane;
   if ((*self.waiting_lanes & mask) == mask) WakeLanes(&self - self.lane, mask);
@@ -271,7 +272,6 @@ void Scheduler::Poll() {
 
 void Scheduler::Abort(const char* what) {
   fault_ = what;
-  Release(&wave_end_);
   running_->fiber->SwitchTo(host_);
   std::abort();  // Nothing resumes a fiber after a fault.
 }
@@ -300,8 +300,8 @@ reprise_sim::Runtime SchedulerRuntime() {
           },
       .meet_block = [](int line, bool predicate) { return scheduler->MeetBlock(line, predicate); },
       .meet_warp =
-          [](WarpOperation operation, unsigned mask, Bits value, unsigned source) {
-            return scheduler->MeetWarp(operation, mask, value, source);
+          [](WarpOperation operation, unsigned mask, Bits value, unsigned distance) {
+            return scheduler->MeetWarp(operation, mask, value, distance);
           },
       .poll = [] { scheduler->Poll(); },
   };

@@ -1,5 +1,8 @@
-// CUDA's built-ins for a host compiler. It follows abi.h in front of every simulated module, and
-// includes nothing so that modules compile quickly. What it leaves out does not compile.
+// CUDA's built-ins for a host compiler. It stands in front of every simulated module, and includes
+// no system header so that modules compile quickly. What it leaves out does not compile.
+#pragma once
+
+#include "tests/sim/abi.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): the names are CUDA's.
 #define SIM_EXPORT extern "C" __attribute__((visibility("default")))
@@ -33,21 +36,16 @@ T& Shared(const void* site) {
   return *static_cast<T*>(sim_runtime.shared(site, sizeof(T)));
 }
 
-inline unsigned Lane() {
-  const Coordinates& at = *sim_runtime.coordinates();
-  const Dim3& thread = at.thread_index;
-  return (thread.x + at.block_size.x * (thread.y + at.block_size.y * thread.z)) % 32;
-}
-
 template <typename T>
-T Shuffle(WarpOperation operation, unsigned mask, T value, unsigned source) {
+[[gnu::always_inline]] inline T Shuffle(WarpOperation operation, unsigned mask, T value,
+                                        unsigned distance) {
   static_assert(sizeof(T) == 4 || sizeof(T) == 8, "shuffles move 32 or 64 bits");
   if constexpr (sizeof(T) == 8) {
     const Bits bits = __builtin_bit_cast(Bits, value);
-    return __builtin_bit_cast(T, sim_runtime.meet_warp(operation, mask, bits, source));
+    return __builtin_bit_cast(T, sim_runtime.meet_warp(operation, mask, bits, distance));
   } else {
     const Bits bits = __builtin_bit_cast(unsigned, value);
-    return __builtin_bit_cast(T, unsigned(sim_runtime.meet_warp(operation, mask, bits, source)));
+    return __builtin_bit_cast(T, unsigned(sim_runtime.meet_warp(operation, mask, bits, distance)));
   }
 }
 
@@ -86,14 +84,11 @@ inline int __any_sync(unsigned mask, int predicate) {
 }
 template <typename T>
 T __shfl_xor_sync(unsigned mask, T value, int lane_mask) {
-  return reprise_sim::Shuffle(reprise_sim::WarpOperation::kShuffleXor, mask, value,
-                              (reprise_sim::Lane() ^ lane_mask) % 32);
+  return reprise_sim::Shuffle(reprise_sim::WarpOperation::kShuffleXor, mask, value, lane_mask);
 }
 template <typename T>
 T __shfl_up_sync(unsigned mask, T value, unsigned delta) {
-  const unsigned lane = reprise_sim::Lane();
-  return reprise_sim::Shuffle(reprise_sim::WarpOperation::kShuffleUp, mask, value,
-                              lane < delta ? lane : lane - delta);
+  return reprise_sim::Shuffle(reprise_sim::WarpOperation::kShuffleUp, mask, value, delta);
 }
 
 template <typename T>
@@ -138,9 +133,6 @@ inline void StoreRelaxed(unsigned* word, unsigned value) {
 }
 inline unsigned ExchangeRelaxed(unsigned* word, unsigned value) {
   return __atomic_exchange_n(word, value, __ATOMIC_RELAXED);
-}
-inline unsigned IncrementAcqRel(unsigned* word) {
-  return __atomic_fetch_add(word, 1, __ATOMIC_ACQ_REL);
 }
 
 // The process's own libm provides these when the module is loaded. CUDA overloads them for float.
