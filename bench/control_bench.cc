@@ -13,17 +13,19 @@
 namespace reprise::bench {
 namespace {
 
-constexpr char kShortPasses[] = R"(
-  params { name: "passes" i64: 0 }
+constexpr char kShortPasses[] = R"graph(
+  params { name: "passes" i64: 1 }
   params { name: "n" i64: 1024 }
   buffers { name: "x" shape: "n" }
   nodes {
     loop {
-      nodes { compute: "x = 0.5 * x + 1; total = sum(x)"
-}
-min_iterations : "1" max_iterations : "passes" monitors{name : "total" value : "total"}
-}
-})";
+      nodes { compute: "x = 0.5 * x + 1; total = sum(x)" }
+      min_iterations: "1"
+      max_iterations: "passes"
+      monitors { name: "total" value: "total" }
+    }
+  }
+)graph";
 
 // The three calls take turns, so that drift in the round trip cancels out of the differences.
 void MeasureUpdate(const Session& session, const Graph& cg) {

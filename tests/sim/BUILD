@@ -12,6 +12,7 @@ cc_library(
         "fiber.h",
         "scheduler.cc",
         "shared_memory.h",
+        "threads.h",
     ],
     hdrs = [
         "abi.h",

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
@@ -11,6 +12,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/functional/function_ref.h"
 #include "absl/log/check.h"
 #include "absl/strings/match.h"
@@ -37,9 +39,10 @@ std::string Environment(const char* name) {
 }
 
 bool IsDriverFunction(std::string_view name) {
-#define SIM_MATCH(function) name == #function ||
-  return REPRISE_DRIVER_FUNCTIONS(SIM_MATCH) false;
-#undef SIM_MATCH
+#define SIM_NAME(function) #function,
+  constexpr std::string_view kNames[] = {REPRISE_DRIVER_FUNCTIONS(SIM_NAME)};
+#undef SIM_NAME
+  return absl::c_linear_search(kNames, name);
 }
 
 absl::StatusOr<Options> ReadOptions() {

@@ -6,57 +6,20 @@
 #include <cstdlib>
 #include <memory>
 #include <numeric>
-#include <optional>
 
 #include "absl/strings/str_format.h"
 #include "tests/sim/fiber.h"
 #include "tests/sim/hardware.h"
-#include "tests/sim/shared_memory.h"
+#include "tests/sim/threads.h"
 
 namespace reprise::sim {
 namespace {
 
 using reprise_sim::Dim3;
-using reprise_sim::WarpOperation;
-using Bits = unsigned long long;
 
 constexpr unsigned kMaxThreads = kMultiprocessors * kMaxThreadsPerMultiprocessor;
 constexpr unsigned kMaxBlocks = kMaxThreads / kWarpSize;
 constexpr unsigned kPollsPerTurn = 8;
-
-struct Block;
-
-struct Thread {
-  reprise_sim::Coordinates coordinates;
-  Block* block = nullptr;
-  // The lanes of its warp that wait in a warp operation.
-  unsigned* waiting_lanes = nullptr;
-  unsigned lane = 0;
-  unsigned polls = 0;
-  bool finished = false;
-  // What it brings to a barrier or a warp operation, and what it takes away.
-  WarpOperation operation = WarpOperation::kSync;
-  unsigned mask = 0;
-  unsigned source = 0;
-  Bits value = 0;
-  Bits result = 0;
-  // For ThreadSanitizer: what this lane did before a __syncwarp, and what all its lanes did.
-  Bits arrival = 0;
-  Bits departure = 0;
-  std::optional<Fiber> fiber;
-};
-
-struct Block {
-  Thread* threads = nullptr;
-  unsigned waiting_lanes[kMaxThreadsPerBlock / kWarpSize] = {};
-  unsigned arrived = 0;
-  int line = 0;
-  bool any = false;
-  unsigned barriers = 0;
-  // For ThreadSanitizer. They alternate, so that a fast thread's next barrier orders nothing early.
-  Bits meetings[2] = {};
-  SharedMemory shared;
-};
 
 uint64_t Volume(Dim3 size) { return uint64_t{size.x} * size.y * size.z; }
 
