@@ -25,11 +25,4 @@ __device__ __forceinline__ unsigned ExchangeRelaxed(unsigned* word, unsigned val
   return atomicExch(word, value);
 }
 
-// Adds one and returns the old value, ordering the accesses around it across the whole device.
-__device__ __forceinline__ unsigned IncrementAcqRel(unsigned* word) {
-  unsigned old;
-  asm volatile("atom.acq_rel.gpu.add.u32 %0, [%1], 1;" : "=r"(old) : "l"(word) : "memory");
-  return old;
-}
-
 #endif

@@ -12,3 +12,44 @@ cc_library(
         "@conda//:cuda_headers",
     ],
 )
+
+cc_library(
+    name = "nvrtc",
+    srcs = ["nvrtc.cc"],
+    hdrs = ["nvrtc.h"],
+    linkopts = ["-ldl"],
+    visibility = [
+        "//server:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//server/backend:tool",
+        "@conda//:cuda_headers",
+    ],
+)
+
+cc_library(
+    name = "cuda",
+    srcs = [
+        "code.cc",
+        "code.h",
+        "cuda_backend.cc",
+        "device.cc",
+        "device.h",
+        "graph.cc",
+        "graph.h",
+        "instance.cc",
+        "instance.h",
+        "queue.cc",
+        "queue.h",
+        "system_driver.cc",
+    ],
+    hdrs = ["cuda_backend.h"],
+    visibility = ["//server:__pkg__"],
+    deps = [
+        ":driver",
+        ":nvrtc",
+        "//kernels:preludes",
+        "//server/backend",
+    ],
+)

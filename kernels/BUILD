@@ -1,0 +1,63 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//bazel:embed.bzl", "embedded_source")
+
+package(default_visibility = [
+    "//server:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+# In the order in which they build on each other.
+PORTABLE = [
+    "context.h",
+    "arithmetic.h",
+    "floats.h",
+    "reducers.h",
+    "exits.h",
+]
+
+CUDA = [
+    "cuda_intrinsics.cuh",
+    "cuda_target.cuh",
+] + PORTABLE + ["cuda_sweeps.cuh"]
+
+CPU = ["cpu_target.h"] + PORTABLE + ["cpu_sweeps.h"]
+
+cc_library(
+    name = "control",
+    hdrs = ["control.h"],
+)
+
+cc_library(
+    name = "cpu",
+    hdrs = CPU,
+    deps = [":control"],
+)
+
+cc_library(
+    name = "cuda",
+    hdrs = CUDA,
+    deps = [":control"],
+)
+
+embedded_source(
+    name = "cuda_prelude",
+    srcs = ["control.h"] + CUDA,
+    header = "kernels/preludes.h",
+    symbol = "kCudaPrelude",
+)
+
+embedded_source(
+    name = "cpu_prelude",
+    srcs = ["control.h"] + CPU,
+    header = "kernels/preludes.h",
+    symbol = "kCpuPrelude",
+)
+
+cc_library(
+    name = "preludes",
+    srcs = [
+        ":cpu_prelude",
+        ":cuda_prelude",
+    ],
+    hdrs = ["preludes.h"],
+)

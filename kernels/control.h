@@ -1,0 +1,70 @@
+// The start of an executable's state, through which kernels steer a replay and report to the host.
+// Generated source begins with this file, so it includes nothing.
+#pragma once
+
+namespace reprise::kernels {
+
+using f64 = double;
+using f32 = float;
+using i32 = int;
+using i64 = long long;
+using u32 = unsigned;
+using u64 = unsigned long long;
+using u8 = unsigned char;
+
+template <typename T>
+constexpr int kWordsIn = sizeof(T) / sizeof(u64);
+
+// Program counters that name no segment.
+constexpr u32 kFinished = 0xfffffffe;
+constexpr u32 kPaused = 0xffffffff;
+
+// The values of reprise.v1.Reason.
+enum Reason : u32 { kUnfinished, kConverged, kCompleted, kMaxIterations, kNonFinite, kAborted };
+
+// All zero at the start of a replay.
+struct Control {
+  // The host sets this to cut a pass short, so it stands apart from the words that the host reads.
+  u32 stop;
+
+  alignas(u64) u32 pc;
+  // `pc` as the first stage of a segment saw it. Its later stages read this one instead, so that
+  // the last of them can move `pc` while its other blocks are still starting.
+  u32 gate;
+  u32 resume;          // `pc` for the next slice
+  u32 between_passes;  // paused where a cancel may end the replay
+
+  // Any thread may set these two.
+  u32 non_finite;
+  u32 failed;
+
+  // Written by the first thread that failed.
+  u32 site;
+  i64 values[2];
+  f64 value_as_float;
+
+  u32 failed_loop;  // 1 + the loop that ended the replay, or 0
+  u32 log_used;     // words
+  i64 deadline;     // of this slice, by the device's clock
+};
+
+// Marks, in a sample's first word, that its loop stopped there.
+constexpr u64 kLastSample = 1ULL << 63;
+
+// Followed by the loop's latest sample.
+struct LoopRecord {
+  u32 entered;
+  u32 reason;
+  u32 sampled;  // since it was entered
+  u32 logged;   // the latest sample went into the log
+  i64 iterations;
+  i64 total_iterations;
+};
+
+// A kernel's one argument: addresses, sizes and parameter values. The first is the state's address.
+template <int kCount>
+struct Words {
+  u64 w[kCount];
+};
+
+}  // namespace reprise::kernels

@@ -1,0 +1,104 @@
+// How a CPU runs a sweep: each block takes a contiguous share, in strips that vectorise. The
+// functions mean what those of cuda_sweeps.cuh do.
+#pragma once
+
+#include "kernels/cpu_target.h"
+#include "kernels/reducers.h"
+
+namespace reprise::kernels {
+
+// A reduction keeps one state for each position in a strip. That fixes its order whatever the
+// vector width, so the compiler needs no licence to reassociate.
+constexpr int kStrip = 16;
+
+template <typename R>
+class Accumulator {
+ public:
+  REPRISE_INLINE Accumulator() {
+    for (auto& state : states_) state = R::Identity();
+  }
+
+  template <typename T>
+  REPRISE_INLINE void Add(Solo team, T term, i64 at) {
+    states_[team.slot] = R::Combine(states_[team.slot], R::Lift(term, at));
+  }
+
+  REPRISE_INLINE void Publish(const Context& c, u64 partials) {
+    for (int width = kStrip / 2; width > 0; width /= 2) {
+      for (int k = 0; k < width; ++k) states_[k] = R::Combine(states_[k], states_[k + width]);
+    }
+    Pointer<typename R::State>(partials)[c.place.block] = states_[0];
+  }
+
+ private:
+  typename R::State states_[kStrip];
+};
+
+template <typename R>
+REPRISE_INLINE auto Finish(u64 partials, int blocks) {
+  auto state = R::Identity();
+  for (int k = 0; k < blocks; ++k)
+    state = R::Combine(state, Pointer<const typename R::State>(partials)[k]);
+  return R::Result(state);
+}
+
+// Where the share of block `block` starts.
+REPRISE_INLINE u64 ShareStart(const Context& c, u64 count, int block) {
+  return count / c.place.blocks * block + Minimum<u64>(count % c.place.blocks, block);
+}
+
+template <typename Body>
+REPRISE_INLINE void Strips(i64 begin, i64 end, Body body) {
+  for (; begin + kStrip <= end; begin += kStrip) {
+#pragma omp simd
+    for (int slot = 0; slot < kStrip; ++slot) body(begin + slot, Solo{slot});
+  }
+#pragma GCC unroll 1
+  for (; begin < end; ++begin) body(begin, Solo());
+}
+
+template <typename Body>
+REPRISE_INLINE void ForEach(const Context& c, i64 count, Body body) {
+  Strips(ShareStart(c, count, c.place.block), ShareStart(c, count, c.place.block + 1), body);
+}
+
+template <typename Body>
+REPRISE_INLINE void ForEachCell(const Context& c, i64 rows, i64 columns, Body body) {
+  const i64 begin = ShareStart(c, rows * columns, c.place.block);
+  const i64 end = ShareStart(c, rows * columns, c.place.block + 1);
+  if (begin == end) return;
+  for (i64 row = begin / columns; row * columns < end; ++row) {
+    const i64 start = row * columns;
+    Strips(Maximum<i64>(begin - start, 0), Minimum(end - start, columns),
+           [&](i64 column, Solo team) { body(start + column, row, column, team); });
+  }
+}
+
+template <bool kUnbounded, typename Body>
+REPRISE_INLINE void ForEachTeam(Context& c, u64 count, int, Body body) {
+  const u64 end = ShareStart(c, count, c.place.block + 1);
+  for (u64 e = ShareStart(c, count, c.place.block); e < end && (!kUnbounded || c.Spend(1)); ++e)
+    body(static_cast<i64>(e), Solo());
+}
+
+// Shares have about the same number of rows plus entries.
+template <typename Index, typename Body>
+REPRISE_INLINE void ForEachRow(Context& c, i64 count, int, Rows<Index> rows, Body body) {
+  const auto first_row = [&](int block) {
+    const i64 work = ShareStart(c, count + rows.offsets[count], block);
+    i64 low = 0;
+    for (i64 high = count; low < high;) {
+      const i64 middle = (low + high) / 2;
+      if (middle + rows.offsets[middle] < work) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  };
+  for (i64 row = first_row(c.place.block), end = first_row(c.place.block + 1); row < end; ++row)
+    body(row, Solo());
+}
+
+}  // namespace reprise::kernels

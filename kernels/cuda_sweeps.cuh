@@ -1,0 +1,156 @@
+// How a GPU runs a sweep: grid-stride loops, teams, and reductions in a fixed order.
+//
+// A reduction leaves one partial result for each block, and every block of a later kernel combines
+// them again. That costs less than a kernel or a grid-wide atomic in between.
+#pragma once
+
+#include "kernels/cuda_target.cuh"
+#include "kernels/reducers.h"
+
+namespace reprise::kernels {
+
+constexpr int kWarp = 32;
+constexpr u32 kWholeWarp = 0xffffffff;
+
+template <typename T>
+REPRISE_INLINE T ShuffleXor(u32 mask, T value, int distance) {
+  return static_cast<T>(__shfl_xor_sync(mask, +value, distance));
+}
+template <typename T>
+REPRISE_INLINE Candidate<T> ShuffleXor(u32 mask, Candidate<T> state, int distance) {
+  return {ShuffleXor(mask, state.value, distance), ShuffleXor(mask, state.at, distance)};
+}
+
+// An aligned group of 2 to 32 threads of a warp.
+struct Lanes {
+  int count;
+  REPRISE_INLINE int lane() const { return threadIdx.x & (count - 1); }
+  REPRISE_INLINE int size() const { return count; }
+  REPRISE_INLINE u32 mask() const {
+    return kWholeWarp >> (kWarp - count) << (threadIdx.x % kWarp - lane());
+  }
+  REPRISE_INLINE bool Commits() const {
+    __syncwarp(mask());
+    return lane() == 0;
+  }
+  REPRISE_INLINE bool Any(bool mine) const { return __any_sync(mask(), mine); }
+  // Both partners combine in the same order, so all lanes end with the same bits.
+  template <typename R>
+  REPRISE_INLINE typename R::State Combine(typename R::State mine) const {
+    for (int distance = count / 2; distance > 0; distance /= 2) {
+      const auto other = ShuffleXor(mask(), mine, distance);
+      const bool upper = (threadIdx.x & distance) != 0;
+      mine = R::Combine(upper ? other : mine, upper ? mine : other);
+    }
+    return mine;
+  }
+};
+
+struct Block {
+  REPRISE_INLINE int lane() const { return threadIdx.x; }
+  REPRISE_INLINE int size() const { return blockDim.x; }
+  REPRISE_INLINE bool Commits() const {
+    __syncthreads();
+    return threadIdx.x == 0;
+  }
+  REPRISE_INLINE bool Any(bool mine) const { return __syncthreads_or(mine); }
+  template <typename R>
+  REPRISE_INLINE typename R::State Combine(typename R::State mine) const {
+    __shared__ typename R::State warps[kWarp];
+    const u32 lane = threadIdx.x % kWarp;
+    mine = Lanes{kWarp}.Combine<R>(mine);
+    __syncthreads();  // the previous call has read `warps`
+    if (lane == 0) warps[threadIdx.x / kWarp] = mine;
+    __syncthreads();
+    return Lanes{kWarp}.Combine<R>(lane < blockDim.x / kWarp ? warps[lane] : R::Identity());
+  }
+};
+
+template <typename R>
+class Accumulator {
+ public:
+  template <typename Team, typename T>
+  REPRISE_INLINE void Add(Team, T term, i64 at) {
+    state_ = R::Combine(state_, R::Lift(term, at));
+  }
+
+  REPRISE_INLINE void Publish(const Context&, u64 partials) const {
+    const auto total = Block().Combine<R>(state_);
+    if (threadIdx.x == 0) Pointer<typename R::State>(partials)[blockIdx.x] = total;
+  }
+
+ private:
+  typename R::State state_ = R::Identity();
+};
+
+template <typename R>
+REPRISE_INLINE auto Finish(u64 partials, int blocks) {
+  // Each warp combines a few by itself, which needs no barrier.
+  const bool few = blocks <= 2 * kWarp;
+  const int stride = few ? kWarp : blockDim.x;
+  auto state = R::Identity();
+  for (int k = few ? threadIdx.x % kWarp : threadIdx.x; k < blocks; k += stride) {
+    state = R::Combine(state, Pointer<const typename R::State>(partials)[k]);
+  }
+  return R::Result(few ? Lanes{kWarp}.Combine<R>(state) : Block().Combine<R>(state));
+}
+
+REPRISE_INLINE u32 GridThread() { return blockIdx.x * blockDim.x + threadIdx.x; }
+REPRISE_INLINE u32 GridSize() { return gridDim.x * blockDim.x; }
+
+// body(element, team), for elements without a fold.
+template <typename Body>
+REPRISE_INLINE void ForEach(const Context&, i64 count, Body body) {
+#pragma unroll 1
+  for (i64 e = GridThread(); e < count; e += GridSize()) body(e, Solo());
+}
+
+// body(element, row, column, team). It divides once for each thread, not for each element.
+template <typename Body>
+REPRISE_INLINE void ForEachCell(const Context&, i64 rows, i64 columns, Body body) {
+  if (columns == 0) return;
+  const u32 divisor = Minimum<i64>(columns, Highest<u32>());
+  const u32 row_step = GridSize() / divisor;
+  const u32 column_step = GridSize() % divisor;
+  i64 column = GridThread() % divisor;
+  for (i64 e = GridThread(), row = GridThread() / divisor; row < rows; e += GridSize()) {
+    body(e, row, column, Solo());
+    column += column_step;
+    const bool carry = column >= columns;
+    column -= carry ? columns : 0;
+    row += row_step + carry;
+  }
+}
+
+// body(element, team), where `lanes` threads share each element. kUnbounded says that no array
+// bounds the count.
+template <bool kUnbounded, typename Body>
+REPRISE_INLINE void ForEachTeam(Context& c, u64 count, int lanes, Body body) {
+  const auto run = [&](auto team) {
+#pragma unroll 1
+    for (u64 e = GridThread() / team.size(); e < count; e += GridSize() / team.size()) {
+      if (kUnbounded && team.Any(!c.Spend(1))) break;
+      body(static_cast<i64>(e), team);
+    }
+  };
+  if (lanes == 1) {
+    run(Solo());
+  } else if (lanes <= kWarp) {
+    run(Lanes{lanes});
+  } else {
+    run(Block());
+  }
+}
+
+// The same for the rows of a sparse matrix, where each long one gets a block.
+template <typename Index, typename Body>
+REPRISE_INLINE void ForEachRow(Context& c, i64 count, int lanes, Rows<Index> rows, Body body) {
+#pragma unroll 1
+  for (i64 k = blockIdx.x; k < rows.long_count; k += gridDim.x) body(rows.long_rows[k], Block());
+  ForEachTeam<false>(c, count, lanes, [&](i64 row, auto team) {
+    if (ReadOnly(rows.offsets + row + 1) - ReadOnly(rows.offsets + row) <= rows.threshold)
+      body(row, team);
+  });
+}
+
+}  // namespace reprise::kernels

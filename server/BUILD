@@ -1,0 +1,28 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+
+cc_library(
+    name = "daemon",
+    srcs = [
+        "daemon.cc",
+        "flags.cc",
+        "flags.h",
+    ],
+    hdrs = ["daemon.h"],
+    visibility = ["//tests/sim:__pkg__"],
+    deps = [
+        "//server/backend/cpu",
+        "//server/backend/cuda",
+        "//server/backend/cuda:driver",
+        "//server/backend/cuda:nvrtc",
+        "//server/rpc",
+        "//server/session",
+        "@conda//:cli11",
+    ],
+)
+
+cc_binary(
+    name = "reprised",
+    srcs = ["main.cc"],
+    visibility = ["//visibility:public"],
+    deps = [":daemon"],
+)

@@ -1,0 +1,61 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(default_visibility = [
+    "//server:__pkg__",
+    "//server/backend:__subpackages__",
+    "//server/session:__pkg__",
+])
+
+cc_library(
+    name = "tool",
+    srcs = ["tool.cc"],
+    hdrs = ["tool.h"],
+    visibility = [
+        "//server/backend:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = ["//server/base"],
+)
+
+# What a back end implements, and what both of them use.
+cc_library(
+    name = "backend",
+    srcs = ["code_cache.cc"],
+    hdrs = [
+        "backend.h",
+        "code_cache.h",
+        "memory_meter.h",
+    ],
+    deps = [
+        "//server/compiler:emit",
+        "@conda//:crypto",
+        "@conda//:spdlog",
+    ],
+)
+
+# Buffers, executables and replays, on any back end.
+cc_library(
+    name = "executable",
+    srcs = [
+        "binding.cc",
+        "buffer.cc",
+        "executable.cc",
+        "job.cc",
+        "pattern.cc",
+        "replay.cc",
+        "samples.cc",
+    ],
+    hdrs = [
+        "binding.h",
+        "buffer.h",
+        "executable.h",
+        "job.h",
+        "pattern.h",
+        "replay.h",
+        "samples.h",
+    ],
+    deps = [
+        ":backend",
+        "//proto:session",
+    ],
+)

@@ -1,0 +1,20 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+cc_library(
+    name = "cpu",
+    srcs = [
+        "cpu_backend.cc",
+        "shared_object.h",
+        "thread_pool.cc",
+        "thread_pool.h",
+    ],
+    hdrs = ["cpu_backend.h"],
+    linkopts = ["-ldl"],
+    visibility = ["//server:__pkg__"],
+    deps = [
+        "//kernels:cpu",
+        "//kernels:preludes",
+        "//server/backend",
+        "//server/backend:tool",
+    ],
+)

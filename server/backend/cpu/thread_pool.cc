@@ -1,0 +1,70 @@
+#include "server/backend/cpu/thread_pool.h"
+
+#include <immintrin.h>
+
+#include <chrono>
+
+namespace reprise {
+namespace {
+
+// Waits for `word` to differ from `old`, and returns it.
+template <typename T>
+T AwaitChange(const std::atomic<T>& word, T old) {
+  // Longer than the serial work between two kernels, and shorter than waking a thread.
+  constexpr std::chrono::microseconds kSpin(50);
+  const auto start = std::chrono::steady_clock::now();
+  while (word.load() == old && std::chrono::steady_clock::now() - start < kSpin) _mm_pause();
+  word.wait(old);
+  return word.load();
+}
+
+}  // namespace
+
+ThreadPool::ThreadPool(int threads) : slots_(threads) {
+  for (int index = 1; index < threads; ++index)
+    workers_.emplace_back([this, index] { Work(index); });
+}
+
+ThreadPool::~ThreadPool() {
+  stopping_ = true;
+  ++round_;
+  round_.notify_all();
+}
+
+void ThreadPool::Run(int blocks, absl::FunctionRef<void(int)> task) {
+  std::unique_lock lock(caller_, std::defer_lock);
+  if (blocks == 1 || !lock.try_lock()) {
+    for (int block = 0; block < blocks; ++block) task(block);
+    return;
+  }
+  task_ = &task;
+  unfinished_ = blocks;
+  const uint32_t round = round_ + 1 == 0 ? 1 : round_ + 1;
+  for (int block = 0; block < blocks; ++block) slots_[block].open = round;
+  round_ = round;
+  round_.notify_all();
+  Help(round, 0);
+  for (int left = unfinished_; left > 0;) left = AwaitChange(unfinished_, left);
+}
+
+void ThreadPool::Help(uint32_t round, int own) {
+  for (size_t k = 0; k < slots_.size(); ++k) {
+    const int block = (own + k) % slots_.size();
+    uint32_t expected = round;
+    if (slots_[block].open != round || !slots_[block].open.compare_exchange_strong(expected, 0))
+      continue;
+    (*task_)(block);
+    --unfinished_;
+    unfinished_.notify_one();
+  }
+}
+
+void ThreadPool::Work(int index) {
+  for (uint32_t round = 0;;) {
+    round = AwaitChange(round_, round);
+    if (stopping_) return;
+    Help(round, index);
+  }
+}
+
+}  // namespace reprise

@@ -1,0 +1,16 @@
+// The CUDA back end. All sessions share the device's primary context, with a stream each.
+#pragma once
+
+#include <memory>
+
+#include "server/backend/backend.h"
+#include "server/backend/code_cache.h"
+#include "server/backend/cuda/driver.h"
+
+namespace reprise::cuda {
+
+// `cache` outlives it, and is cleared with it.
+absl::StatusOr<std::unique_ptr<Backend>> NewCudaBackend(CodeCache& cache, Driver driver,
+                                                        int ordinal);
+
+}  // namespace reprise::cuda

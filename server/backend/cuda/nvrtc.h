@@ -1,0 +1,23 @@
+// Compiles CUDA source with NVRTC, in a child process: a copy of this program.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "server/base/status.h"
+
+namespace reprise::cuda {
+
+// A program that calls the functions below must hand over to NvrtcMain when this is its first
+// argument.
+inline constexpr std::string_view kNvrtcCommand = "--nvrtc";
+
+// A cubin. `architecture` is 90 for sm_90.
+absl::StatusOr<std::string> CompileWithNvrtc(std::string_view source, int architecture);
+// NVRTC's version and our flags.
+absl::StatusOr<std::string> NvrtcIdentity();
+
+// Compiles standard input to standard output. With no `architecture`, prints the identity.
+int NvrtcMain(const char* architecture);
+
+}  // namespace reprise::cuda

@@ -1,0 +1,54 @@
+// A graph instantiated with arguments.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "proto/session.pb.h"
+#include "server/backend/job.h"
+#include "server/backend/replay.h"
+
+namespace reprise {
+
+// The mode that `wanted` comes to on this device, or why it cannot apply.
+absl::StatusOr<v1::LoopMode> ChooseLoopMode(const DeviceInfo& device, v1::LoopMode wanted);
+
+// For one thread at a time, but for Interrupt. It keeps its plan and buffers alive.
+class Executable {
+ public:
+  // It is empty until the first Update has succeeded. `backend` and `queue` outlive it.
+  Executable(Backend& backend, Queue& queue, std::chrono::nanoseconds slice)
+      : backend_(backend), queue_(queue), slice_(slice) {}
+
+  // Instantiates, or updates with another plan, arguments or mode. On failure
+  // nothing has changed.
+  absl::StatusOr<v1::Updated> Update(std::shared_ptr<const Plan> plan,
+                                     const std::vector<Argument>& arguments,
+                                     std::optional<v1::LoopMode> mode);
+
+  absl::StatusOr<v1::Result> Replay(ReplayObserver& observer);
+  // Cuts the running pass short. Any thread may call it, while Replay runs.
+  absl::Status Interrupt() const;
+
+  const Plan& plan() const { return *prepared_.job.plan; }
+  const Program& program() const { return *plan().program; }
+  const Binding& binding() const { return prepared_.binding; }
+  int64_t working_bytes() const { return prepared_.state->bytes + prepared_.scratch->bytes; }
+  int64_t instantiations() const { return instantiations_; }
+  int64_t updates() const { return updates_; }
+
+ private:
+  Backend& backend_;
+  Queue& queue_;
+  const std::chrono::nanoseconds slice_;
+  v1::LoopMode wanted_mode_ = v1::AUTO;
+  PreparedJob prepared_;
+  std::unique_ptr<Instance> instance_;
+  int64_t instantiations_ = 0;
+  int64_t updates_ = 0;
+};
+
+}  // namespace reprise

@@ -1,0 +1,141 @@
+#include "server/backend/replay.h"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <cstring>
+#include <utility>
+
+#include "absl/strings/substitute.h"
+#include "kernels/control.h"
+
+namespace reprise {
+namespace {
+
+using kernels::Control;
+using kernels::kWordsIn;
+using kernels::LoopRecord;
+
+class Replayer {
+ public:
+  Replayer(const PreparedJob& prepared, Instance& instance, Queue& queue, ReplayObserver& observer)
+      : job_(prepared.job),
+        plan_(*job_.plan),
+        state_(prepared.state->address),
+        instance_(instance),
+        queue_(queue),
+        observer_(observer),
+        header_(plan_.header_words) {}
+
+  absl::StatusOr<v1::Result> Run() {
+    // Earlier writes and fills are not the replay's time.
+    RETURN_IF_ERROR(queue_.Synchronize());
+    const auto start = std::chrono::steady_clock::now();
+    RETURN_IF_ERROR(queue_.Zero(state_, plan_.log_start * sizeof(uint64_t)));
+    std::optional<v1::Reason> stop = observer_.StopRequested();
+    while (!stop) {
+      RETURN_IF_ERROR(RunSlice());
+      if (control().pc != kernels::kPaused) break;
+      if (control().between_passes != 0) stop = observer_.StopRequested();
+    }
+    v1::Result result;
+    result.set_seconds(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    result.set_interrupted(observer_.Interrupted());
+    if (result.interrupted()) stop = observer_.StopRequested();
+    if (control().failed != 0 && !result.interrupted()) return Failure();
+    Report(stop, result);
+    return result;
+  }
+
+ private:
+  template <typename T>
+  T At(int word) const {
+    T value;
+    std::memcpy(&value, &header_[word], sizeof(value));
+    return value;
+  }
+  Control control() const { return At<Control>(0); }
+
+  // Reads the state's first words, but for the stop word, which another thread may be writing.
+  absl::Status Fetch(int words) {
+    return queue_.Read(state_ + sizeof(uint64_t),
+                       std::as_writable_bytes(std::span(header_).subspan(1, words - 1)));
+  }
+
+  absl::Status RunSlice() {
+    RETURN_IF_ERROR(instance_.Begin(queue_));
+    for (uint32_t pc = control().resume; !job_.device_loops && pc < plan_.segments.size();
+         pc = control().pc) {
+      RETURN_IF_ERROR(instance_.Run(queue_, pc));
+      RETURN_IF_ERROR(Fetch(kWordsIn<Control>));
+    }
+    RETURN_IF_ERROR(Fetch(plan_.header_words));
+    if (control().log_used == 0 || !observer_.wants_samples()) return absl::OkStatus();
+    SampleLog log(control().log_used);
+    RETURN_IF_ERROR(queue_.Read(state_ + plan_.log_start * sizeof(uint64_t),
+                                std::as_writable_bytes(std::span(log))));
+    observer_.OnSamples(std::move(log), control().pc == kernels::kPaused);
+    return absl::OkStatus();
+  }
+
+  absl::Status Failure() const {
+    const Control failure = control();
+    const Site& site = plan_.program->sites[job_.source->sites[failure.site]];
+    const std::string cause = absl::Substitute(site.what, failure.values[0], failure.values[1],
+                                               fmt::to_string(failure.value_as_float));
+    return Within(plan_.program->places[site.where], absl::OutOfRangeError(cause));
+  }
+
+  void Report(std::optional<v1::Reason> stop, v1::Result& result) {
+    result.set_reason(v1::COMPLETED);
+    for (const PlannedLoop& loop : plan_.loops) {
+      const auto record = At<LoopRecord>(loop.record);
+      if (record.entered == 0) continue;
+      const bool under_way = record.reason == kernels::kUnfinished;
+      v1::LoopResult& entry = *result.add_loops();
+      entry.set_name(loop.source->name);
+      entry.set_mode(job_.device_loops ? v1::WHILE : v1::HOST);
+      entry.set_reason(under_way && stop ? *stop : static_cast<v1::Reason>(record.reason));
+      entry.set_iterations(record.iterations);
+      entry.set_total_iterations(record.total_iterations);
+      if (under_way && stop) result.set_stopped_in(loop.source->name);
+      if (record.sampled != 0) {
+        const auto first = header_.begin() + loop.record + kWordsIn<LoopRecord>;
+        SampleLog last(first, first + loop.SampleWords());
+        last[0] |= kernels::kLastSample;
+        DecodeMonitors(loop, last, *entry.mutable_monitors());
+        if (record.logged == 0 && observer_.wants_samples())
+          observer_.OnSamples(std::move(last), false);
+      }
+      if (loop.depth > 0) continue;
+      result.set_iterations(entry.iterations());
+      *result.mutable_monitors() = entry.monitors();
+      if (entry.reason() == v1::CONVERGED) result.set_reason(v1::CONVERGED);
+    }
+    if (stop) {
+      result.set_reason(*stop);
+    } else if (control().failed_loop != 0) {
+      const PlannedLoop& loop = plan_.loops[control().failed_loop - 1];
+      result.set_reason(static_cast<v1::Reason>(At<LoopRecord>(loop.record).reason));
+      result.set_stopped_in(loop.source->name);
+    }
+  }
+
+  const Job& job_;
+  const Plan& plan_;
+  const uint64_t state_;
+  Instance& instance_;
+  Queue& queue_;
+  ReplayObserver& observer_;
+  std::vector<uint64_t> header_;  // a copy of the state's Control and loop records
+};
+
+}  // namespace
+
+absl::StatusOr<v1::Result> RunReplay(const PreparedJob& prepared, Instance& instance, Queue& queue,
+                                     ReplayObserver& observer) {
+  return Replayer(prepared, instance, queue, observer).Run();
+}
+
+}  // namespace reprise

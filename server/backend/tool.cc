@@ -1,0 +1,101 @@
+#include "server/backend/tool.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/ascii.h"
+#include "server/base/file.h"
+
+namespace reprise {
+namespace {
+
+constexpr int kSeconds = 120;
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+// NVRTC runs in a copy of this program, whose shadow memory would count.
+constexpr rlim_t kBytes = RLIM_INFINITY;
+#else
+constexpr rlim_t kBytes = rlim_t{4} << 30;
+#endif
+
+// The child gets `files` as its descriptors 0 to 3, and a process group of its own.
+absl::StatusOr<pid_t> Spawn(const std::vector<std::string>& arguments,
+                            const std::array<int, 4>& files) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int fd = 0; fd < std::ssize(files); ++fd)
+    posix_spawn_file_actions_adddup2(&actions, files[fd], fd);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+  std::vector<char*> argv(arguments.size() + 1);
+  for (size_t k = 0; k < arguments.size(); ++k) argv[k] = const_cast<char*>(arguments[k].c_str());
+  pid_t pid = 0;
+  const int error = posix_spawnp(&pid, argv[0], &actions, &attributes, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
+  if (error != 0) return absl::ErrnoToStatus(error, "cannot run " + Quoted(arguments[0]));
+  return pid;
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> RunTool(const std::vector<std::string>& arguments,
+                                    std::string_view input) {
+  ASSIGN_OR_RETURN(const Descriptor in, MemoryFile(input));
+  ASSIGN_OR_RETURN(const Descriptor out, MemoryFile(""));
+  ASSIGN_OR_RETURN(const Descriptor errors, MemoryFile(""));
+  // The child holds one end of this pipe, so its exit can be awaited with a time limit.
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return absl::ErrnoToStatus(errno, "pipe");
+  const Descriptor watched(ends[0]);
+  Descriptor held(ends[1]);
+  ASSIGN_OR_RETURN(const pid_t pid,
+                   Spawn(arguments, {in.get(), out.get(), errors.get(), held.get()}));
+  held = Descriptor();
+  const rlimit memory = {kBytes, kBytes};
+  const rlimit time = {kSeconds, kSeconds};
+  prlimit(pid, RLIMIT_DATA, &memory, nullptr);
+  prlimit(pid, RLIMIT_CPU, &time, nullptr);
+
+  pollfd gone = {watched.get(), POLLIN, 0};
+  const bool late = TEMP_FAILURE_RETRY(poll(&gone, 1, kSeconds * 1000)) == 0;
+  if (late) kill(-pid, SIGKILL);
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+  if (late)
+    return absl::ResourceExhaustedError(
+        absl::StrCat("the compiler ran past its limit of ", kSeconds, " s"));
+  if (status == 0) return ReadFile(out.path());
+  ASSIGN_OR_RETURN(const std::string log, ReadFile(errors.path()));
+  return absl::InternalError(
+      absl::StrCat("the compiler failed: ", absl::StripAsciiWhitespace(log).substr(0, 4000)));
+}
+
+absl::StatusOr<std::string> BuildSharedObject(const std::string& compiler,
+                                              const std::vector<std::string>& flags,
+                                              std::string_view source) {
+  std::error_code ignored;
+  std::string folder = std::filesystem::temp_directory_path(ignored) / "reprise-build-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) return absl::ErrnoToStatus(errno, folder);
+  const absl::Cleanup remove = [&] { std::filesystem::remove_all(folder, ignored); };
+  const std::string output = folder + "/kernels.so";
+  std::vector<std::string> arguments = {compiler, "-shared", "-fPIC", "-pipe", "-o",
+                                        output,   "-x",      "c++",   "-"};
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+  RETURN_IF_ERROR(RunTool(arguments, source).status());
+  return ReadFile(output);
+}
+
+}  // namespace reprise

@@ -1,0 +1,17 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(default_visibility = [
+    "//server:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+cc_library(
+    name = "base",
+    srcs = ["file.cc"],
+    hdrs = [
+        "file.h",
+        "status.h",
+        "suggest.h",
+    ],
+    deps = ["@conda//:absl"],
+)

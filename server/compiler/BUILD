@@ -1,0 +1,74 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+package(default_visibility = [
+    "//server/backend:__subpackages__",
+    "//server/session:__pkg__",
+])
+
+cc_library(
+    name = "program",
+    srcs = [
+        "expr.cc",
+        "host_eval.cc",
+        "topology.cc",
+        "types.cc",
+    ],
+    hdrs = [
+        "expr.h",
+        "host_eval.h",
+        "limits.h",
+        "program.h",
+        "topology.h",
+        "types.h",
+    ],
+    deps = ["//server/base"],
+)
+
+cc_library(
+    name = "syntax",
+    srcs = glob(["syntax/*.cc"]),
+    hdrs = glob(["syntax/*.h"]),
+    visibility = ["//visibility:private"],
+    deps = [
+        ":program",
+        "@conda//:re2",
+    ],
+)
+
+cc_library(
+    name = "check",
+    srcs = glob(["check/*.cc"]),
+    hdrs = glob(["check/*.h"]),
+    deps = [
+        ":program",
+        ":syntax",
+        "//proto:graph",
+    ],
+)
+
+cc_library(
+    name = "plan",
+    srcs = glob(["plan/*.cc"]),
+    hdrs = glob(["plan/*.h"]),
+    deps = [
+        ":program",
+        "//kernels:control",
+    ],
+)
+
+cc_library(
+    name = "emit",
+    srcs = glob(["emit/*.cc"]),
+    hdrs = glob(["emit/*.h"]),
+    deps = [":plan"],
+)
+
+cc_library(
+    name = "explain",
+    srcs = ["explain.cc"],
+    hdrs = ["explain.h"],
+    deps = [
+        ":plan",
+        "@conda//:json",
+    ],
+)

@@ -1,0 +1,58 @@
+#include "server/compiler/check/check.h"
+
+#include "google/protobuf/descriptor.h"
+#include "google/protobuf/unknown_field_set.h"
+#include "server/compiler/check/declarations.h"
+#include "server/compiler/check/edges.h"
+#include "server/compiler/check/nodes.h"
+
+namespace reprise {
+namespace {
+
+// A newer client's field would otherwise be ignored without a word.
+absl::Status RefuseUnknownFields(const google::protobuf::Message& message) {
+  const google::protobuf::Reflection& reflection = *message.GetReflection();
+  if (const auto& unknown = reflection.GetUnknownFields(message); !unknown.empty()) {
+    return Invalid("unknown field number ", unknown.field(0).number(), " in a ",
+                   message.GetDescriptor()->name());
+  }
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  reflection.ListFields(message, &fields);
+  for (const auto* field : fields) {
+    if (field->message_type() == nullptr) continue;
+    if (!field->is_repeated()) {
+      RETURN_IF_ERROR(RefuseUnknownFields(reflection.GetMessage(message, field)));
+      continue;
+    }
+    for (int k = 0; k < reflection.FieldSize(message, field); ++k) {
+      RETURN_IF_ERROR(RefuseUnknownFields(reflection.GetRepeatedMessage(message, field, k)));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Program> Check(const v1::Graph& graph, const SourceMap& source) {
+  if (const absl::Status status = RefuseUnknownFields(graph); !status.ok())
+    return Invalid(source.Locate(""), status.message());
+  // A later assignment can widen a temporary that was already read, so repeat until none does.
+  constexpr int kMaxRounds = 32;
+  Scope::TemporaryTypes types;
+  for (int round = 0; round < kMaxRounds; ++round) {
+    Program program;
+    program.name = graph.name();
+    Scope scope(program, types);
+    absl::Status status = CheckDeclarations(scope, graph, source);
+    if (status.ok()) status = CheckNodes(scope, graph, source);
+    if (!status.ok()) return Within(scope.place(), status);
+    if (scope.types_changed) continue;
+    scope.GroupDims();
+    InferEdges(program);
+    return program;
+  }
+  return Invalid(source.Locate(""), "the types of the temporaries still widen after ", kMaxRounds,
+                 " rounds; give them their final type in their first assignment");
+}
+
+}  // namespace reprise

@@ -1,0 +1,112 @@
+#include "server/compiler/check/declarations.h"
+
+#include <array>
+#include <utility>
+
+#include "server/compiler/check/expressions.h"
+#include "server/compiler/host_eval.h"
+
+namespace reprise {
+namespace {
+
+absl::Status DeclareExtents(Scope& scope, const Syntax& syntax) {
+  for (const Syntax& child : syntax.children) RETURN_IF_ERROR(DeclareExtents(scope, child));
+  if (syntax.kind != Syntax::kName) return absl::OkStatus();
+  std::optional<int> id = scope.Find(syntax.word);
+  if (!id) {
+    ASSIGN_OR_RETURN(
+        id, scope.Declare(
+                {.name = std::string(syntax.word), .role = Symbol::kExtent, .type = Type::kI64}));
+  }
+  Symbol& symbol = scope.program.symbols[*id];
+  if (symbol.role == Symbol::kBuffer)
+    return Invalid(Quoted(syntax.word), " is a buffer, so it cannot be an extent");
+  symbol.extent = true;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<int> CheckDim(Scope& scope, std::string_view text) {
+  ASSIGN_OR_RETURN(const Syntax syntax, ParseExpression(text));
+  RETURN_IF_ERROR(DeclareExtents(scope, syntax));
+  ASSIGN_OR_RETURN(const ExprPtr size, CheckInteger(scope, syntax));
+  if (!IsHostInteger(size)) {
+    return Invalid(
+        "a shape may use only integers, extents, + - * // % ** << >>, minimum and maximum");
+  }
+  const std::string excerpt = Excerpt(syntax.text);
+  return scope.InternDim(size, excerpt.substr(1, excerpt.size() - 2));
+}
+
+void AddParts(Scope& scope, int id) {
+  const Symbol matrix = scope.program.symbols[id];
+  const int nonzeros =
+      scope.Add({.name = matrix.name + ".nnz", .role = Symbol::kExtent, .type = Type::kI64});
+  const int entries =
+      scope.InternDim(Leaf(Expr::kHost, Type::kI64, nonzeros), matrix.name + ".nnz");
+  const auto offsets = [&](int axis) {
+    const Dim dim = scope.program.dims[matrix.shape[axis]];
+    return scope.InternDim(Call("Add", Type::kI64, {dim.expr, Integer(1)}), dim.text + " + 1");
+  };
+  const std::array<std::pair<const char*, int>, kPartCount> parts = {{{".data", entries},
+                                                                      {".indptr", offsets(0)},
+                                                                      {".indices", entries},
+                                                                      {".T.indptr", offsets(1)},
+                                                                      {".T.indices", entries},
+                                                                      {".T.order", entries}}};
+  scope.program.symbols[id].nonzeros = nonzeros;
+  scope.program.symbols[id].first_part = scope.program.symbols.size();
+  for (int part = 0; part < kPartCount; ++part) {
+    scope.Add({.name = matrix.name + parts[part].first,
+               .role = Symbol::kPart,
+               .type = part == 0 ? matrix.type : Type::kI64,
+               .shape = {parts[part].second},
+               .matrix = id,
+               .part = static_cast<Part>(part)});
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Type> TypeFromProto(int type) {
+  if (!v1::Type_IsValid(type)) return Invalid("there is no type number ", type);
+  return static_cast<Type>(type);
+}
+
+absl::Status CheckDeclarations(Scope& scope, const v1::Graph& graph, const SourceMap& source) {
+  for (int k = 0; k < graph.params_size(); ++k) {
+    const v1::Param& param = graph.params(k);
+    scope.MoveTo(absl::StrCat(source.Locate(absl::StrCat("params[", k, "]")), "parameter ",
+                              Quoted(param.name())));
+    if (!param.has_f64() && !param.has_i64()) return Invalid("it needs a default in f64 or i64");
+    RETURN_IF_ERROR(
+        scope
+            .Declare({.name = std::string(param.name()),
+                      .role = Symbol::kParam,
+                      .type = param.has_f64() ? Type::kF64 : Type::kI64,
+                      .value = param.has_f64() ? Number(param.f64()) : Number(param.i64())})
+            .status());
+  }
+  for (int k = 0; k < graph.buffers_size(); ++k) {
+    const v1::Buffer& buffer = graph.buffers(k);
+    scope.MoveTo(absl::StrCat(source.Locate(absl::StrCat("buffers[", k, "]")), "buffer ",
+                              Quoted(buffer.name())));
+    if (buffer.shape_size() > kMaxRank)
+      return Invalid("it has ", buffer.shape_size(), " axes, and the limit is ", kMaxRank);
+    if (buffer.sparse() && buffer.shape_size() != 2) return Invalid("a sparse matrix has 2 axes");
+    ASSIGN_OR_RETURN(const Type type, TypeFromProto(buffer.type()));
+    ASSIGN_OR_RETURN(const int id,
+                     scope.Declare({.name = std::string(buffer.name()),
+                                    .role = Symbol::kBuffer,
+                                    .type = type,
+                                    .required = buffer.required() || buffer.sparse()}));
+    for (const auto& text : buffer.shape()) {
+      const absl::StatusOr<int> dim = CheckDim(scope, text);
+      if (!dim.ok()) return Within(absl::StrCat("shape ", Excerpt(text)), dim.status());
+      scope.program.symbols[id].shape.push_back(*dim);
+    }
+    if (buffer.sparse()) AddParts(scope, id);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace reprise

@@ -1,0 +1,156 @@
+#include "server/compiler/check/scope.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_join.h"
+#include "server/base/suggest.h"
+#include "server/compiler/syntax/lexer.h"
+
+namespace reprise {
+namespace {
+
+using Linear = std::map<std::string, int64_t>;
+
+// Equal for equal trees. A parameter's or an extent's is its symbol's number.
+std::string KeyOf(const ExprPtr& expr) {
+  if (expr->kind == Expr::kHost) return absl::StrCat(expr->id);
+  std::string key = absl::StrCat("(", expr->kind, expr->name, ":", expr->bits);
+  for (const ExprPtr& arg : expr->args) absl::StrAppend(&key, " ", KeyOf(arg));
+  return key + ")";
+}
+
+bool IsNumber(const Linear& form) { return form.size() == form.count(""); }
+int64_t NumberIn(const Linear& form) { return form.contains("") ? form.at("") : 0; }
+
+// a + factor * b, unless that overflows.
+std::optional<Linear> Combine(Linear a, int64_t factor, const Linear& b) {
+  for (auto [term, multiple] : b) {
+    if (__builtin_mul_overflow(multiple, factor, &multiple) ||
+        __builtin_add_overflow(a[term], multiple, &a[term])) {
+      return std::nullopt;
+    }
+    if (a[term] == 0) a.erase(term);
+  }
+  return a;
+}
+
+Linear LinearOf(const ExprPtr& expr) {
+  std::optional<Linear> form;
+  if (expr->kind == Expr::kConstant) {
+    form = Combine({}, expr->bits, {{"", 1}});
+  } else if (expr->name == "Add" || expr->name == "Subtract") {
+    form = Combine(LinearOf(expr->args[0]), expr->name == "Add" ? 1 : -1, LinearOf(expr->args[1]));
+  } else if (expr->name == "Multiply") {
+    const Linear a = LinearOf(expr->args[0]);
+    const Linear b = LinearOf(expr->args[1]);
+    if (IsNumber(a)) form = Combine({}, NumberIn(a), b);
+    if (IsNumber(b)) form = Combine({}, NumberIn(b), a);
+  }
+  return form ? *form : Linear{{KeyOf(expr), 1}};
+}
+
+}  // namespace
+
+int Scope::Add(Symbol symbol) {
+  program.symbols.push_back(std::move(symbol));
+  return program.symbols.size() - 1;
+}
+
+absl::StatusOr<int> Scope::Declare(Symbol symbol) {
+  if (!IsName(symbol.name)) {
+    return Invalid(Quoted(symbol.name), " cannot be a name: use up to ", kMaxNameLength,
+                   " letters, digits and _, starting with no digit, and no keyword");
+  }
+  const int id = program.symbols.size();
+  if (!names_.emplace(symbol.name, id).second)
+    return Invalid(Quoted(symbol.name), " is declared twice");
+  if (symbol.role != Symbol::kTemporary) program.inputs.emplace(symbol.name, id);
+  return Add(std::move(symbol));
+}
+
+std::optional<int> Scope::Find(std::string_view name) const {
+  const auto found = names_.find(name);
+  return found == names_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string Scope::Suggest(std::string_view name, const std::vector<std::string_view>& also) const {
+  std::vector<std::string_view> candidates = also;
+  for (const auto& entry : names_) candidates.push_back(entry.first);
+  for (const auto& entry : locals) candidates.push_back(entry.first);
+  return DidYouMean(name, candidates);
+}
+
+void Scope::MarkAssigned(int symbol) {
+  if (assigned_.insert(symbol).second) trail_.push_back(symbol);
+}
+
+std::set<int> Scope::Rollback(size_t checkpoint) {
+  std::set<int> undone(trail_.begin() + checkpoint, trail_.end());
+  for (int symbol : undone) assigned_.erase(symbol);
+  trail_.resize(checkpoint);
+  return undone;
+}
+
+int Scope::NewSite(std::string what) {
+  program.sites.push_back({static_cast<int>(program.places.size()) - 1, std::move(what)});
+  return program.sites.size() - 1;
+}
+
+int Scope::InternDim(const ExprPtr& expr, std::string_view text) {
+  const Linear form = LinearOf(expr);
+  const auto [entry, added] = dim_ids_.emplace(form, program.dims.size());
+  if (!added) return entry->second;
+  Dim dim{
+      .expr = expr, .text = std::string(text), .group = entry->second, .offset = NumberIn(form)};
+  if (form.size() == form.count("") + 1 && form.rbegin()->first[0] != '(') {
+    dim.extent = std::stoi(form.rbegin()->first);
+    dim.factor = form.rbegin()->second;
+  }
+  program.dims.push_back(std::move(dim));
+  dim_forms_.push_back(form);
+  return entry->second;
+}
+
+int Scope::FindDim(const ExprPtr& expr) const {
+  const auto found = dim_ids_.find(LinearOf(expr));
+  return found == dim_ids_.end() ? kNone : found->second;
+}
+
+absl::Status Scope::RequireEqual(const Shape& a, std::string_view a_text, const Shape& b,
+                                 std::string_view b_text) {
+  const auto mismatch = [&] {
+    return Invalid("shape mismatch: ", Quoted(a_text), " is ", Describe(a), ", but ",
+                   Quoted(b_text), " is ", Describe(b));
+  };
+  if (a.size() != b.size()) return mismatch();
+  for (size_t axis = 0; axis < a.size(); ++axis) {
+    if (a[axis] == b[axis]) continue;
+    const std::optional<Linear> difference = Combine(dim_forms_[a[axis]], -1, dim_forms_[b[axis]]);
+    if (difference && IsNumber(*difference)) return mismatch();
+    program.constraints.push_back({a[axis], b[axis], place(), Quoted(a_text), Quoted(b_text)});
+  }
+  return absl::OkStatus();
+}
+
+std::string Scope::Describe(const Shape& shape) const {
+  if (shape.empty()) return "a scalar";
+  const auto append = [&](std::string* out, int dim) { out->append(program.dims[dim].text); };
+  return absl::StrCat("[", absl::StrJoin(shape, ", ", append), "]");
+}
+
+void Scope::GroupDims() {
+  std::vector<Dim>& dims = program.dims;
+  const auto root = [&](int dim) {
+    while (dims[dim].group != dim) dim = dims[dim].group = dims[dims[dim].group].group;
+    return dim;
+  };
+  for (const Constraint& constraint : program.constraints) {
+    const int a = root(constraint.left);
+    const int b = root(constraint.right);
+    dims[std::max(a, b)].group = std::min(a, b);
+  }
+  for (size_t dim = 0; dim < dims.size(); ++dim) dims[dim].group = root(dim);
+}
+
+}  // namespace reprise

@@ -1,0 +1,92 @@
+// What the checker knows at one point of a description, and the program it is building.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "server/base/status.h"
+#include "server/compiler/limits.h"
+#include "server/compiler/program.h"
+
+namespace reprise {
+
+// How firmly an operand holds on to its type: see docs/language.md.
+enum class Strength { kWeak, kScalar, kArray };
+
+// A checked expression.
+struct Operand {
+  ExprPtr expr;  // null for a sparse matrix
+  Shape shape = {};
+  Strength strength = Strength::kWeak;
+  std::string_view text = {};
+  int matrix = kNone;  // the symbol of a sparse matrix
+  bool transposed = false;
+
+  Type type() const { return expr->type; }
+};
+
+class Scope {
+ public:
+  // The widest type that each temporary is known to be assigned.
+  using TemporaryTypes = std::map<std::string, Type, std::less<>>;
+
+  Scope(Program& program, TemporaryTypes& types) : program(program), temporary_types(types) {
+    program.variables = kMaxRank;
+  }
+
+  // Adds a symbol that no name leads to.
+  int Add(Symbol symbol);
+  absl::StatusOr<int> Declare(Symbol symbol);
+  std::optional<int> Find(std::string_view name) const;
+  // ` (did you mean "q"?)`, or nothing.
+  std::string Suggest(std::string_view name, const std::vector<std::string_view>& also = {}) const;
+
+  // Which temporaries are assigned on every path to this point.
+  void MarkAssigned(int symbol);
+  bool IsAssigned(int symbol) const { return assigned_.contains(symbol); }
+  size_t Checkpoint() const { return trail_.size(); }
+  // Forgets, and returns, what was first assigned since `checkpoint`.
+  std::set<int> Rollback(size_t checkpoint);
+
+  // Names the place that later sites and constraints belong to.
+  void MoveTo(std::string place) { program.places.push_back(std::move(place)); }
+  const std::string& place() const { return program.places.back(); }
+  int NewSite(std::string what);
+  int NewVariable() { return program.variables++; }
+
+  // `expr` must satisfy IsHostInteger. Equal linear forms give the same dim.
+  int InternDim(const ExprPtr& expr, std::string_view text);
+  // kNone unless InternDim has seen its equal.
+  int FindDim(const ExprPtr& expr) const;
+  // Fails if the shapes cannot be equal; else leaves what is unknown to instantiation.
+  absl::Status RequireEqual(const Shape& a, std::string_view a_text, const Shape& b,
+                            std::string_view b_text);
+  std::string Describe(const Shape& shape) const;
+  // Fills in Dim::group.
+  void GroupDims();
+
+  Program& program;
+  TemporaryTypes& temporary_types;
+  bool types_changed = false;
+
+  std::map<std::string, Operand, std::less<>> locals;  // index names in force
+  std::map<std::string, int, std::less<>> converged;   // loop name -> its hidden scalar
+  int iteration = kNone;                               // of the innermost loop
+  bool watching = false;                               // in `until` or `abort_if`
+
+ private:
+  // A sum of multiples of terms; the term "" is 1.
+  using Linear = std::map<std::string, int64_t>;
+
+  std::map<std::string, int, std::less<>> names_;
+  std::set<int> assigned_;
+  std::vector<int> trail_;
+  std::map<Linear, int> dim_ids_;
+  std::vector<Linear> dim_forms_;
+};
+
+}  // namespace reprise

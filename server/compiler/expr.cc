@@ -1,0 +1,146 @@
+#include "server/compiler/expr.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+namespace reprise {
+
+ExprPtr Make(Expr expr) {
+  constexpr int64_t kHuge = int64_t{1} << 40;
+  expr.free.clear();
+  if (expr.kind == Expr::kVariable) expr.free.push_back(expr.id);
+  expr.size = 1 + (expr.source ? expr.source->size : 0);
+  expr.effects = expr.site != kNone || (expr.source && expr.source->effects);
+  const auto absorb = [&](const ExprPtr& child) {
+    std::vector<int> merged;
+    std::ranges::set_union(expr.free, child->free, std::back_inserter(merged));
+    expr.free = std::move(merged);
+    expr.size = std::min(expr.size + child->size, kHuge);
+    expr.effects |= child->effects;
+  };
+  for (const ExprPtr& arg : expr.args) absorb(arg);
+  for (const Range& range : expr.ranges) std::erase(expr.free, range.variable);
+  for (const Range& range : expr.ranges) {
+    absorb(range.begin);
+    absorb(range.end);
+    expr.effects |= expr.id == kNone && DimOf(range) == kNone;
+  }
+  return std::make_shared<const Expr>(std::move(expr));
+}
+
+ExprPtr Leaf(Expr::Kind kind, Type type, int id) {
+  return Make({.kind = kind, .type = type, .id = id});
+}
+
+ExprPtr Constant(Number value, Type type) {
+  return Make({.type = type, .bits = Encode(value, type).value()});
+}
+ExprPtr Integer(int64_t value) { return Constant(value, Type::kI64); }
+ExprPtr Truth(bool value) { return Constant(int64_t{value}, Type::kBool); }
+ExprPtr Variable(int id) { return Leaf(Expr::kVariable, Type::kI64, id); }
+
+ExprPtr Call(std::string_view name, Type type, std::vector<ExprPtr> args, int site) {
+  return Make(
+      {.kind = Expr::kCall, .type = type, .site = site, .name = name, .args = std::move(args)});
+}
+
+ExprPtr Cast(ExprPtr value, Type type, int site) {
+  if (value->type == type) return value;
+  if (value->kind == Expr::kConstant && value->type == Type::kI64) {
+    const auto number = static_cast<int64_t>(value->bits);
+    if (Encode(number, type)) return Constant(number, type);
+  }
+  return Make({.kind = Expr::kCast, .type = type, .site = site, .args = {std::move(value)}});
+}
+
+ExprPtr Select(ExprPtr condition, ExprPtr then, ExprPtr otherwise) {
+  if (condition->kind == Expr::kConstant) return condition->bits != 0 ? then : otherwise;
+  const Type type = then->type;
+  return Make({.kind = Expr::kSelect,
+               .type = type,
+               .args = {std::move(condition), std::move(then), std::move(otherwise)}});
+}
+
+ExprPtr And(ExprPtr a, ExprPtr b) {
+  if (b->kind == Expr::kConstant && b->bits != 0) return a;
+  return Select(std::move(a), std::move(b), Truth(false));
+}
+
+ExprPtr Load(int symbol, Type type, std::vector<ExprPtr> indices) {
+  return Make({.kind = Expr::kLoad, .type = type, .id = symbol, .args = std::move(indices)});
+}
+
+ExprPtr Reduce(std::string_view reducer, std::vector<Range> ranges, ExprPtr term, int rows) {
+  const Type type = reducer.starts_with("Arg") ? Type::kI64 : term->type;
+  return Make({.kind = Expr::kReduce,
+               .type = type,
+               .id = rows,
+               .name = reducer,
+               .args = {std::move(term)},
+               .ranges = std::move(ranges)});
+}
+
+std::vector<ExprPtr> Axes(size_t rank) {
+  std::vector<ExprPtr> axes(rank);
+  for (size_t axis = 0; axis < rank; ++axis) axes[axis] = Variable(axis);
+  return axes;
+}
+
+Range Over(int variable, int dim) {
+  return {variable, Integer(0), Leaf(Expr::kDim, Type::kI64, dim)};
+}
+
+std::vector<Range> Over(const Shape& shape) {
+  std::vector<Range> ranges;
+  for (int dim : shape) ranges.push_back(Over(ranges.size(), dim));
+  return ranges;
+}
+
+int DimOf(const Range& range) {
+  return IsInteger(range.begin, 0) && range.end->kind == Expr::kDim ? range.end->id : kNone;
+}
+
+bool IsInteger(const ExprPtr& expr, int64_t value) {
+  return expr->kind == Expr::kConstant && !IsFloat(expr->type) &&
+         expr->bits == static_cast<uint64_t>(value);
+}
+
+bool Uses(const ExprPtr& expr, int variable) {
+  return std::ranges::binary_search(expr->free, variable);
+}
+
+ExprPtr MapChildren(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)>& change) {
+  if (expr->args.empty()) return expr;
+  Expr copy = *expr;
+  for (Range& range : copy.ranges) {
+    range.begin = change(range.begin);
+    range.end = change(range.end);
+  }
+  for (ExprPtr& arg : copy.args) arg = change(arg);
+  return Make(std::move(copy));
+}
+
+ExprPtr Substitute(const ExprPtr& expr, const std::map<int, ExprPtr>& values) {
+  if (std::ranges::none_of(expr->free, [&](int id) { return values.contains(id); })) return expr;
+  if (expr->kind == Expr::kVariable) return values.at(expr->id);
+  return MapChildren(expr, [&](const ExprPtr& child) { return Substitute(child, values); });
+}
+
+ExprPtr At(const ExprPtr& array, const std::vector<ExprPtr>& indices) {
+  std::map<int, ExprPtr> values;
+  for (const ExprPtr& index : indices) values.emplace(values.size(), index);
+  return Substitute(array, values);
+}
+
+void Visit(const ExprPtr& expr, const std::function<void(const ExprPtr&)>& visit) {
+  visit(expr);
+  if (expr->source) Visit(expr->source, visit);
+  for (const Range& range : expr->ranges) {
+    Visit(range.begin, visit);
+    Visit(range.end, visit);
+  }
+  for (const ExprPtr& arg : expr->args) Visit(arg, visit);
+}
+
+}  // namespace reprise

@@ -1,0 +1,71 @@
+#include "server/compiler/host_eval.h"
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+#include <utility>
+
+#include "absl/numeric/int128.h"
+
+namespace reprise {
+namespace {
+
+using Wide = absl::int128;
+using Function = std::optional<Wide> (*)(Wide, Wide);
+
+std::optional<Wide> FloorDivide(Wide a, Wide b) {
+  if (b == 0) return std::nullopt;
+  return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+}
+
+std::optional<Wide> Power(Wide base, Wide exponent) {
+  if (exponent < 0 || exponent > 64) return std::nullopt;
+  Wide power = 1;
+  for (; exponent > 0 && power == static_cast<int64_t>(power); --exponent) power *= base;
+  return power;
+}
+
+// A function of one operand gets it twice.
+const std::map<std::string_view, Function>& Functions() {
+  using Result = std::optional<Wide>;
+  static const std::map<std::string_view, Function> kFunctions = {
+      {"Add", [](Wide a, Wide b) -> Result { return a + b; }},
+      {"Subtract", [](Wide a, Wide b) -> Result { return a - b; }},
+      {"Multiply", [](Wide a, Wide b) -> Result { return a * b; }},
+      {"Negate", [](Wide a, Wide) -> Result { return -a; }},
+      {"Minimum", [](Wide a, Wide b) -> Result { return std::min(a, b); }},
+      {"Maximum", [](Wide a, Wide b) -> Result { return std::max(a, b); }},
+      {"FloorDivide", FloorDivide},
+      {"Modulo", [](Wide a, Wide b) { return b == 0 ? Result() : a - *FloorDivide(a, b) * b; }},
+      {"Power", Power},
+      {"ShiftLeft", [](Wide a, Wide b) { return b < 0 || b > 62 ? Result() : a * *Power(2, b); }},
+      {"ShiftRight",
+       [](Wide a, Wide b) { return b < 0 || b > 62 ? Result() : a >> static_cast<int>(b); }},
+  };
+  return kFunctions;
+}
+
+}  // namespace
+
+bool IsHostInteger(const ExprPtr& expr) {
+  if (expr->type != Type::kI64) return false;
+  if (expr->kind == Expr::kConstant || expr->kind == Expr::kHost) return true;
+  return expr->kind == Expr::kCall && Functions().contains(expr->name) &&
+         std::ranges::all_of(expr->args, IsHostInteger);
+}
+
+std::optional<int64_t> EvaluateOnHost(const ExprPtr& expr, const HostValues& values) {
+  if (expr->type != Type::kI64) return std::nullopt;
+  if (expr->kind == Expr::kConstant) return expr->bits;
+  if (expr->kind == Expr::kHost) return values[expr->id];
+  if (expr->kind != Expr::kCall || !Functions().contains(expr->name)) return std::nullopt;
+  const std::optional<int64_t> a = EvaluateOnHost(expr->args[0], values);
+  const std::optional<int64_t> b =
+      expr->args.size() == 1 ? a : EvaluateOnHost(expr->args[1], values);
+  if (!a || !b) return std::nullopt;
+  const std::optional<Wide> result = Functions().at(expr->name)(*a, *b);
+  if (!result || *result != static_cast<int64_t>(*result)) return std::nullopt;
+  return static_cast<int64_t>(*result);
+}
+
+}  // namespace reprise

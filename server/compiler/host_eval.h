@@ -1,0 +1,21 @@
+// Evaluates on the host the integer expressions that shapes and launch sizes are made of.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "server/compiler/expr.h"
+
+namespace reprise {
+
+// By symbol: the bits of each parameter and extent that has a value.
+using HostValues = std::vector<std::optional<uint64_t>>;
+
+// Whether `expr` is I64 arithmetic on literals, parameters and extents.
+bool IsHostInteger(const ExprPtr& expr);
+
+// nullopt if it is no host integer, lacks a value, overflows or divides by zero.
+std::optional<int64_t> EvaluateOnHost(const ExprPtr& expr, const HostValues& values);
+
+}  // namespace reprise

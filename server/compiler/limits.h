@@ -1,0 +1,16 @@
+// What a description may not exceed. docs/description.md lists these for users.
+#pragma once
+
+namespace reprise {
+
+inline constexpr int kMaxRank = 4;
+inline constexpr int kMaxNodes = 50'000;
+inline constexpr int kMaxNesting = 16;           // of loops and branches, and of blocks
+inline constexpr int kMaxSourceBytes = 1 << 20;  // of one field
+inline constexpr int kMaxExpressionDepth = 200;
+inline constexpr int kMaxExpressionSize =
+    20'000;                              // operations, with chained comparisons written out
+inline constexpr int kMaxMonitors = 64;  // of one loop
+inline constexpr int kMaxNameLength = 128;
+
+}  // namespace reprise

@@ -1,0 +1,85 @@
+#include "server/compiler/plan/access.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/str_cat.h"
+
+namespace reprise {
+namespace {
+
+void AppendKey(const Plan& plan, const ExprPtr& expr, std::string& key) {
+  Visit(expr, [&](const ExprPtr& e) {
+    const bool dim = e->kind == Expr::kDim || e->kind == Expr::kIndex;
+    absl::StrAppend(&key, e->kind, e->name, NameOf(e->type), ":",
+                    dim ? plan.program->dims[e->id].group : e->id, ":", e->bits, " ");
+  });
+}
+
+}  // namespace
+
+std::string DomainKey(const Plan& plan, const Op& op) {
+  std::string key = "over ";
+  for (const Range& range : op.domain) {
+    AppendKey(plan, range.begin, key);
+    AppendKey(plan, range.end, key);
+  }
+  if (op.guard) AppendKey(plan, op.guard, key.append("if "));
+  return key;
+}
+
+std::string OwnKey(const Plan& plan, const Op& op, const Expr& load) {
+  if (op.kind == Op::kStep) return "";
+  std::set<int> axes;
+  std::string key = DomainKey(plan, op) + "at ";
+  for (const ExprPtr& index : load.args) {
+    if (index->kind == Expr::kVariable && index->id < std::ssize(op.domain)) {
+      axes.insert(index->id);
+    } else if (!index->free.empty()) {
+      return "";
+    }
+    AppendKey(plan, index, key);
+  }
+  return axes.size() == op.domain.size() ? key : "";
+}
+
+void VisitOperands(const Op& op, const std::function<void(const ExprPtr&)>& visit) {
+  if (op.guard) Visit(op.guard, visit);
+  for (const Range& range : op.domain) {
+    Visit(range.begin, visit);
+    Visit(range.end, visit);
+  }
+  Visit(op.value, visit);
+  if (!op.target) return;
+  for (const ExprPtr& index : op.target->args) Visit(index, visit);
+}
+
+void VisitOperands(const Exit& exit, const std::function<void(const ExprPtr&)>& visit) {
+  for (const auto& commit : exit.commits) Visit(commit.second, visit);
+  if (exit.condition) Visit(exit.condition, visit);
+  if (!exit.check) return;
+  const LoopCheck& check = *exit.check;
+  for (const ExprPtr& expr : {check.due, check.until, check.abort_if, check.at_cap})
+    Visit(expr, visit);
+  for (const ExprPtr& expr : check.iterations) Visit(expr, visit);
+  for (const ExprPtr& expr : check.monitors) Visit(expr, visit);
+}
+
+void VisitAccesses(const Plan& plan, int stage,
+                   const std::function<void(const Expr&, const Op*, bool)>& visit) {
+  const Op* current = nullptr;
+  const auto read = [&](const ExprPtr& e) {
+    if (e->kind == Expr::kLoad) visit(*e, current, false);
+  };
+  const Segment& segment = plan.segments[plan.stages[stage].segment];
+  if (stage == segment.last_stage) VisitOperands(segment.exit, read);
+  for (const Op& op : plan.stages[stage].scalars.steps) VisitOperands(*(current = &op), read);
+  for (const Sweep& sweep : plan.stages[stage].sweeps) {
+    for (const Op& op : sweep.ops) {
+      VisitOperands(*(current = &op), read);
+      if (op.target) visit(*op.target, &op, true);
+    }
+  }
+}
+
+}  // namespace reprise

@@ -1,0 +1,154 @@
+#include "server/compiler/plan/lower.h"
+
+#include <utility>
+
+#include "server/base/status.h"
+#include "server/compiler/plan/segment_builder.h"
+
+namespace reprise {
+namespace {
+
+class Lowering {
+ public:
+  explicit Lowering(Plan& plan) : plan_(plan), builder_(plan) {}
+
+  void Run() {
+    for (const Symbol& symbol : plan_.program->symbols) {
+      if (symbol.transposed != kNone) RefreshTranspose(symbol);
+    }
+    List(plan_.program->nodes);
+    builder_.Close();
+    plan_.segments.pop_back();
+    const Segment& last = plan_.segments.back();
+    if (plan_.segments.size() > 1 && last.ops.empty() && last.exit.commits.empty())
+      plan_.segments.pop_back();
+  }
+
+ private:
+  ExprPtr Scalar(int symbol) const {
+    return Leaf(Expr::kScalar, plan_.symbols[symbol].type, symbol);
+  }
+
+  void Assign(int symbol, ExprPtr value, std::string text) {
+    builder_.Add({.domain = {},
+                  .target = Scalar(symbol),
+                  .value = std::move(value),
+                  .text = std::move(text)});
+  }
+
+  void RefreshTranspose(const Symbol& matrix) {
+    const ExprPtr entry = Load(matrix.PartSymbol(Part::kTransposedOrder), Type::kI64, Axes(1));
+    builder_.Add({Over(plan_.symbols[matrix.transposed].shape),
+                  Load(matrix.transposed, matrix.type, Axes(1)),
+                  Load(matrix.PartSymbol(Part::kValues), matrix.type, {entry}),
+                  absl::StrCat("transpose ", matrix.name)});
+  }
+
+  void List(const Nodes& nodes) {
+    struct Group {
+      int segment;
+      int index;
+    };
+    std::vector<Group> groups;
+    int wall = kNone;
+    for (const Node& node : nodes) {
+      if (builder_.full()) builder_.Close();
+      // Edges that come from data are found again by fusion, statement by statement.
+      std::vector<int> earlier = node.wall ? node.edges : node.after;
+      if (wall != kNone) earlier.push_back(wall);
+      if (node.wall) wall = groups.size();
+      std::vector<int> after;
+      for (int k : earlier) {
+        if (groups[k].segment == builder_.index()) after.push_back(groups[k].index);
+      }
+      groups.push_back({builder_.index(), builder_.StartGroup(std::move(after))});
+      std::visit([&](const auto& content) { Add(node, content); }, node.content);
+      if (groups.back().segment != builder_.index()) groups.back() = {builder_.index(), 0};
+    }
+  }
+
+  void Add(const Node&, const Marker&) {}
+
+  void Add(const Node&, const Compute& compute) {
+    for (const Statement& statement : compute.statements) {
+      if (builder_.full()) builder_.Close();
+      builder_.Add(statement);
+    }
+  }
+
+  void Add(const Node& node, const Branch& branch) {
+    const ExprPtr condition =
+        builder_.Evaluate(branch.condition, absl::StrCat("condition of ", Quoted(node.path)));
+    const int fork = builder_.index();
+    builder_.Close().condition = condition;
+    List(branch.then_nodes);
+    const int then_end = builder_.index();
+    builder_.Close();
+    plan_.segments[fork].exit.otherwise = builder_.index();
+    if (branch.else_nodes.empty()) return;
+    List(branch.else_nodes);
+    builder_.Close();
+    plan_.segments[then_end].exit.next = builder_.index();
+  }
+
+  // An expression that keeps the value that `bound` has now.
+  ExprPtr ReadOnce(const ExprPtr& bound, const std::string& text) {
+    if (bound->kind == Expr::kConstant || bound->kind == Expr::kHost) return bound;
+    const int symbol = builder_.NewTemporary("bound", Type::kI64, {});
+    Assign(symbol, bound, text);
+    return Scalar(symbol);
+  }
+
+  void Add(const Node&, const Loop& loop) {
+    const std::string text = absl::StrCat("check of ", Quoted(loop.name));
+    const ExprPtr least = ReadOnce(loop.min_iterations, text);
+    const ExprPtr most = ReadOnce(loop.max_iterations, text);
+    builder_.Step(builder_.Evaluate(
+        Call("RequireAtMost", Type::kI64, {least, most}, loop.bounds_site), text));
+    const int id = plan_.loops.size();
+    plan_.loops.push_back({.source = &loop, .depth = static_cast<int>(iterations_.size())});
+    const ExprPtr iteration = iterations_.emplace_back(Scalar(loop.iteration));
+
+    const auto check = [&](bool after_pass) {
+      Assign(loop.iteration,
+             after_pass ? Call("Add", Type::kI64, {iteration, Integer(1)}) : Integer(0), text);
+      ExprPtr due = Call("GreaterEqual", Type::kBool, {iteration, least});
+      if (const auto literal = static_cast<int64_t>(least->bits);
+          least->kind == Expr::kConstant && (!after_pass || literal <= 1)) {
+        due = Truth(after_pass || literal <= 0);
+      }
+      due = builder_.Evaluate(due, text);
+      const auto lower = [&](const ExprPtr& expr) {
+        return expr && !IsInteger(due, 0) ? builder_.Evaluate(expr, text, due) : Truth(false);
+      };
+      LoopCheck lowered{id,
+                        after_pass,
+                        due,
+                        lower(loop.until),
+                        lower(loop.abort_if),
+                        lower(Call("GreaterEqual", Type::kBool, {iteration, most})),
+                        {},
+                        {}};
+      for (const ExprPtr& count : iterations_)
+        lowered.iterations.push_back(builder_.Evaluate(count, text));
+      for (const Monitor& monitor : loop.monitors) lowered.monitors.push_back(lower(monitor.value));
+      builder_.Close().check = std::move(lowered);
+    };
+    check(false);
+    plan_.loops[id].first = builder_.index();
+    List(loop.body);
+    plan_.loops[id].last = builder_.index();
+    check(true);
+    iterations_.pop_back();
+  }
+
+  Plan& plan_;
+  SegmentBuilder builder_;
+  std::vector<ExprPtr> iterations_;  // of the loops around the node being lowered
+};
+
+}  // namespace
+
+void Lower(Plan& plan) { Lowering(plan).Run(); }
+
+}  // namespace reprise

@@ -1,0 +1,62 @@
+#include "server/compiler/plan/plan.h"
+
+#include <algorithm>
+
+#include "kernels/control.h"
+#include "server/compiler/plan/fuse.h"
+#include "server/compiler/plan/lower.h"
+#include "server/compiler/plan/storage.h"
+
+namespace reprise {
+namespace {
+
+// Room for about a slice of samples from the fastest loop.
+constexpr int kLogWords = 16 * 1024;
+
+// A pass of a while node costs about four kernel launches, so short bodies are repeated in it. The
+// copies after the last pass still launch, which an inner loop pays for on every entry.
+int ChooseUnroll(const Plan& plan, size_t index) {
+  const PlannedLoop& loop = plan.loops[index];
+  if (index + 1 < plan.loops.size() && plan.loops[index + 1].depth > loop.depth) return 1;
+  const int kernels =
+      plan.segments[loop.last].last_stage - plan.segments[loop.first].first_stage + 1;
+  return std::clamp(32 / kernels, 1, loop.depth == 0 ? 8 : 4);
+}
+
+}  // namespace
+
+int Plan::LoopStartingAt(int segment) const {
+  const auto found = std::ranges::lower_bound(loops, segment, {}, &PlannedLoop::first);
+  return found != loops.end() && found->first == segment ? found - loops.begin() : kNone;
+}
+
+int Plan::LoopEndingAt(int segment) const {
+  const std::optional<LoopCheck>& check = segments[segment].exit.check;
+  return check && check->after_pass ? check->loop : kNone;
+}
+
+Plan MakePlan(std::shared_ptr<const Program> program, bool fuse) {
+  Plan plan;
+  plan.symbols = program->symbols;
+  plan.program = std::move(program);
+  Lower(plan);
+
+  plan.state_words = kernels::kWordsIn<kernels::Control>;
+  for (PlannedLoop& loop : plan.loops) {
+    loop.record = plan.state_words;
+    plan.state_words += kernels::kWordsIn<kernels::LoopRecord> + loop.SampleWords();
+    if (!loop.source->monitors.empty()) plan.log_words = kLogWords;
+  }
+  plan.header_words = plan.state_words;
+  AssignHomes(plan);
+  plan.log_start = plan.state_words;
+  plan.state_words += plan.log_words;
+
+  for (size_t segment = 0; segment < plan.segments.size(); ++segment) Fuse(plan, segment, fuse);
+  AssignStorage(plan);
+  for (size_t loop = 0; loop < plan.loops.size(); ++loop)
+    plan.loops[loop].unroll = ChooseUnroll(plan, loop);
+  return plan;
+}
+
+}  // namespace reprise

@@ -1,0 +1,146 @@
+// A program as kernels. The plan is plain data, and depends on no extent or parameter value.
+//
+// Control flow cuts the program into straight-line *segments*, numbered in program order, so a loop
+// is a range of them. The device keeps a program counter: the segment to run next. A segment is a
+// chain of *stages*, one kernel each, which return at once unless the counter names their segment.
+// Its last stage also runs the *exit*, which moves the counter. Branches, the end of an unrolled
+// loop, failure, and leaving and resuming a slice are all just values of that counter.
+//
+// Within a segment, scalars are *values* that are assigned once. Every thread of a stage computes
+// the ones it needs, finishing the reductions of earlier stages. Only the exit writes a scalar's
+// home, so no thread reads what another is writing.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "server/compiler/program.h"
+
+namespace reprise {
+
+struct Op {
+  enum Kind {
+    kStep,    // result = value
+    kMap,     // target = value, over the domain
+    kReduce,  // result = the reducer of value, over the domain
+  };
+  Kind kind = kStep;
+  std::vector<Range> domain = {};  // of the axis variables
+  ExprPtr guard = {};              // if set, a value that must hold for the op to run
+  ExprPtr value = {};
+  ExprPtr target = {};  // a kLoad; null if nothing reads the store
+  std::string_view reducer = {};
+  int result = kNone;  // for a map: the element, which later ops of its sweep may use
+  int group = 0;       // see Segment::after
+  std::string text = {};
+};
+
+struct Value {
+  Type type;
+  int symbol = kNone;  // whose home holds it when the segment starts
+  int word = kNone;    // where in the state it waits for a later stage
+  int stage = kNone;   // for a reduction: the stage that writes its partial results
+};
+
+// One check of a loop.
+struct LoopCheck {
+  int loop;
+  bool after_pass;  // as opposed to on entry
+  ExprPtr due;      // whether min_iterations are done; the rest is evaluated only then
+  ExprPtr until;
+  ExprPtr abort_if;
+  ExprPtr at_cap;
+  std::vector<ExprPtr> iterations;  // of the loops around it, outermost first, then its own
+  std::vector<ExprPtr> monitors;
+};
+
+// The end of a segment, run by one thread.
+struct Exit {
+  std::map<int, ExprPtr> commits;  // scalar symbol -> its new contents
+  std::optional<LoopCheck> check;  // goes on to the loop's first segment, or past its last
+  ExprPtr condition;               // else goes to `next` unless this is set and false
+  int next = kNone;                // the number of segments stands for the end
+  int otherwise = kNone;
+};
+
+// Ops over one domain, fused into one loop.
+struct Sweep {
+  std::vector<Range> domain;
+  ExprPtr guard;
+  std::vector<Op> ops;
+  // The outermost reductions inside an element. A team of threads shares each.
+  std::vector<ExprPtr> folds;
+  int rows = kNone;  // if the elements are a sparse matrix's rows: the symbol of its offsets
+};
+
+// How a kernel, or its exit, comes by the values it uses. In this order.
+struct Scalars {
+  std::vector<int> from_home;
+  std::vector<int> from_state;
+  std::vector<Op> finishes;  // reductions of earlier stages
+  std::vector<Op> steps;
+};
+
+struct Stage {
+  int segment;
+  Scalars scalars;
+  std::vector<int> spills;  // values to leave for later stages
+  std::vector<Sweep> sweeps;
+};
+
+struct Segment {
+  // Before fusion. Ops of group g follow all those of the groups after[g].
+  std::vector<Op> ops;
+  std::vector<std::vector<int>> after;
+
+  int first_stage = 0;
+  int last_stage = 0;
+  Scalars exit_scalars;
+  Exit exit;
+};
+
+struct PlannedLoop {
+  const Loop* source;
+  int first = 0;  // segments
+  int last = 0;
+  int depth = 0;
+  int unroll = 1;
+  int record = 0;  // where in the state its LoopRecord starts
+
+  // A sample is the loop's number, `depth + 1` counts and the monitors.
+  int SampleWords() const { return 2 + depth + source->monitors.size(); }
+};
+
+struct Plan {
+  std::shared_ptr<const Program> program;
+  std::vector<Symbol> symbols;  // the program's, then hidden temporaries
+  std::vector<Value> values;
+  std::vector<Segment> segments;
+  std::vector<Stage> stages;
+  std::vector<PlannedLoop> loops;  // in the order of their first segments
+
+  // The state is 64-bit words: Control and the loop records (the header), the homes of scalars, the
+  // monitor log, and spilled values. A replay starts with zeros up to the log.
+  int header_words = 0;
+  std::map<int, int> homes;  // scalar temporary -> word
+  int log_start = 0;
+  int log_words = 0;
+  int state_words = 0;
+  // Array temporary -> the one whose memory it uses. The others never reach memory.
+  std::map<int, int> storage;
+  // The parts of sparse matrices that some kernel uses.
+  std::vector<int> parts;
+
+  // kNone if no loop does.
+  int LoopStartingAt(int segment) const;
+  int LoopEndingAt(int segment) const;
+};
+
+// Without `fuse`, every array operation gets a kernel of its own.
+Plan MakePlan(std::shared_ptr<const Program> program, bool fuse);
+
+}  // namespace reprise

@@ -1,0 +1,67 @@
+// Turns statements into the ops of one segment after another.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "server/compiler/plan/plan.h"
+
+namespace reprise {
+
+class SegmentBuilder {
+ public:
+  explicit SegmentBuilder(Plan& plan);
+
+  // The open segment.
+  int index() const { return plan_.segments.size() - 1; }
+  // Closes it and opens the next. Returns its exit, which stays valid until the next Close.
+  Exit& Close();
+  // Whether a kernel could not take much more: its arguments and its compile time are bounded.
+  bool full() const;
+
+  // Later ops form a group that follows `after`, which are groups of the open segment.
+  int StartGroup(std::vector<int> after);
+
+  void Add(const Statement& statement);
+  // `expr` in terms of values, with ops added for the reductions in it. The caller evaluates it
+  // only if `condition`, which is already lowered, holds.
+  ExprPtr Evaluate(const ExprPtr& expr, std::string text, const ExprPtr& condition = Truth(true));
+  // `lowered` as a leaf, with a step added if it is none.
+  ExprPtr Step(const ExprPtr& lowered);
+  int NewTemporary(std::string name, Type type, Shape shape);
+
+ private:
+  // Something around the expression being lowered that decides whether it is evaluated.
+  struct Frame {
+    ExprPtr condition = {};
+    std::vector<Range> ranges = {};
+    ExprPtr reached = {};  // memo of Reached for the frames up to and with this one
+  };
+
+  ExprPtr Rewrite(const ExprPtr& expr);
+  ExprPtr RewriteIn(Frame frame, const ExprPtr& expr);
+  ExprPtr RewriteIndex(const ExprPtr& index);
+  ExprPtr RewriteReduce(const ExprPtr& reduce);
+  ExprPtr RewriteStored(const ExprPtr& stored);
+  ExprPtr Current(int symbol);
+  // Adds an op for a reduction that uses no outer variable, inside the first `depth` frames.
+  ExprPtr Hoist(const ExprPtr& reduce, size_t depth);
+  // A value that says whether the inside of the first `depth` frames is evaluated at all.
+  ExprPtr Reached(size_t depth);
+  ExprPtr GuardFor(const ExprPtr& hoisted, size_t depth);
+  void AddMap(std::vector<Range> domain, const ExprPtr& target, ExprPtr value);
+  ExprPtr Push(Op op, Type type);
+
+  Plan& plan_;
+  int variables_;
+  std::string text_;
+  std::vector<Frame> frames_;
+  // Of the open segment.
+  std::map<int, ExprPtr> scalars_;
+  std::map<int, int> copies_;  // array -> another with the same contents
+  std::set<int> symbols_used_;
+};
+
+}  // namespace reprise

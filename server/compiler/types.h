@@ -1,0 +1,36 @@
+// Element types and numbers.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+namespace reprise {
+
+// The first seven have the values of reprise.v1.Type. Truth values are stored as one byte.
+enum class Type : uint8_t { kF64, kF32, kI32, kI64, kU32, kU64, kU8, kBool };
+
+constexpr bool IsFloat(Type type) { return type == Type::kF64 || type == Type::kF32; }
+constexpr bool IsSigned(Type type) { return type == Type::kI32 || type == Type::kI64; }
+
+int SizeOf(Type type);
+// "F64", as in descriptions.
+std::string_view NameOf(Type type);
+// "f64", as in casts and in generated code.
+std::string CodeNameOf(Type type);
+
+// NumPy's promotion of two arrays.
+Type Wider(Type a, Type b);
+// Whether every value of `from` is in the range of the integer type `to`.
+bool AlwaysFits(Type from, Type to);
+
+using Number = std::variant<double, int64_t, uint64_t>;
+
+// The bytes of `number` as a `type`, in the low end of a word; nullopt if an integer type cannot
+// hold it exactly.
+std::optional<uint64_t> Encode(Number number, Type type);
+std::string ToString(Number number);
+
+}  // namespace reprise

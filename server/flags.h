@@ -1,0 +1,27 @@
+// The command line of `reprised`.
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "server/session/environment.h"
+
+namespace reprise {
+
+struct Flags {
+  std::string listen;
+  bool insecure = false;
+  std::string backend = "auto";
+  int device = 0;
+  int threads = 0;
+  std::string compiler = "c++";
+  std::string cache_dir;
+  std::string log_level;
+  bool is_private = false;
+  SessionOptions session;
+};
+
+// The flags, or the status to exit with once help, the version or an error has been printed.
+std::variant<Flags, int> ParseFlags(int argc, char** argv);
+
+}  // namespace reprise

@@ -1,0 +1,14 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+cc_library(
+    name = "rpc",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//server:__pkg__"],
+    deps = [
+        "//proto:service_grpc",
+        "//proto/health",
+        "//server/session",
+        "@conda//:grpc++_reflection",
+    ],
+)

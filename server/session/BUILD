@@ -1,0 +1,19 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+cc_library(
+    name = "session",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//server:__pkg__",
+        "//server/rpc:__pkg__",
+    ],
+    deps = [
+        "//proto:protocol",
+        "//proto:service",
+        "//server/backend:executable",
+        "//server/compiler:check",
+        "//server/compiler:explain",
+        "@conda//:spdlog",
+    ],
+)

@@ -1,0 +1,120 @@
+#include "server/session/buffer_commands.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "proto/protocol.h"
+#include "server/base/suggest.h"
+#include "server/compiler/check/declarations.h"
+
+namespace reprise {
+namespace {
+
+void Describe(Session& session, const std::shared_ptr<Buffer>& buffer, v1::BufferInfo& info) {
+  info.set_handle(session.objects.Add(buffer));
+  info.set_type(static_cast<v1::Type>(buffer->type()));
+  info.mutable_shape()->Assign(buffer->shape().begin(), buffer->shape().end());
+  info.set_sparse(buffer->pattern() != nullptr);
+  if (info.sparse()) info.set_nonzeros(buffer->pattern()->nonzeros());
+}
+
+absl::StatusOr<SparsePattern*> PatternOf(const Buffer& buffer) {
+  if (buffer.pattern() == nullptr) return Invalid("the buffer is dense, so it has no pattern");
+  return buffer.pattern();
+}
+
+absl::StatusOr<Part> PartFromProto(v1::Part part) {
+  if (!v1::Part_IsValid(part)) return Invalid("there is no part number ", static_cast<int>(part));
+  return static_cast<Part>(part);
+}
+
+}  // namespace
+
+absl::Status CreateBuffer(Session& session, const v1::CreateBuffer& command, v1::BufferInfo& info) {
+  ASSIGN_OR_RETURN(const Type type, TypeFromProto(command.type()));
+  std::optional<PatternFormat> format;
+  if (command.has_sparse()) {
+    ASSIGN_OR_RETURN(const Type index_type, TypeFromProto(command.sparse().index_type()));
+    format = {command.sparse().nonzeros(), index_type, command.sparse().index_base(),
+              session.environment.options.wide_indices};
+  }
+  ASSIGN_OR_RETURN(const auto buffer,
+                   Buffer::Create(*session.queue, type,
+                                  {command.shape().begin(), command.shape().end()}, format));
+  Describe(session, buffer, info);
+  return absl::OkStatus();
+}
+
+absl::Status GetBuffer(Session& session, const v1::GetBuffer& command, v1::BufferInfo& info) {
+  ASSIGN_OR_RETURN(const auto instantiation,
+                   session.objects.Get<Instantiation>(command.executable()));
+  const auto& buffers = instantiation->executable.binding().buffers;
+  const auto found = buffers.find(command.name());
+  if (found == buffers.end()) {
+    return absl::NotFoundError(absl::StrCat("the graph has no buffer ", Quoted(command.name()),
+                                            DidYouMean(command.name(), std::views::keys(buffers))));
+  }
+  Describe(session, found->second.buffer, info);
+  return absl::OkStatus();
+}
+
+absl::Status WriteBuffer(Session& session, const v1::Write& command) {
+  ASSIGN_OR_RETURN(const auto buffer, session.objects.Get<Buffer>(command.buffer()));
+  ASSIGN_OR_RETURN(const Part part, PartFromProto(command.part()));
+  const std::span data = std::as_bytes(std::span(command.data()));
+  if (part != Part::kValues) {
+    ASSIGN_OR_RETURN(SparsePattern * pattern, PatternOf(*buffer));
+    return pattern->Append(part, command.offset(), data);
+  }
+  ASSIGN_OR_RETURN(const uint64_t address, buffer->AddressOf(command.offset(), data.size()));
+  return session.queue->Write(address, data);
+}
+
+absl::Status SealPattern(Session& session, const v1::SealPattern& command) {
+  ASSIGN_OR_RETURN(const auto buffer, session.objects.Get<Buffer>(command.buffer()));
+  ASSIGN_OR_RETURN(SparsePattern * pattern, PatternOf(*buffer));
+  return pattern->Seal(*session.queue);
+}
+
+absl::Status CopyBuffer(Session& session, const v1::Copy& command) {
+  ASSIGN_OR_RETURN(const auto source, session.objects.Get<Buffer>(command.source()));
+  ASSIGN_OR_RETURN(const auto target, session.objects.Get<Buffer>(command.target()));
+  if (source->type() != target->type())
+    return Invalid("cannot copy ", NameOf(source->type()), " values to a buffer of ",
+                   NameOf(target->type()));
+  ASSIGN_OR_RETURN(const uint64_t from, source->AddressOf(command.source_offset(), command.size()));
+  ASSIGN_OR_RETURN(const uint64_t to, target->AddressOf(command.target_offset(), command.size()));
+  if (from < to + command.size() && to < from + command.size())
+    return Invalid("the source and the target of a copy overlap");
+  return session.queue->Copy(to, from, command.size());
+}
+
+absl::Status CheckRead(Session& session, const v1::Read& command) {
+  ASSIGN_OR_RETURN(const auto buffer, session.objects.Get<Buffer>(command.buffer()));
+  ASSIGN_OR_RETURN(const Part part, PartFromProto(command.part()));
+  if (part == Part::kValues) return buffer->AddressOf(command.offset(), command.size()).status();
+  ASSIGN_OR_RETURN(const SparsePattern* pattern, PatternOf(*buffer));
+  return pattern->CheckRead(part, command.offset(), command.size());
+}
+
+absl::Status SendRead(Session& session, const v1::Read& command, uint64_t sequence, int index,
+                      EventSink& sink) {
+  ASSIGN_OR_RETURN(const auto buffer, session.objects.Get<Buffer>(command.buffer()));
+  v1::Event event;
+  event.set_sequence(sequence);
+  event.mutable_data()->set_read(index);
+  std::string& chunk = *event.mutable_data()->mutable_data();
+  for (uint64_t done = 0; done < command.size(); done += chunk.size()) {
+    chunk.resize(std::min(kChunkBytes, command.size() - done));
+    const std::span data = std::as_writable_bytes(std::span(chunk));
+    const uint64_t offset = command.offset() + done;
+    RETURN_IF_ERROR(command.part() == v1::VALUES
+                        ? session.queue->Read(buffer->values().address + offset, data)
+                        : buffer->pattern()->Read(*session.queue, static_cast<Part>(command.part()),
+                                                  offset, data));
+    if (!sink.Send(event)) return absl::CancelledError("the client is gone");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace reprise

@@ -1,0 +1,71 @@
+#include "server/session/progress.h"
+
+#include <utility>
+
+namespace reprise {
+namespace {
+
+constexpr size_t kQueuedWords = size_t{128} * 1024;
+constexpr size_t kWordsInOneEvent = size_t{4} * 1024;
+
+}  // namespace
+
+void ProgressStream::Push(SampleLog log) {
+  const std::lock_guard lock(mutex_);
+  words_ += log.size();
+  if (!queue_.empty() && queue_.back().size() + log.size() <= kWordsInOneEvent) {
+    queue_.back().insert(queue_.back().end(), log.begin(), log.end());
+  } else {
+    queue_.push_back(std::move(log));
+  }
+  for (; words_ > kQueuedWords; queue_.pop_front()) {
+    const int64_t lost = CountSamples(plan_, queue_.front());
+    gap_ += lost;
+    dropped_ += lost;
+    words_ -= queue_.front().size();
+  }
+  changed_.notify_one();
+}
+
+void ProgressStream::SendInBackground() {
+  if (sender_.joinable()) return;
+  sender_ = std::thread([this] {
+    std::unique_lock lock(mutex_);
+    while (!finishing_) {
+      changed_.wait(lock, [this] { return finishing_ || !queue_.empty(); });
+      Drain(lock);
+    }
+  });
+}
+
+int64_t ProgressStream::Finish() {
+  std::unique_lock lock(mutex_);
+  finishing_ = true;
+  lock.unlock();
+  changed_.notify_one();
+  if (sender_.joinable()) sender_.join();
+  lock.lock();
+  Drain(lock);
+  return dropped_;
+}
+
+void ProgressStream::Drain(std::unique_lock<std::mutex>& lock) {
+  while (!queue_.empty()) {
+    const SampleLog log = std::move(queue_.front());
+    queue_.pop_front();
+    words_ -= log.size();
+    const int64_t gap = std::exchange(gap_, 0);
+    lock.unlock();
+    {
+      google::protobuf::Arena arena;
+      v1::Event& event = *google::protobuf::Arena::Create<v1::Event>(&arena);
+      event.set_sequence(sequence_);
+      DecodeSamples(plan_, log, *event.mutable_progress());
+      event.mutable_progress()->mutable_samples(0)->set_dropped(gap);
+      sink_.Send(event);
+    }
+    lock.lock();
+  }
+}
+
+}  // namespace reprise
