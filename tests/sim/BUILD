@@ -81,6 +81,8 @@ cc_library(
     hdrs = ["compiler.h"],
     deps = [
         ":device",
+        "//server/backend:tool",
+        "//server/backend/cuda:nvrtc",
         "@conda//:absl",
         "@conda//:re2",
     ],

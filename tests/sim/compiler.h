@@ -3,7 +3,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -16,7 +15,7 @@ extern const char kPrelude[];
 class Compiler {
  public:
   // `command` is a C++ compiler that takes GCC's flags. With `check_with_nvrtc`, a source must also
-  // compile with NVRTC for sm_80 and sm_90.
+  // compile with NVRTC for sm_80 and sm_90, which needs a program that answers cuda::kNvrtcCommand.
   Compiler(std::string command, bool check_with_nvrtc);
 
   // Returns an image for Module::Load. The source may use what shim.cuh defines, and these, each
@@ -29,7 +28,7 @@ class Compiler {
   std::string Identity() const;
 
  private:
-  std::vector<std::string> command_;
+  std::string command_;
   bool check_with_nvrtc_;
 };
 
