@@ -1,0 +1,232 @@
+// Random programs through real daemons, against the tree interpreter in tests/oracle.
+//
+// REPRISE_TEST_SEEDS=FIRST:COUNT runs other seeds than the first eight.
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+#include <format>
+#include <iostream>
+#include <map>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "tests/harness/harness.h"
+#include "tests/oracle/generator.h"
+#include "tests/oracle/inputs.h"
+#include "tests/oracle/interpreter.h"
+#include "tests/oracle/printer.h"
+
+namespace reprise::test {
+namespace {
+
+using oracle::kSettings;
+using oracle::Setting;
+using oracle::Value;
+using oracle::Variable;
+using Role = Variable::Role;
+
+auto Seeds() {
+  uint64_t first = 1, count = 8;
+  if (const char* given = std::getenv("REPRISE_TEST_SEEDS")) {
+    char colon = 0;
+    if (!(std::istringstream(given) >> first >> colon >> count) || colon != ':') {
+      throw std::invalid_argument("REPRISE_TEST_SEEDS must be FIRST:COUNT");
+    }
+  }
+  return ::testing::Range(first, first + count);
+}
+
+// Calls `use` with a zero of the C++ type.
+template <typename Use>
+auto WithElement(oracle::Type type, Use use) {
+  if (type == oracle::Type::kF64) return use(double{});
+  if (type == oracle::Type::kF32) return use(float{});
+  if (type == oracle::Type::kI32) return use(int32_t{});
+  if (type == oracle::Type::kI64) return use(int64_t{});
+  if (type == oracle::Type::kU32) return use(uint32_t{});
+  if (type == oracle::Type::kU64) return use(uint64_t{});
+  return use(uint8_t{});
+}
+
+// The language does not fix the sign of a zero or of a NaN.
+std::string Show(const oracle::Monitors& monitors) {
+  std::string text;
+  for (const auto& [name, value] : monitors) {
+    text += std::format(" {}={}", name, value == 0 || std::isnan(value) ? std::abs(value) : value);
+  }
+  return text;
+}
+
+// As lines, so that a failure shows as a diff.
+std::string Show(const oracle::Outcome& outcome) {
+  std::string text = std::format("{}, stopped in \"{}\"\n", outcome.reason, outcome.stopped_in);
+  for (const auto& [name, loop] : outcome.loops) {
+    text +=
+        std::format("{}: {} after {}, {} in all;{}\n", name, loop.reason, loop.iterations,
+                    loop.total_iterations, loop.reason == "UNFINISHED" ? "" : Show(loop.monitors));
+  }
+  for (const oracle::Sample& sample : outcome.samples) {
+    text += std::format("sample of {} at {}:{}\n", sample.loop,
+                        ::testing::PrintToString(sample.iterations), Show(sample.monitors));
+  }
+  return text;
+}
+
+oracle::Monitors ByName(const std::vector<Monitor>& monitors) {
+  oracle::Monitors values;
+  for (const Monitor& monitor : monitors) values[monitor.name] = monitor.value;
+  return values;
+}
+
+// All that one replay shows to a client.
+struct Observation {
+  oracle::Outcome outcome;
+  int64_t iterations = 0;
+  // By name.
+  std::map<std::string, std::vector<Value>> values;
+  std::map<std::string, std::string> bytes;
+};
+
+void ExpectValues(const Variable& buffer, const std::vector<Value>& actual,
+                  const std::vector<Value>& expected) {
+  ASSERT_EQ(actual.size(), expected.size()) << buffer.name;
+  // Rounded values are functions good to a few ulp, or sums of 1025 such terms of one sign.
+  const Value tolerance = buffer.role == Role::kRounded ? 1100 * 0x1p-52 : 0;
+  for (size_t i = 0; i < actual.size(); ++i) {
+    const Value a = actual[i], e = expected[i];
+    ASSERT_TRUE(a == e || (std::isnan(a) && std::isnan(e)) ||
+                std::abs(a - e) < tolerance * std::abs(e))
+        << std::format("element {} of {} is {}, not {}", i, buffer.name, a, e);
+  }
+}
+
+void ExpectSameBits(const Observation& actual, const Observation& expected) {
+  EXPECT_EQ(Show(actual.outcome), Show(expected.outcome));
+  for (const auto& [name, bytes] : expected.bytes) {
+    EXPECT_TRUE(actual.bytes.at(name) == bytes) << name << " has other bits";
+  }
+}
+
+class RandomTest : public SessionTest, public ::testing::WithParamInterface<uint64_t> {
+ protected:
+  void TearDown() override {
+    if (HasFailure()) std::cout << "# REPRISE_TEST_SEEDS=" << GetParam() << ":1\n" << description_;
+  }
+
+  // Uploads fresh buffers.
+  Arguments ArgumentsFor(const Session& session, const Setting& setting) const {
+    Arguments arguments = {
+        {"scale", setting.scale}, {"offset", setting.offset}, {"trap", setting.trap}};
+    for (const Variable& variable : program_.variables) {
+      if (variable.role == Role::kTemporary) continue;
+      const oracle::Array array = oracle::FirstContents(program_.seed, variable, setting);
+      std::vector<int64_t> shape;
+      shape.reserve(variable.shape.size());
+      for (oracle::Axis axis : variable.shape) shape.push_back(setting.Length(axis));
+      arguments.emplace_back(
+          variable.name, WithElement(variable.type, [&]<typename T>(T) {
+            const std::vector<T> values(array.values.begin(), array.values.end());
+            if (variable.role != Role::kSparse) return session.Upload(values, shape);
+            return session.Upload(
+                Csr{shape[0], shape[1], array.row_offsets, array.columns, values});
+          }));
+    }
+    return arguments;
+  }
+
+  Observation Observe(const Executable& executable) const {
+    Observation seen;
+    const Result result = executable.Replay({.on_progress = [&](const Sample& sample) {
+      seen.outcome.samples.push_back(
+          {sample.loop, sample.outer_iterations, ByName(sample.monitors)});
+      seen.outcome.samples.back().iterations.push_back(sample.iteration);
+    }});
+    seen.iterations = result.iterations;
+    seen.outcome.reason = Name(result.reason);
+    seen.outcome.stopped_in = result.stopped_in;
+    for (const LoopResult& loop : result.loops) {
+      seen.outcome.loops[loop.name] = {Name(loop.reason), loop.iterations, loop.total_iterations,
+                                       ByName(loop.monitors)};
+    }
+    for (const Variable& variable : program_.variables) {
+      if (variable.role == Role::kTemporary) continue;
+      WithElement(variable.type, [&]<typename T>(T) {
+        const std::vector<T> values = Read<T>(executable, variable.name);
+        seen.values[variable.name].assign(values.begin(), values.end());
+        const auto* bytes = reinterpret_cast<const char*>(values.data());
+        seen.bytes[variable.name].assign(bytes, bytes + values.size() * sizeof(T));
+      });
+    }
+    return seen;
+  }
+
+  Observation RunFresh(const Session& session, const Setting& setting) const {
+    return Observe(Instantiate(session.Load(description_), ArgumentsFor(session, setting)));
+  }
+
+  void ExpectAsOracle(const Observation& seen, const oracle::Interpreter& oracle) const {
+    const oracle::Outcome& expected = oracle.outcome();
+    EXPECT_EQ(Show(seen.outcome), Show(expected));
+    EXPECT_EQ(seen.iterations,
+              expected.last_loop.empty() ? 0 : expected.loops.at(expected.last_loop).iterations);
+    for (const Variable& variable : program_.variables) {
+      if (variable.role == Role::kTemporary) continue;
+      ExpectValues(variable, seen.values.at(variable.name), oracle.contents(variable).values);
+    }
+  }
+
+  // Arms each of the program's traps in turn. One that the oracle reaches must end the replay.
+  void ExpectErrors(const Executable& executable, Setting setting) const {
+    for (setting.trap = 1; setting.trap <= program_.traps; ++setting.trap) {
+      SCOPED_TRACE(std::format("trap = {}", setting.trap));
+      executable.Update(ArgumentsFor(session_, setting));
+      oracle::Interpreter oracle(program_, setting);
+      try {
+        oracle.RunAll();
+        ExpectAsOracle(Observe(executable), oracle);
+      } catch (const oracle::Fault& fault) {
+        EXPECT_THAT([&] { executable.Replay(); }, Fails(oracle.last_compute())) << fault.what();
+      }
+    }
+  }
+
+  const oracle::Program program_ = oracle::Generate(GetParam());
+  const std::string description_ = oracle::Print(program_);
+};
+
+TEST_P(RandomTest, AgreesWithTheOracle) {
+  const Daemon unfused({"--fuse=false"});
+  const Daemon sliced(std::vector<std::string>{"--slice", "0s"});
+  const Setting& middle = kSettings[2];
+
+  // This one has a history by the time it is compared: errors, then each size after another.
+  const Executable updated = Instantiate(description_, ArgumentsFor(session_, middle));
+  ExpectErrors(updated, middle);
+
+  for (const Setting& setting : {kSettings[3], kSettings[0], kSettings[1], middle}) {
+    SCOPED_TRACE(std::format("n = {}", setting.n));
+    oracle::Interpreter oracle(program_, setting);
+    oracle.RunAll();
+    Observation fresh;
+    ASSERT_NO_THROW(fresh = RunFresh(session_, setting));
+    ExpectAsOracle(fresh, oracle);
+    {
+      SCOPED_TRACE("not fused");
+      EXPECT_NO_THROW(ExpectAsOracle(RunFresh(unfused.Open(), setting), oracle));
+    }
+    {
+      SCOPED_TRACE("a slice at every check");
+      EXPECT_NO_THROW(ExpectSameBits(RunFresh(sliced.Open(), setting), fresh));
+    }
+    SCOPED_TRACE("updated");
+    updated.Update(ArgumentsFor(session_, setting));
+    EXPECT_NO_THROW(ExpectSameBits(Observe(updated), fresh));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomTest, Seeds(), ::testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace reprise::test
