@@ -20,6 +20,8 @@ cc_library(
         "layout.h",
         "records.cc",
         "records.h",
+        "transfer.cc",
+        "transfer.h",
     ],
     implementation_deps = [
         ":connection",

@@ -2,20 +2,18 @@
 
 #include <reprise/reprise.h>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "client/connection.h"
 #include "client/failure.h"
 #include "client/handles.h"
 #include "client/layout.h"
 #include "client/records.h"
-#include "proto/protocol.h"
+#include "client/transfer.h"
 
 namespace reprise::client {
 namespace {
@@ -33,86 +31,12 @@ std::unique_ptr<reprise_buffer> Create(reprise_session* session, reprise_type ty
   return AdoptBuffer(connection, connection->Call(command).buffer());
 }
 
-void Write(const reprise_buffer& buffer, v1::Part part, ByteRange range, const void* data) {
-  v1::Command command;
-  v1::Write& write = *command.mutable_write();
-  write.set_buffer(buffer.object.handle());
-  write.set_part(part);
-  const std::string_view bytes(static_cast<const char*>(data), range.size);
-  size_t sent = 0;
-  do {  // Also when there is nothing to send, so that a stale handle is always noticed.
-    write.set_offset(range.offset + sent);
-    write.mutable_data()->assign(bytes.substr(sent, kChunkBytes));
-    buffer.object.connection()->queue().Post(command);
-    sent += write.data().size();
-  } while (sent < bytes.size());
-}
-
-template <typename Index>
-void WriteWidened(const reprise_buffer& buffer, v1::Part part, const reprise_array& indices) {
-  const auto* narrow = static_cast<const Index*>(indices.data);
-  std::vector<int64_t> wide;
-  for (size_t sent = 0; sent < indices.count; sent += wide.size()) {
-    const size_t count = std::min(indices.count - sent, kChunkBytes / sizeof(int64_t));
-    wide.assign(narrow + sent, narrow + sent + count);
-    Write(buffer, part, {sent * sizeof(int64_t), count * sizeof(int64_t)}, wide.data());
-  }
-}
-
-// A U64 goes as it is: one too large for an I64 is refused as a negative index.
-void WriteIndices(const reprise_buffer& buffer, v1::Part part, const reprise_array& indices,
-                  v1::Type as) {
-  if (indices.type == REPRISE_I32 && as == v1::I64) {
-    WriteWidened<int32_t>(buffer, part, indices);
-  } else if (indices.type == REPRISE_U32) {
-    WriteWidened<uint32_t>(buffer, part, indices);
-  } else {
-    Write(buffer, part, {0, indices.count * CheckedTypeSize(indices.type)}, indices.data);
-  }
-}
-
 const reprise_array& CheckedIndices(const reprise_array* array, std::string_view what) {
   const reprise_type type = CheckedArray(array, what).type;
   if (type != REPRISE_I32 && type != REPRISE_I64 && type != REPRISE_U32 && type != REPRISE_U64) {
     Refuse(what, " holds ", reprise_type_name(type), ", not 32- or 64-bit integers");
   }
   return *array;
-}
-
-std::span<char> Request(uint64_t handle, v1::Part part, ByteRange range, void* data,
-                        v1::Read& request) {
-  request.set_buffer(handle);
-  request.set_part(part);
-  request.set_offset(range.offset);
-  request.set_size(range.size);
-  return {static_cast<char*>(data), range.size};
-}
-
-void Read(const reprise_buffer& buffer, v1::Part part, ByteRange range, void* data) {
-  v1::Command command;
-  const auto target = Request(buffer.object.handle(), part, range, data, *command.mutable_read());
-  buffer.object.connection()->Call(command, {target});
-}
-
-void Copy(const reprise_buffer& target, ByteRange to, const reprise_buffer& source,
-          ByteRange from) {
-  Connection& connection = *target.object.connection();
-  v1::Command command;
-  v1::Copy& copy = *command.mutable_copy();
-  copy.set_source(source.object.HandleIn(connection, "the source"));
-  if (source.info->type != target.info->type) {
-    Refuse("the source holds ", reprise_type_name(source.info->type), ", but the target holds ",
-           reprise_type_name(target.info->type));
-  }
-  if (from.size != to.size) {
-    const size_t element = CheckedTypeSize(source.info->type);
-    Refuse("cannot copy ", from.size / element, " elements onto ", to.size / element);
-  }
-  copy.set_source_offset(from.offset);
-  copy.set_target(target.object.handle());
-  copy.set_target_offset(to.offset);
-  copy.set_size(to.size);
-  connection.queue().Post(command);
 }
 
 ByteRange All(const reprise_buffer& buffer) {
@@ -125,14 +49,6 @@ std::unique_ptr<reprise_buffer> AdoptBuffer(const std::shared_ptr<Connection>& c
                                             const v1::BufferInfo& info) {
   return std::unique_ptr<reprise_buffer>(
       new reprise_buffer{{connection, info.handle()}, ToRecord(info)});
-}
-
-std::span<char> PrepareRead(const Connection& user, const reprise_read& read, v1::Read& request) {
-  const reprise_buffer& buffer = Required(read.buffer, "the buffer to read");
-  const uint64_t handle = buffer.object.HandleIn(user, "the buffer to read");
-  const reprise_array array{read.type, read.data, read.count};
-  const ByteRange range = WholeRange(*buffer.info, CheckedArray(&array, "the array"));
-  return Request(handle, v1::VALUES, range, read.data, request);
 }
 
 extern "C" {

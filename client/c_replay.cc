@@ -15,6 +15,7 @@
 #include "client/failure.h"
 #include "client/handles.h"
 #include "client/records.h"
+#include "client/transfer.h"
 #include "client/transport.h"
 
 namespace reprise::client {

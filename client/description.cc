@@ -11,11 +11,13 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -92,6 +94,22 @@ void ParseJson(std::string_view text, v1::LoadGraph& load) {
   Refuse(Where(load, line), rest.empty() ? cause : rest);
 }
 
+// The line of each of a field's values, from 1.
+std::vector<int> Lines(const Locations& locations, const pb::FieldDescriptor* field) {
+  std::vector<int> lines;
+  if (!field->is_repeated()) {
+    if (const auto at = locations.GetFieldLocation(field); at.ok()) {
+      lines.push_back(at->name.start.line + 1);
+    }
+    return lines;
+  }
+  for (uint32_t occurrence = 0;; ++occurrence) {
+    const auto at = locations.GetFieldLocation(field, occurrence);
+    if (!at.ok()) return lines;
+    for (const auto& value : at->values) lines.push_back(value.start.line + 1);
+  }
+}
+
 // Notes the line of every field under `path`, if `locations` is not null, and refuses what the
 // daemon could not be sent. `line` is that of the message itself, or 0.
 void Survey(const pb::Message& message, const Locations* locations, const std::string& path,
@@ -106,16 +124,13 @@ void Survey(const pb::Message& message, const Locations* locations, const std::s
   reflection.ListFields(message, &fields);
   for (const pb::FieldDescriptor* field : fields) {
     const bool repeated = field->is_repeated();
-    int field_line = line;
+    const std::vector<int> lines = locations ? Lines(*locations, field) : std::vector<int>();
     for (int i = 0; i < (repeated ? reflection.FieldSize(message, field) : 1); ++i) {
       const int index = repeated ? i : -1;
       std::string name = absl::StrCat(path, path.empty() ? "" : ".", field->name());
       if (repeated) absl::StrAppend(&name, "[", i, "]");
-      if (locations != nullptr) {
-        // The items of a list in brackets have one location between them.
-        field_line = std::max(field_line, locations->GetLocation(field, index).line + 1);
-        (*load.mutable_lines())[name] = field_line;
-      }
+      const int field_line = std::cmp_less(i, lines.size()) ? lines[i] : line;
+      if (field_line > 0) (*load.mutable_lines())[name] = field_line;
       if (field->type() == pb::FieldDescriptor::TYPE_MESSAGE) {
         Survey(repeated ? reflection.GetRepeatedMessage(message, field, i)
                         : reflection.GetMessage(message, field),

@@ -17,8 +17,8 @@ auto Parsing(const std::string& data, reprise_format format = REPRISE_FORMAT_TEX
 
 TEST(DescriptionTest, NotesTheLineOfEveryField) {
   const v1::LoadGraph load = ParseDescription(
-      "# A comment.\n"
-      "buffers { name: 'u' shape: ['n', 'n'] }\n"
+      "buffers { name: 'u' shape: ['n',\n"
+      "                            'n'] }\n"
       "nodes { compute: 'u += 1' }\n"
       "nodes {\n"
       "  loop {\n"

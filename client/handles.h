@@ -8,7 +8,6 @@
 #include <cstddef>
 #include <cstring>
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -47,10 +46,6 @@ namespace reprise::client {
 // Takes over a buffer that the daemon has just made a handle for.
 std::unique_ptr<reprise_buffer> AdoptBuffer(const std::shared_ptr<Connection>& connection,
                                             const v1::BufferInfo& info);
-
-// Checks that the caller's array can take all of a buffer's values. Fills in the request for them,
-// and returns the array's bytes.
-std::span<char> PrepareRead(const Connection& user, const reprise_read& read, v1::Read& request);
 
 // A list, which may be null, for a command of `user`.
 v1::Arguments ToMessage(const reprise_arguments* arguments, const Connection& user);

@@ -1,0 +1,32 @@
+// Moving a buffer's bytes. Failures are thrown as Error. Ranges come from layout.h, which has
+// checked them against the caller's memory.
+#pragma once
+
+#include <reprise/reprise.h>
+
+#include <span>
+
+#include "client/connection.h"
+#include "client/handles.h"
+#include "client/layout.h"
+#include "proto/session.pb.h"
+
+namespace reprise::client {
+
+// Sends `data` in chunks. Does not wait.
+void Write(const reprise_buffer& buffer, v1::Part part, ByteRange range, const void* data);
+
+// Sends one array of a pattern as I32, if it is that, or as I64. Does not wait.
+void WriteIndices(const reprise_buffer& buffer, v1::Part part, const reprise_array& indices,
+                  v1::Type as);
+
+void Read(const reprise_buffer& buffer, v1::Part part, ByteRange range, void* data);
+
+// Checks that the caller's array can take all of a buffer's values. Fills in the request for them,
+// and returns the array's bytes.
+std::span<char> PrepareRead(const Connection& user, const reprise_read& read, v1::Read& request);
+
+// Checks that types and sizes agree, and copies on the device. Does not wait.
+void Copy(const reprise_buffer& target, ByteRange to, const reprise_buffer& source, ByteRange from);
+
+}  // namespace reprise::client
