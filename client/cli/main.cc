@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "client/cli/commands.h"
 #include "client/cli/options.h"
 #include "client/cli/report.h"
@@ -164,7 +166,7 @@ Exit Main(int argc, char** argv) {
     app.exit(request);
     return Exit::kOk;
   } catch (const CLI::ParseError& error) {
-    throw UsageError(std::string(error.what()) + "; see --help");
+    throw UsageError(absl::StrCat(absl::StripPrefix(error.what(), "reprise: "), "; see --help"));
   }
   if (chosen == nullptr) {
     std::cerr << app.help();

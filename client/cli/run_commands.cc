@@ -14,11 +14,11 @@
 namespace reprise::cli {
 namespace {
 
-Session OpenFor(const Options& options, const std::string& backend) {
+Session OpenFor(const Options& options, const std::string& backend, bool kernels = false) {
   return Session::Open({.address = options.server,
                         .backend = backend,
                         .device = options.device,
-                        .kernels = NeedsKernels(options.graph)});
+                        .kernels = kernels});
 }
 
 // What every point of a sweep starts from.
@@ -74,7 +74,7 @@ Exit Sweep(const Session& session, const Graph& graph, const Options& options,
         start.Restore(executable, NumberArgument(signature, point));
       worst = Worse(worst, ReplayAndReport(executable, options, label, &point));
     } catch (const Error& error) {
-      if (error.code() == Code::kUnavailable) throw;
+      if (error.code() == Code::kUnavailable || error.code() == Code::kAborted) throw;
       PrintProblem(absl::StrCat(point.name, "=", point.value, ": ", error.what()));
       worst = Exit::kError;
     }
@@ -85,7 +85,7 @@ Exit Sweep(const Session& session, const Graph& graph, const Options& options,
 }  // namespace
 
 Exit RunCommand(const Options& options) {
-  const Session session = OpenFor(options, options.backend);
+  const Session session = OpenFor(options, options.backend, NeedsKernels(options.graph));
   CatchInterrupts();
   const Graph graph = session.LoadFile(options.graph);
   const Signature signature = graph.signature();
