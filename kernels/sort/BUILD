@@ -1,0 +1,62 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//bazel:cuda.bzl", "cuda_library")
+load("//bazel:embed.bzl", "embedded_source")
+
+package(default_visibility = [
+    "//server:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+cc_library(
+    name = "words",
+    hdrs = ["words.h"],
+)
+
+# Keep the dependencies of these two few: a change in any of them compiles CUB again.
+cc_library(
+    name = "radix_sort",
+    hdrs = ["radix_sort.h"],
+    deps = ["@conda//:cuda_headers"],
+)
+
+cuda_library(
+    name = "cub",
+    srcs = glob(["*.cu"]),
+    hdrs = [
+        "cub_sort.cuh",
+        "cub_sort.h",
+    ],
+    visibility = ["//visibility:private"],
+    deps = [":radix_sort"],
+)
+
+embedded_source(
+    name = "source",
+    srcs = [
+        "arguments.h",
+        "kernels.cuh",
+        "words.h",
+    ],
+    header = "kernels/sort/source.h",
+    symbol = "kSortSource",
+)
+
+cc_library(
+    name = "sort",
+    srcs = [
+        "capture.cc",
+        ":source",
+    ],
+    hdrs = [
+        "arguments.h",
+        "capture.h",
+        "kernels.cuh",
+        "source.h",
+    ],
+    linkstatic = True,
+    deps = [
+        ":cub",
+        ":radix_sort",
+        ":words",
+    ],
+)

@@ -1,0 +1,38 @@
+// What the kernels of kernels.cuh take. Each walks its items with any grid. Every array starts at a
+// multiple of 16.
+#pragma once
+
+#include "kernels/sort/words.h"
+
+namespace reprise::sorting {
+
+// words[i] = the word of row order[i]. An item is a row.
+struct PackArguments {
+  Word word;
+  void* words;
+  unsigned* order;
+  Bits rows;
+  int word_bytes;    // 4 or 8
+  bool start_order;  // first sets order[i] = i
+};
+
+// Row i of `target` = row order[i] of `source`. An item is a unit.
+struct GatherArguments {
+  void* target;
+  const void* source;
+  const unsigned* order;
+  Bits rows;
+  Bits units_per_row;
+  int unit_bytes;  // 1, 4, 8 or 16
+};
+
+// target = source ^ flip, with `flip` repeated every 8 bytes. The two may be the same array. An
+// item is 16 bytes.
+struct CopyArguments {
+  void* target;
+  const void* source;
+  Bits bytes;
+  Bits flip;
+};
+
+}  // namespace reprise::sorting

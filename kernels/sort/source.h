@@ -1,0 +1,8 @@
+// kernels.cuh and what it includes, as text.
+#pragma once
+
+namespace reprise {
+
+extern const char kSortSource[];
+
+}  // namespace reprise
