@@ -8,6 +8,8 @@ package(default_testonly = True)
 cc_library(
     name = "scheduler",
     srcs = [
+        "bad_access.cc",
+        "bad_access.h",
         "fiber.cc",
         "fiber.h",
         "scheduler.cc",
@@ -35,12 +37,14 @@ cc_library(
     name = "device",
     srcs = [
         "device.cc",
+        "device_functions.cc",
         "device_graphs.cc",
         "device_memory.cc",
         "graphs.cc",
         "memory.cc",
         "module.cc",
         "program.cc",
+        "radix_sort.cc",
         "stream.cc",
     ],
     hdrs = [
@@ -50,6 +54,7 @@ cc_library(
         "memory.h",
         "module.h",
         "program.h",
+        "radix_sort.h",
         "result.h",
         "stream.h",
     ],
@@ -57,6 +62,7 @@ cc_library(
     deps = [
         ":scheduler",
         ":stats",
+        "//kernels/sort:radix_sort",
         "@conda//:absl",
         "@conda//:cuda_headers",
     ],
@@ -121,6 +127,7 @@ cc_test(
         "fixture.h",
         "graph_test.cc",
         "kernel_test.cc",
+        "user_kernel_test.cc",
     ],
     env = {"REPRISE_CXX": CXX},
     deps = [

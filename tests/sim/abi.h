@@ -20,6 +20,8 @@ struct Runtime {
   const Coordinates* (*coordinates)();
   // The block's copy of the __shared__ variable that `site` stands for.
   void* (*shared)(const void* site, unsigned long size);
+  // The block's `extern __shared__` array.
+  void* (*dynamic_shared)();
   // A block barrier. Returns whether any thread gave a true `predicate`.
   bool (*meet_block)(int line, bool predicate);
   // Meets the lanes of `mask`. A shuffle returns the value of the lane that `distance` selects.
@@ -31,10 +33,18 @@ struct Runtime {
   void (*set_conditional)(unsigned long long handle, unsigned value);
 };
 
+// Where a kernel's parameter lies in the block of its arguments.
+struct Parameter {
+  unsigned long offset, size;
+};
+
 // A module exports one for each kernel, as `sim_kernel_NAME`.
 struct KernelEntry {
-  void (*run)(const void* argument);
-  unsigned long argument_size;
+  void (*run)(const void* arguments);
+  const Parameter* parameters;
+  unsigned long parameter_count;
+  // Whether its only parameter is a struct, as with all of the daemon's own kernels.
+  bool takes_one_struct;
   // From __launch_bounds__, or 0.
   unsigned max_threads;
 };

@@ -1,6 +1,7 @@
 #include "tests/sim/compiler.h"
 
 #include <functional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -35,15 +36,30 @@ std::vector<std::string> Flags() {
   return flags;
 }
 
-// Rewrites the two things that no macro can express, keeping every line where it is.
-std::string ForHost(std::string_view source) {
+// A SIM_KERNEL for each kernel that `source` declares.
+std::string Exports(std::string source) {
+  static const LazyRE2 kComment = {R"re(//[^\n]*|/\*(?s:.*?)\*/)re"};
   static const LazyRE2 kKernel = {
-      R"re(extern "C" __global__ void(?: __launch_bounds__\((.*?)\))?(\s+)(\w+)\(([^()]*)\))re"};
+      R"re(extern\s*"C"\s*__global__\s+(?:void\s+)?(?:__launch_bounds__\s*\((.*?)\)\s+)?)re"
+      R"re((?:void\s+)?(\w+)\s*\()re"};
+  RE2::GlobalReplace(&source, *kComment, " ");
+  std::string exports, bounds, name;
+  std::set<std::string> names;
+  for (std::string_view rest = source; RE2::FindAndConsume(&rest, *kKernel, &bounds, &name);) {
+    if (names.insert(name).second)
+      absl::StrAppend(&exports, "SIM_KERNEL(", name, ", ", bounds, ")\n");
+  }
+  return exports;
+}
+
+// Adds what no macro can express, keeping every line where it is.
+std::string ForHost(std::string_view source) {
+  static const LazyRE2 kDynamic = {R"re(extern __shared__ ([\w:<>,* ]+?) ?\b(\w+)\[\];)re"};
   static const LazyRE2 kShared = {R"re(__shared__ ([\w:<>,* ]+?) ?\b(\w+)((?:\[[^;\n]*\])?);)re"};
   std::string text(source);
-  RE2::GlobalReplace(&text, *kKernel, R"re(\2SIM_KERNEL(\3, \4, \1))re");
+  RE2::GlobalReplace(&text, *kDynamic, R"re(SIM_DYNAMIC_SHARED(\2, \1);)re");
   RE2::GlobalReplace(&text, *kShared, R"re(SIM_SHARED(\2, \1\3);)re");
-  return absl::StrCat(kPrelude, "#line 1 \"kernels.cu\"\n", text);
+  return absl::StrCat(kPrelude, "#line 1 \"kernels.cu\"\n", text, "\n", Exports(text));
 }
 
 }  // namespace

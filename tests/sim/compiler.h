@@ -18,10 +18,10 @@ class Compiler {
   // compile with NVRTC for sm_80 and sm_90, which needs a program that answers cuda::kNvrtcCommand.
   Compiler(std::string command, bool check_with_nvrtc);
 
-  // Returns an image for Module::Load. The source may use what shim.cuh defines, and these, each
-  // on one line:
-  //   extern "C" __global__ void [__launch_bounds__(...)] name(one argument)
-  //   __shared__ type name[size]...;   (inside a function)
+  // Returns an image for Module::Load. The source may use what shim.cuh defines, and these:
+  //   extern "C" __global__ void [__launch_bounds__(...)] name(...)   (outside namespaces)
+  //   __shared__ type name[size]...;   (inside a function, on one line)
+  //   extern __shared__ type name[];   (the same)
   absl::StatusOr<std::string> Compile(std::string_view source) const;
 
   // Differs whenever the same source might give another outcome.

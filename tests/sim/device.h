@@ -11,6 +11,7 @@
 #include <mutex>
 #include <string>
 
+#include "kernels/sort/radix_sort.h"
 #include "tests/sim/graphs.h"
 #include "tests/sim/handle_table.h"
 #include "tests/sim/memory.h"
@@ -62,12 +63,17 @@ class Device {
   Result cuMemcpyDtoHAsync(void* target, CUdeviceptr source, size_t size, CUstream stream);
   Result cuMemcpyDtoDAsync(CUdeviceptr target, CUdeviceptr source, size_t size, CUstream stream);
 
-  // In device_graphs.cc.
+  // In device_functions.cc.
   Result cuModuleLoadData(CUmodule* module, const void* image);
   Result cuModuleUnload(CUmodule module);
   Result cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name);
+  Result cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, size_t* size);
+  Result cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function);
+  Result cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value);
   Result cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function, int threads,
                                                      size_t shared_bytes);
+
+  // In device_graphs.cc.
   Result cuGraphCreate(CUgraph* graph, unsigned flags);
   Result cuGraphDestroy(CUgraph graph);
   Result cuGraphConditionalHandleCreate(CUgraphConditionalHandle* handle, CUgraph graph,
@@ -76,6 +82,7 @@ class Device {
                         const CUgraphEdgeData* edges, size_t count, CUgraphNodeParams* params);
   Result cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
                               size_t count, const CUDA_KERNEL_NODE_PARAMS* params);
+  Result radix_sort(sorting::RadixSort* sort);
   Result cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph,
                                      unsigned long long flags);
   Result cuGraphExecUpdate(CUgraphExec executable, CUgraph graph,
@@ -103,6 +110,9 @@ class Device {
   // Succeeds if the context is current on this thread, and alive.
   Result CheckContext() const;
   Result FindStream(CUstream handle, std::shared_ptr<Stream>* stream) const;
+  Result FindFunction(CUfunction handle, std::shared_ptr<Function>* function) const;
+  // Checks a launch, and copies its arguments.
+  Result MakeKernelNode(const CUDA_KERNEL_NODE_PARAMS& params, KernelNode* node) const;
   // Queues work that is dropped if the context dies first, and kills it by failing.
   Stream::Ticket Enqueue(Stream& stream, std::function<Result()> work);
   void Fault(const Result& fault);
@@ -117,7 +127,7 @@ class Device {
   CUcontext context_ = NewHandle<CUcontext>();
   Memory memory_;
   HandleTable<CUmodule, LoadedModule> modules_;
-  HandleTable<CUfunction, const Function> functions_;
+  HandleTable<CUfunction, Function> functions_;
   Graphs graphs_;
   HandleTable<CUgraphExec, Executable> executables_;
   // Last, so that their work ends before what it uses.

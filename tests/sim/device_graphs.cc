@@ -1,18 +1,15 @@
-// The device's modules, graphs and executables.
+// The device's graphs and executables.
 #include <algorithm>
-#include <cstring>
 #include <optional>
 #include <span>
 #include <utility>
 
 #include "tests/sim/device.h"
-#include "tests/sim/hardware.h"
+#include "tests/sim/radix_sort.h"
 
 namespace reprise::sim {
 namespace {
 
-constexpr char kUnknownModule[] = "an unknown or unloaded module";
-constexpr char kUnknownFunction[] = "an unknown function, or one of an unloaded module";
 constexpr char kUnknownExecutable[] = "an unknown or destroyed executable";
 
 // Whether the bytes of `params` but for its type and the `used` ones of its union are zero.
@@ -23,66 +20,7 @@ bool UnusedBytesAreZero(const CUgraphNodeParams& params, size_t used) {
          std::ranges::all_of(bytes.subspan(offsetof(CUgraphNodeParams, reserved1) + used), zero);
 }
 
-Result CheckShape(const KernelNode& node) {
-  const auto& [function, grid, block, argument] = node;
-  SIM_REQUIRE(grid.x > 0 && grid.y > 0 && grid.z > 0, INVALID_VALUE, "an empty grid");
-  SIM_REQUIRE(grid.x <= INT32_MAX && grid.y <= UINT16_MAX && grid.z <= UINT16_MAX, INVALID_VALUE,
-              "too large a grid");
-  const double threads = 1.0 * block.x * block.y * block.z;
-  SIM_REQUIRE(threads > 0 && threads <= kMaxThreadsPerBlock, INVALID_VALUE, "a block of ", threads,
-              " threads");
-  SIM_REQUIRE(function->entry.max_threads == 0 || threads <= function->entry.max_threads,
-              INVALID_VALUE, threads, " threads are beyond the launch bounds of ", function->name);
-  return {};
-}
-
 }  // namespace
-
-Result Device::cuModuleLoadData(CUmodule* module, const void* image) {
-  SIM_RETURN_IF_ERROR(CheckContext());
-  WaitForAllWork();
-  auto loaded = std::make_shared<LoadedModule>();
-  SIM_RETURN_IF_ERROR(Module::Load(image, ProgramRuntime(), &loaded->module));
-  *module = modules_.Add(std::move(loaded));
-  return {};
-}
-
-Result Device::cuModuleUnload(CUmodule module) {
-  SIM_RETURN_IF_ERROR(CheckContext());
-  WaitForAllWork();
-  const auto loaded = modules_.Remove(module);
-  SIM_REQUIRE(loaded != nullptr, INVALID_HANDLE, kUnknownModule);
-  const std::lock_guard lock(loaded->mutex);
-  for (const auto& [name, function] : loaded->functions) functions_.Remove(function);
-  return {};
-}
-
-Result Device::cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
-  SIM_RETURN_IF_ERROR(CheckContext());
-  const auto loaded = modules_.Find(module);
-  SIM_REQUIRE(loaded != nullptr, INVALID_HANDLE, kUnknownModule);
-  const std::lock_guard lock(loaded->mutex);
-  if (!loaded->functions.contains(name)) {
-    const reprise_sim::KernelEntry* entry = loaded->module->FindKernel(name);
-    SIM_REQUIRE(entry != nullptr, NOT_FOUND, "the module has no kernel ", name);
-    loaded->functions[name] =
-        functions_.Add(std::make_shared<const Function>(Function{name, loaded->module, *entry}));
-  }
-  *function = loaded->functions.at(name);
-  return {};
-}
-
-Result Device::cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function,
-                                                           int threads, size_t shared_bytes) {
-  SIM_RETURN_IF_ERROR(CheckContext());
-  const auto found = functions_.Find(function);
-  SIM_REQUIRE(found != nullptr, INVALID_HANDLE, kUnknownFunction);
-  SIM_REQUIRE(threads > 0, INVALID_VALUE, "an empty block");
-  SIM_REQUIRE(shared_bytes == 0, NOT_SUPPORTED, "dynamic shared memory is not simulated");
-  const unsigned bound = found->entry.max_threads;
-  *blocks = bound != 0 && std::cmp_greater(threads, bound) ? 0 : BlocksPerMultiprocessor(threads);
-  return {};
-}
 
 Result Device::cuGraphCreate(CUgraph* graph, unsigned flags) {
   SIM_RETURN_IF_ERROR(CheckContext());
@@ -128,19 +66,38 @@ Result Device::cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph,
                                     const CUDA_KERNEL_NODE_PARAMS* params) {
   SIM_RETURN_IF_ERROR(CheckContext());
   SIM_REQUIRE(count == 0 || dependencies != nullptr, INVALID_VALUE, "null dependencies");
-  KernelNode kernel = {.function = functions_.Find(params->func),
-                       .grid = {params->gridDimX, params->gridDimY, params->gridDimZ},
-                       .block = {params->blockDimX, params->blockDimY, params->blockDimZ}};
-  SIM_REQUIRE(kernel.function != nullptr, INVALID_HANDLE, kUnknownFunction);
-  SIM_RETURN_IF_ERROR(CheckShape(kernel));
-  SIM_REQUIRE(params->sharedMemBytes == 0, NOT_SUPPORTED, "dynamic shared memory is not simulated");
-  SIM_REQUIRE(params->kernelParams != nullptr && params->kernelParams[0] != nullptr &&
-                  params->extra == nullptr,
-              INVALID_VALUE, "the argument must come in kernelParams");
-  const size_t size = kernel.function->entry.argument_size;
-  kernel.argument.resize((size + sizeof(uint64_t) - 1) / sizeof(uint64_t));
-  std::memcpy(kernel.argument.data(), params->kernelParams[0], size);
+  KernelNode kernel;
+  SIM_RETURN_IF_ERROR(MakeKernelNode(*params, &kernel));
   return graphs_.AddKernel(graph, {dependencies, count}, std::move(kernel), node);
+}
+
+Result Device::radix_sort(sorting::RadixSort* sort) {
+  SIM_RETURN_IF_ERROR(CheckContext());
+  const size_t key_bytes = KeyBytes(*sort), value_bytes = sort->value_bytes;
+  SIM_REQUIRE(value_bytes == 0 || ((value_bytes == 4 || value_bytes == 8) && !sort->descending),
+              INVALID_VALUE, "CUB is not compiled for these values");
+  SIM_REQUIRE(sort->rows > 0 && sort->begin_bit >= 0 && sort->begin_bit < sort->end_bit &&
+                  std::cmp_less_equal(sort->end_bit, 8 * key_bytes),
+              INVALID_VALUE, "no rows, or a bit range that is empty or outside the key");
+  if (sort->graph == nullptr) {
+    sort->temporary_bytes = TemporaryBytes(*sort);
+    return {};
+  }
+  SIM_REQUIRE(sort->temporary_bytes >= TemporaryBytes(*sort), INVALID_VALUE,
+              "too little temporary memory");
+  SIM_RETURN_IF_ERROR(memory_.CheckDeviceRange(sort->temporary, sort->temporary_bytes));
+  for (const auto& [buffer, bytes] :
+       {std::pair(sort->keys, key_bytes), {sort->values, value_bytes}}) {
+    if (bytes == 0) continue;
+    SIM_RETURN_IF_ERROR(memory_.CheckDeviceRange(buffer.current, sort->rows * bytes));
+    SIM_RETURN_IF_ERROR(memory_.CheckDeviceRange(buffer.spare, sort->rows * bytes));
+  }
+  for (std::function<void()>& step : RadixSortSteps(*sort)) {
+    CUgraphNode before = sort->tail;
+    SIM_RETURN_IF_ERROR(graphs_.AddLibrary(sort->graph, {&before, before != nullptr ? 1U : 0U},
+                                           {std::move(step)}, &sort->tail));
+  }
+  return {};
 }
 
 Result Device::cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph,

@@ -40,7 +40,7 @@ std::string Environment(const char* name) {
 
 bool IsDriverFunction(std::string_view name) {
 #define SIM_NAME(function) #function,
-  constexpr std::string_view kNames[] = {REPRISE_DRIVER_FUNCTIONS(SIM_NAME)};
+  constexpr std::string_view kNames[] = {REPRISE_DRIVER_FUNCTIONS(SIM_NAME) "radix_sort"};
 #undef SIM_NAME
   return absl::c_linear_search(kNames, name);
 }
@@ -96,7 +96,7 @@ class Simulator {
     Result result;
     if (!inject || WorksWhileFailing(name)) result = work();
     if (inject) result = {InjectedError(name), "failed on request"};
-    if (!result.ok())
+    if (!result.why.empty())
       std::fputs(absl::StrCat("sim: ", name, ": ", result.why, "\n").c_str(), stderr);
     if (stats_file_ >= 0) Record(name, result.ok(), inject);
     return result.code;
@@ -167,6 +167,7 @@ absl::StatusOr<cuda::Driver> LoadDriver() {
     return simulator->Call(#name, [&] { return simulator->device().name(arguments...); }); \
   };
   REPRISE_DRIVER_FUNCTIONS(SIM_BIND)
+  SIM_BIND(radix_sort)
 #undef SIM_BIND
 
   const std::string command = Environment("REPRISE_CXX");

@@ -97,10 +97,15 @@ TEST_F(DriverTest, CopiesWaitTheirTurnAndSomeCallsWaitForThem) {
 
 TEST_F(DriverTest, StrayAccessesAreCaught) {
   Load(kKernels);
-  const CUdeviceptr freed = NewCells(1), whole = NewCells(32), small = NewCells(1);
+  const CUdeviceptr freed = NewCells(1);
   EXPECT_CUDA(cu_.cuMemFree(freed));
-  EXPECT_DEATH(RunKernel("Store", {freed, 1}, {}), "");
-  EXPECT_DEATH(RunKernel("Store", {whole + 256, 1}, {}), "");
+  EXPECT_EQ(RunKernel("Store", {freed, 1}, {}), CUDA_ERROR_ILLEGAL_ADDRESS);
+  SetUp();
+  Load(kKernels);
+  EXPECT_EQ(RunKernel("Store", {NewCells(32) + 256, 1}, {}), CUDA_ERROR_ILLEGAL_ADDRESS);
+  SetUp();
+  Load(kKernels);
+  const CUdeviceptr whole = NewCells(32), small = NewCells(1);
   EXPECT_DEATH(
       {
         RunKernel("Store", {small + 8, 1}, {});

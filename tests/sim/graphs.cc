@@ -75,6 +75,12 @@ Result Graphs::AddKernel(CUgraph graph, Dependencies dependencies, KernelNode ke
   return Add(graph, dependencies, {.work = std::move(kernel)}, node);
 }
 
+Result Graphs::AddLibrary(CUgraph graph, Dependencies dependencies, LibraryNode work,
+                          CUgraphNode* node) {
+  const std::lock_guard lock(mutex_);
+  return Add(graph, dependencies, {.work = std::move(work)}, node);
+}
+
 Result Graphs::AddConditional(CUgraph graph, Dependencies dependencies,
                               CUDA_CONDITIONAL_NODE_PARAMS& params, CUgraphNode* node) {
   SIM_REQUIRE(AllowsBodies(params.type, params.size), INVALID_VALUE,

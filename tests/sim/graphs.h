@@ -29,6 +29,7 @@ class Graphs {
                          CUgraphConditionalHandle* handle);
   Result AddEmpty(CUgraph graph, Dependencies dependencies, CUgraphNode* node);
   Result AddKernel(CUgraph graph, Dependencies dependencies, KernelNode kernel, CUgraphNode* node);
+  Result AddLibrary(CUgraph graph, Dependencies dependencies, LibraryNode work, CUgraphNode* node);
   // Sets `params.phGraph_out`, which is valid as long as the graph.
   Result AddConditional(CUgraph graph, Dependencies dependencies,
                         CUDA_CONDITIONAL_NODE_PARAMS& params, CUgraphNode* node);

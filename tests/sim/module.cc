@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <utility>
@@ -54,6 +55,11 @@ Module::~Module() {
 const reprise_sim::KernelEntry* Module::FindKernel(std::string_view name) const {
   return static_cast<const reprise_sim::KernelEntry*>(
       dlsym(library_, absl::StrCat("sim_kernel_", name).c_str()));
+}
+
+int Function::MaxThreadsPerBlock() const {
+  const int limit = entry.takes_one_struct ? kMaxThreadsPerBlock : kMaxThreadsPerUserBlock;
+  return entry.max_threads == 0 ? limit : std::min<int>(limit, entry.max_threads);
 }
 
 }  // namespace reprise::sim

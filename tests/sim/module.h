@@ -1,11 +1,13 @@
 // Simulated modules: shared objects built for the host from CUDA text.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <string_view>
 
 #include "tests/sim/abi.h"
+#include "tests/sim/hardware.h"
 #include "tests/sim/result.h"
 
 namespace reprise::sim {
@@ -37,6 +39,10 @@ struct Function {
   std::string name;
   std::weak_ptr<Module> module;
   reprise_sim::KernelEntry entry;
+  std::atomic<int> max_dynamic_shared_bytes = kSharedBytesPerBlock;
+
+  // The daemon's own kernels are held to the limit that the device reports.
+  int MaxThreadsPerBlock() const;
 };
 
 }  // namespace reprise::sim

@@ -44,14 +44,21 @@ class Launch {
  private:
   static Result RunNode(std::monostate) { return {}; }
 
+  static Result RunNode(const LibraryNode& node) {
+    node.run();
+    return {};
+  }
+
   Result RunNode(const KernelNode& node) {
     const Function& function = *node.function;
     const std::shared_ptr<Module> loaded = function.module.lock();
     SIM_REQUIRE(loaded != nullptr, LAUNCH_FAILED, "the module of ", function.name, " is unloaded");
-    const std::string fault =
-        RunKernel({&function.entry, node.grid, node.block, node.argument.data()}, random_());
-    SIM_REQUIRE(fault.empty(), LAUNCH_FAILED, "in ", function.name, ", ", fault);
-    return {};
+    const std::optional<KernelFault> fault = RunKernel(
+        {&function.entry, node.grid, node.block, node.argument.data(), node.dynamic_shared_bytes},
+        random_());
+    if (!fault) return {};
+    return {fault->illegal_address ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_ERROR_LAUNCH_FAILED,
+            absl::StrCat("in ", function.name, ", ", fault->what)};
   }
 
   Result RunNode(const ConditionalNode& node) {

@@ -4,6 +4,7 @@
 #include <cuda.h>
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -23,7 +24,13 @@ using NodeList = std::vector<Node>;
 struct KernelNode {
   std::shared_ptr<const Function> function;
   reprise_sim::Dim3 grid, block;
+  unsigned dynamic_shared_bytes = 0;
   std::vector<uint64_t> argument;
+};
+
+// A node that a library would add, whose work the simulator does itself.
+struct LibraryNode {
+  std::function<void()> run;
 };
 
 struct ConditionalNode {
@@ -37,7 +44,7 @@ struct Node {
   // Positions in the same list, in the order given.
   std::vector<size_t> dependencies;
   // The first alternative is an empty node.
-  std::variant<std::monostate, KernelNode, ConditionalNode> work;
+  std::variant<std::monostate, KernelNode, LibraryNode, ConditionalNode> work;
 };
 
 // Each conditional handle's value; none while it is undefined.

@@ -3,11 +3,13 @@
 // whose templates the linker may take from an instrumented file.
 #include "tests/sim/scheduler.h"
 
+#include <bit>
 #include <cstdlib>
 #include <memory>
 #include <numeric>
 
 #include "absl/strings/str_format.h"
+#include "tests/sim/bad_access.h"
 #include "tests/sim/fiber.h"
 #include "tests/sim/hardware.h"
 #include "tests/sim/threads.h"
@@ -17,9 +19,10 @@ namespace {
 
 using reprise_sim::Dim3;
 
-constexpr unsigned kMaxThreads = kMultiprocessors * kMaxThreadsPerMultiprocessor;
-constexpr unsigned kMaxBlocks = kMaxThreads / kWarpSize;
+constexpr unsigned kMaxThreads = kMultiprocessors * kMaxThreadsPerUserBlock;
+constexpr unsigned kMaxBlocks = kMultiprocessors * BlocksPerMultiprocessor(1);
 constexpr unsigned kPollsPerTurn = 8;
+constexpr char kIllegalAddress[] = "touches an illegal address";
 
 uint64_t Volume(Dim3 size) { return uint64_t{size.x} * size.y * size.z; }
 
@@ -42,6 +45,8 @@ class Scheduler {
   std::string Run(const KernelLaunch& launch, uint64_t seed);
 
   Thread& running() { return *running_; }
+  bool touched_illegal_address() const { return fault_ == kIllegalAddress; }
+  void* DynamicShared() { return running_->block->shared.Dynamic(launch_.dynamic_shared_bytes); }
   bool MeetBlock(int line, bool predicate);
   Bits MeetWarp(WarpOperation operation, unsigned mask, Bits value, unsigned distance);
   void Poll();
@@ -64,6 +69,8 @@ class Scheduler {
 
   KernelLaunch launch_;
   unsigned block_size_ = 0;
+  // The power of two that holds a block.
+  unsigned block_span_ = 0;
   uint64_t random_ = 0;
   const char* fault_ = nullptr;
   Thread* running_ = nullptr;
@@ -85,6 +92,7 @@ std::string Scheduler::Run(const KernelLaunch& launch, uint64_t seed) {
   launch_ = launch;
   random_ = seed;
   block_size_ = Volume(launch.block);
+  block_span_ = std::bit_ceil(block_size_);
   const uint64_t blocks = Volume(launch.grid);
   const unsigned resident = kMultiprocessors * BlocksPerMultiprocessor(block_size_);
 
@@ -160,9 +168,9 @@ void Scheduler::RunNext() {
 
 void Scheduler::WakeBlock(Block& block) {
   const unsigned random = Random();
-  const bool before_other_blocks = random / kMaxThreadsPerBlock % 2 != 0;
-  for (unsigned i = 0; i < kMaxThreadsPerBlock; ++i) {
-    const unsigned index = (i ^ random) % kMaxThreadsPerBlock;
+  const bool before_other_blocks = random / block_span_ % 2 != 0;
+  for (unsigned i = 0; i < block_span_; ++i) {
+    const unsigned index = (i ^ random) & (block_span_ - 1);
     if (index >= block_size_) continue;
     block.threads[index].result = block.any;
     before_other_blocks ? ReadyFirst(&block.threads[index]) : ReadyLast(&block.threads[index]);
@@ -241,12 +249,14 @@ void Scheduler::Abort(const char* what) {
 
 }  // namespace
 
-std::string RunKernel(const KernelLaunch& launch, uint64_t seed) {
+std::optional<KernelFault> RunKernel(const KernelLaunch& launch, uint64_t seed) {
   thread_local std::unique_ptr<Scheduler> owner;
   if (owner == nullptr) owner = std::make_unique<Scheduler>();
   scheduler = owner.get();
-  std::string fault = scheduler->Run(launch, seed);
-  if (!fault.empty()) owner.reset();  // Its fibers stand in the middle of the kernel.
+  const BadAccessTrap trap([] { scheduler->Abort(kIllegalAddress); });
+  KernelFault fault = {scheduler->Run(launch, seed), scheduler->touched_illegal_address()};
+  if (fault.what.empty()) return std::nullopt;
+  owner.reset();  // Its fibers stand in the middle of the kernel.
   return fault;
 }
 
@@ -261,6 +271,7 @@ reprise_sim::Runtime SchedulerRuntime() {
             if (address == nullptr) scheduler->Abort("uses more shared memory than a block has");
             return address;
           },
+      .dynamic_shared = [] { return scheduler->DynamicShared(); },
       .meet_block = [](int line, bool predicate) { return scheduler->MeetBlock(line, predicate); },
       .meet_warp =
           [](WarpOperation operation, unsigned mask, Bits value, unsigned distance) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "tests/sim/abi.h"
@@ -17,16 +18,23 @@ struct KernelLaunch {
   // Not empty, and the block within the device's limits.
   reprise_sim::Dim3 grid, block;
   const void* argument = nullptr;
+  unsigned dynamic_shared_bytes = 0;
+};
+
+// What a kernel did wrong.
+struct KernelFault {
+  std::string what;
+  bool illegal_address = false;
 };
 
 // Runs the kernel to its end on the calling thread, which keeps the fibers for its next kernel.
-// The same `seed` gives the same order. Returns what the kernel did wrong, or nothing.
-std::string RunKernel(const KernelLaunch& launch, uint64_t seed);
+// The same `seed` gives the same order.
+std::optional<KernelFault> RunKernel(const KernelLaunch& launch, uint64_t seed);
 
 // The members of the runtime that are about threads. The others are null.
 reprise_sim::Runtime SchedulerRuntime();
 
-// Called on a CUDA thread: abandons the kernel, whose RunKernel returns `what`, a literal.
+// Called on a CUDA thread: abandons the kernel, whose RunKernel reports `what`, a literal.
 [[noreturn]] void AbortKernel(const char* what);
 
 }  // namespace reprise::sim

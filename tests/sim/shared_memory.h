@@ -19,6 +19,7 @@ class SharedMemory {
   void Clear() {
     ASAN_POISON_MEMORY_REGION(bytes_, end_);
     count_ = declared_ = end_ = 0;
+    dynamic_ = nullptr;
   }
 
   // The variable that `site` stands for, poisoned on first use; null if the block has no room.
@@ -27,16 +28,27 @@ class SharedMemory {
       if (variables_[i].site == site) return variables_[i].address;
     }
     if (count_ == kMaxVariables || declared_ + size > kSharedBytesPerBlock) return nullptr;
+    void* address = Take(size);
+    variables_[count_++] = {site, address};
+    declared_ += size;
+    return address;
+  }
+
+  // The `extern __shared__` array, of at most kMaxDynamicSharedBytes.
+  void* Dynamic(size_t size) {
+    if (dynamic_ == nullptr) dynamic_ = Take(size);
+    return dynamic_;
+  }
+
+ private:
+  void* Take(size_t size) {
     unsigned char* address = bytes_ + end_;
     ASAN_UNPOISON_MEMORY_REGION(address, size);
     for (size_t i = 0; i < size; ++i) static_cast<volatile unsigned char*>(address)[i] = kPoison;
-    variables_[count_++] = {site, address};
-    declared_ += size;
     end_ += (size / kGap + 2) * kGap;
     return address;
   }
 
- private:
   static constexpr size_t kMaxVariables = 256;
   // At least this much lies between two variables, for AddressSanitizer to watch.
   static constexpr size_t kGap = 16;
@@ -49,8 +61,10 @@ class SharedMemory {
   size_t count_ = 0;
   size_t declared_ = 0;
   size_t end_ = 0;
+  void* dynamic_ = nullptr;
   Variable variables_[kMaxVariables];
-  alignas(kGap) unsigned char bytes_[kSharedBytesPerBlock + 2 * kGap * kMaxVariables];
+  alignas(kGap) unsigned char bytes_[kSharedBytesPerBlock + kMaxDynamicSharedBytes +
+                                     2 * kGap * (kMaxVariables + 1)];
 };
 
 }  // namespace reprise::sim

@@ -10,7 +10,12 @@
 SIM_EXPORT reprise_sim::Runtime sim_runtime;
 reprise_sim::Runtime sim_runtime;
 
+using size_t = decltype(sizeof 0);
+
 #define __device__
+#define __global__
+#define __host__
+#define __launch_bounds__(...)
 #define __forceinline__ inline
 #define __noinline__ __attribute__((noinline))
 
@@ -23,12 +28,37 @@ namespace reprise_sim {
 
 using Bits = unsigned long long;
 
-template <auto kKernel, typename Argument>
-constexpr KernelEntry MakeEntry(void (*)(Argument), unsigned max_threads = 0,
+// Puts a T behind the parameters that end at `end`, and returns its offset.
+template <typename T>
+constexpr size_t Place(size_t& end) {
+  end = (end + alignof(T) - 1) / alignof(T) * alignof(T) + sizeof(T);
+  return end - sizeof(T);
+}
+
+// The next two use braces, whose elements are evaluated from left to right.
+template <typename... Ts>
+struct Layout {
+  size_t end = 0;
+  Parameter parameters[sizeof...(Ts) + 1] = {{Place<Ts>(end), sizeof(Ts)}...};
+};
+template <typename... Ts>
+constexpr Layout<Ts...> kLayout{};
+
+template <auto kKernel, typename... Ts>
+struct Call {
+  explicit Call(const Ts&... values) { kKernel(values...); }
+  static void Run(const void* arguments) {
+    size_t end = 0;
+    Call{*reinterpret_cast<const Ts*>(static_cast<const char*>(arguments) + Place<Ts>(end))...};
+  }
+};
+
+template <auto kKernel, typename... Ts>
+constexpr KernelEntry MakeEntry(void (*)(Ts...), unsigned max_threads = 0,
                                 unsigned /*min_blocks*/ = 0) {
-  static_assert(sizeof(Argument) <= 4096, "a kernel's arguments take at most 4096 bytes");
-  return {[](const void* argument) { kKernel(*static_cast<const Argument*>(argument)); },
-          sizeof(Argument), max_threads};
+  static_assert(kLayout<Ts...>.end <= 4096, "a kernel's arguments take at most 4096 bytes");
+  return {Call<kKernel, Ts...>::Run, kLayout<Ts...>.parameters, sizeof...(Ts),
+          sizeof...(Ts) == 1 && (__is_class(Ts) && ...), max_threads};
 }
 
 template <typename T>
@@ -62,12 +92,13 @@ T AddRelaxed(T* address, T value) {
 
 }  // namespace reprise_sim
 
-// The simulator's compiler rewrites kernel heads and __shared__ declarations to these two.
-#define SIM_KERNEL(name, parameter, ...)                               \
-  static void name(parameter);                                         \
-  SIM_EXPORT const ::reprise_sim::KernelEntry sim_kernel_##name =      \
-      ::reprise_sim::MakeEntry<name>(name __VA_OPT__(, ) __VA_ARGS__); \
-  static void name(parameter)
+// The simulator's compiler appends the first for each kernel, and rewrites __shared__ declarations
+// to the other two.
+#define SIM_KERNEL(name, ...)                                     \
+  SIM_EXPORT const ::reprise_sim::KernelEntry sim_kernel_##name = \
+      ::reprise_sim::MakeEntry<name>(name __VA_OPT__(, ) __VA_ARGS__);
+#define SIM_DYNAMIC_SHARED(name, ...) \
+  auto* const name = static_cast<__VA_ARGS__*>(sim_runtime.dynamic_shared())
 #define SIM_SHARED(name, ...)  \
   static char sim_site_##name; \
   auto& name = ::reprise_sim::Shared<__VA_ARGS__>(&sim_site_##name)
@@ -95,6 +126,7 @@ template <typename T>
 T __ldg(const T* address) {
   return *address;
 }
+inline long long clock64() { return sim_runtime.clock(); }
 inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
 inline long long __double_as_longlong(double value) { return __builtin_bit_cast(long long, value); }
 

@@ -37,7 +37,7 @@ struct Thread {
 
 struct Block {
   Thread* threads = nullptr;
-  unsigned waiting_lanes[kMaxThreadsPerBlock / kWarpSize] = {};
+  unsigned waiting_lanes[kMaxThreadsPerUserBlock / kWarpSize] = {};
   unsigned arrived = 0;
   int line = 0;
   bool any = false;

@@ -9,6 +9,10 @@
 
 #include "absl/status/statusor.h"
 
+namespace reprise::sorting {
+struct RadixSort;
+}  // namespace reprise::sorting
+
 namespace reprise::cuda {
 
 // cuda.h maps several of these names to versioned ones (cuMemAlloc_v2), members included.
@@ -38,6 +42,9 @@ namespace reprise::cuda {
   X(cuModuleLoadData)                            \
   X(cuModuleUnload)                              \
   X(cuModuleGetFunction)                         \
+  X(cuFuncGetParamInfo)                          \
+  X(cuFuncGetAttribute)                          \
+  X(cuFuncSetAttribute)                          \
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
   X(cuGraphCreate)                               \
   X(cuGraphDestroy)                              \
@@ -55,6 +62,9 @@ struct Driver {
 #define REPRISE_DECLARE(name) decltype(&::name) name = nullptr;
   REPRISE_DRIVER_FUNCTIONS(REPRISE_DECLARE)
 #undef REPRISE_DECLARE
+
+  // Adds CUB's radix sort to a graph; see kernels/sort/radix_sort.h.
+  CUresult (*radix_sort)(sorting::RadixSort* sort) = nullptr;
 
   // Turns CUDA source into an image for cuModuleLoadData; `architecture` is 90 for sm_90.
   std::function<absl::StatusOr<std::string>(std::string_view source, int architecture)> compile;
