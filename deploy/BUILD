@@ -1,0 +1,22 @@
+BUNDLED = [
+    "run.sh",
+    "//bench:cg_bench",
+    "//bench:control_bench",
+    "//bench:primitives_bench",
+    "//client:libreprise.so",
+    "//client/cli:reprise",
+    "//examples:descriptions",
+    "//examples:implicit_heat",
+    "//server:reprised",
+    "//tests:suite",
+]
+
+# ./dev bundle DIR
+# buildifier: disable=native-sh-binary
+sh_binary(
+    name = "bundle",
+    testonly = True,
+    srcs = ["//tools:bundle.sh"],
+    args = ["$(rootpath @conda//:bin/patchelf)"] + ["$(rootpaths {})".format(each) for each in BUNDLED],
+    data = ["@conda//:bin/patchelf"] + BUNDLED,
+)
