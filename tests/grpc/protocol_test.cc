@@ -1,0 +1,250 @@
+// The standard gRPC services, and commands that libreprise would never send.
+
+#include <google/protobuf/text_format.h>
+#include <grpcpp/create_channel.h>
+#include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/security/credentials.h>
+
+#include <cstdint>
+#include <future>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include "proto/health/health.pb.h"
+#include "proto/service.grpc.pb.h"
+#include "tests/harness/harness.h"
+
+namespace reprise::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+std::shared_ptr<grpc::Channel> Connect(const Daemon& daemon) {
+  return grpc::CreateChannel(daemon.address(), grpc::InsecureChannelCredentials());
+}
+
+// Sends one encoded message to any method, and returns the one that comes back.
+std::string Call(const std::string& method, const std::string& request) {
+  grpc::GenericStub stub(Connect(SharedDaemon()));
+  grpc::ClientContext context;
+  const grpc::Slice slice(request);
+  const grpc::ByteBuffer sent(&slice, 1);
+  grpc::ByteBuffer received;
+  std::promise<grpc::Status> done;
+  stub.UnaryCall(&context, method, {}, &sent, &received,
+                 [&](const grpc::Status& status) { done.set_value(status); });
+  const grpc::Status status = done.get_future().get();
+  grpc::Slice reply;
+  EXPECT_TRUE(status.ok() && received.DumpToSingleSlice(&reply).ok()) << status.error_message();
+  return {reply.begin(), reply.end()};
+}
+
+// An encoded message with one short string field.
+std::string WithField(int number, const std::string& text) {
+  return std::string{static_cast<char>(number << 3 | 2), static_cast<char>(text.size())} + text;
+}
+
+TEST(StandardServicesTest, Health) {
+  using grpc::health::v1::HealthCheckResponse;
+  for (const char* service : {"", "reprise.v1.Reprise"}) {
+    HealthCheckResponse response;
+    ASSERT_TRUE(
+        response.ParseFromString(Call("/grpc.health.v1.Health/Check", WithField(1, service))));
+    EXPECT_EQ(response.status(), HealthCheckResponse::SERVING) << service;
+  }
+}
+
+TEST(StandardServicesTest, Reflection) {
+  const std::string method = "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo";
+  constexpr int kFileContainingSymbol = 4;
+  constexpr int kListServices = 7;
+  EXPECT_THAT(Call(method, WithField(kListServices, "*")), HasSubstr("reprise.v1.Reprise"));
+  EXPECT_THAT(Call(method, WithField(kFileContainingSymbol, "reprise.v1.Reprise")),
+              HasSubstr("max_iterations"));
+  EXPECT_THAT(Call(method, WithField(kFileContainingSymbol, "grpc.health.v1.Health")),
+              HasSubstr("HealthCheckResponse"));
+}
+
+// A session's stream, which takes commands in text format.
+class Stream {
+ public:
+  explicit Stream(const Daemon& daemon = SharedDaemon())
+      : stub_(v1::Reprise::NewStub(Connect(daemon))), stream_(stub_->Session(&context_)) {}
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream() { context_.TryCancel(); }
+
+  void Send(const std::string& text) {
+    v1::Command command;
+    ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &command)) << text;
+    Send(command);
+  }
+  void Send(v1::Command command) {
+    command.set_sequence(++sequence_);
+    EXPECT_TRUE(stream_->Write(command));
+  }
+
+  // The next event, which belongs to the last command.
+  v1::Event Next() {
+    v1::Event event;
+    if (!stream_->Read(&event)) throw std::runtime_error("the stream has ended");
+    EXPECT_EQ(event.sequence(), sequence_);
+    return event;
+  }
+
+  v1::Reply Ask(const std::string& text) {
+    Send("wait: true " + text);
+    v1::Event event = Next();
+    while (!event.has_reply()) event = Next();
+    return event.reply();
+  }
+
+  // Each returns the new object's handle.
+  std::string Buffer(const std::string& fields) {
+    return std::to_string(Ask("create_buffer { " + fields + " }").buffer().handle());
+  }
+  std::string Graph(const std::string& fields) {
+    return std::to_string(Ask("load_graph { graph { " + fields + " } }").graph().handle());
+  }
+  std::string Executable(const std::string& graph) {
+    return std::to_string(Ask("instantiate { graph: " + graph + " }").executable().handle());
+  }
+
+  void ExpectError(const std::string& text, grpc::StatusCode code, const std::string& message) {
+    const v1::Error error = Ask(text).error();
+    EXPECT_EQ(error.code(), code) << text;
+    EXPECT_THAT(error.message(), HasSubstr(message)) << text;
+  }
+
+ private:
+  std::unique_ptr<v1::Reprise::Stub> stub_;
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::ClientReaderWriter<v1::Command, v1::Event>> stream_;
+  uint64_t sequence_ = 0;
+};
+
+TEST(OpenTest, ComesFirst) {
+  Stream().ExpectError("synchronize {}", grpc::FAILED_PRECONDITION, "must be Open");
+}
+
+class ProtocolTest : public ::testing::Test, public Stream {
+ protected:
+  void SetUp() override { ASSERT_TRUE(Ask("open {}").has_opened()); }
+  void TearDown() override { EXPECT_FALSE(Ask("synchronize {}").has_error()); }
+};
+
+TEST_F(ProtocolTest, CommandsOutOfPlace) {
+  ExpectError("open {}", grpc::FAILED_PRECONDITION, "already open");
+  ExpectError("", grpc::UNIMPLEMENTED, "does not know the command");
+}
+
+TEST_F(ProtocolTest, NumbersThatNoEnumHas) {
+  const std::string buffer = Buffer("shape: 4");
+  const std::string graph = Graph("");
+  constexpr grpc::StatusCode kInvalid = grpc::INVALID_ARGUMENT;
+  ExpectError("create_buffer { type: 99 }", kInvalid, "no type number 99");
+  ExpectError("create_buffer { shape: [1, 1] sparse { index_type: -1 } }", kInvalid, "number -1");
+  ExpectError("load_graph { graph { buffers { name: 'x' type: 7 } } }", kInvalid, "type number 7");
+  ExpectError("read { buffer: " + buffer + " part: 3 }", kInvalid, "no part number 3");
+  ExpectError("write { buffer: " + buffer + " part: 3 }", kInvalid, "no part number 3");
+  for (const std::string command : {"instantiate", "explain"}) {
+    ExpectError(command + " { graph: " + graph + " arguments { loop_mode: 9 } }", kInvalid,
+                "no loop mode number 9");
+  }
+}
+
+TEST_F(ProtocolTest, AFieldFromANewerClientIsRefused) {
+  v1::Command command;
+  v1::Node& node = *command.mutable_load_graph()->mutable_graph()->add_nodes();
+  ASSERT_TRUE(node.mutable_empty()->ParseFromString(WithField(9, "new")));
+  Send(command);
+  EXPECT_THAT(Next().reply().error().message(), HasSubstr("unknown field number 9"));
+}
+
+TEST_F(ProtocolTest, ShapesAndRanges) {
+  ExpectError("create_buffer { shape: -1 }", grpc::INVALID_ARGUMENT, "negative");
+  ExpectError("create_buffer { shape: [1, 1, 1, 1, 1] }", grpc::INVALID_ARGUMENT, "at most 4 axes");
+  ExpectError("create_buffer { shape: [4294967296, 4294967296] }", grpc::RESOURCE_EXHAUSTED,
+              "too large");
+  const std::string buffer = Buffer("shape: 4");
+  const std::string copy = "copy { source: " + buffer + " target: " + buffer;
+  for (const std::string& command : {
+           "write { buffer: " + buffer + " offset: 31 data: 'ab' }",
+           "write { buffer: " + buffer + " offset: 0xffffffffffffffff data: 'ab' }",
+           "read { buffer: " + buffer + " size: 33 }",
+           "read { buffer: " + buffer + " offset: 8 size: 0xfffffffffffffff8 }",
+           copy + " source_offset: 32 size: 8 }",
+           copy + " target_offset: 32 size: 8 }",
+       }) {
+    ExpectError(command, grpc::OUT_OF_RANGE, "outside the buffer, which has 32");
+  }
+  ExpectError(copy + " target_offset: 8 size: 16 }", grpc::INVALID_ARGUMENT, "overlap");
+  ExpectError("seal_pattern { buffer: " + buffer + " }", grpc::INVALID_ARGUMENT, "dense");
+}
+
+TEST_F(ProtocolTest, APatternIsWrittenInOrderSealedAndThenFixed) {
+  const std::string matrix = Buffer("shape: [1, 1] sparse { nonzeros: 1 index_type: I32 }");
+  const std::string offsets = "write { buffer: " + matrix + " part: ROW_OFFSETS ";
+  const std::string columns = "write { buffer: " + matrix + R"( part: COLUMNS data: '\0\0\0\0' })";
+  const std::string seal = "seal_pattern { buffer: " + matrix + " }";
+  const std::string explain =
+      "explain { graph: " + Graph("buffers { name: 'A' shape: ['n', 'n'] sparse: true }") +
+      " arguments { values { name: 'A' buffer: " + matrix + " } } }";
+  ExpectError(explain, grpc::INVALID_ARGUMENT, "is not sealed");
+  ExpectError("read { buffer: " + matrix + " part: COLUMNS size: 8 }", grpc::FAILED_PRECONDITION,
+              "is not sealed");
+  ExpectError(offsets + "offset: 4 data: 'abcd' }", grpc::INVALID_ARGUMENT, "from start to end");
+  Send(offsets + R"(data: '\0\0\0\0\1\0\0\0' })");
+  ExpectError(seal, grpc::INVALID_ARGUMENT, "needs 1 column indices, but has 0");
+  Send(columns);
+  ExpectError(columns, grpc::INVALID_ARGUMENT, "from start to end");
+  EXPECT_FALSE(Ask(seal).has_error());
+  EXPECT_TRUE(Ask(explain).has_explanation());
+  ExpectError(columns, grpc::FAILED_PRECONDITION, "cannot change");
+}
+
+TEST_F(ProtocolTest, AHandleResolvesOnlyAsItsKindAndInItsSession) {
+  const std::string buffer = Buffer("shape: 4");
+  ExpectError("replay { executable: " + buffer + " }", grpc::NOT_FOUND, "no executable");
+  ExpectError("instantiate { graph: " + buffer + " }", grpc::NOT_FOUND, "no graph");
+  Stream other;
+  other.Ask("open {}");
+  EXPECT_NE(other.Buffer("shape: 4"), buffer);
+  other.ExpectError("read { buffer: " + buffer + " }", grpc::NOT_FOUND, "no buffer");
+  other.ExpectError("destroy { handle: " + buffer + " }", grpc::NOT_FOUND, buffer);
+  EXPECT_FALSE(Ask("destroy { handle: " + buffer + " }").has_error());
+  EXPECT_NE(Buffer("shape: 4"), buffer);
+  ExpectError("destroy { handle: " + buffer + " }", grpc::NOT_FOUND, buffer);
+}
+
+TEST(AbsentReaderTest, NeitherHoldsUpTheReplayNorGrowsTheDaemon) {
+  // As messages, its samples would take about 100 MB.
+  constexpr int64_t kPasses = 3'000'000;
+  const Daemon daemon;
+  Stream stream(daemon);
+  stream.Ask("open {}");
+  const std::string executable =
+      stream.Executable(stream.Graph("nodes { loop { max_iterations: '" + std::to_string(kPasses) +
+                                     "' monitors { name: 'residual' value: 'iteration' } } }"));
+  stream.ExpectError("replay { timeout_seconds: nan executable: " + executable + " }",
+                     grpc::INVALID_ARGUMENT, "a time limit cannot be");
+  [[maybe_unused]] const int64_t resident = daemon.ResidentBytes();
+  stream.Send("replay { progress: true executable: " + executable + " }");
+  ASSERT_TRUE(stream.Next().has_progress());
+  ASSERT_TRUE(Eventually([&] { return daemon.Status().running_replays == 0; }));
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)  // They hold memory themselves.
+  EXPECT_LT(daemon.ResidentBytes() - resident, 16 << 20);
+#endif
+
+  int64_t last = 0;
+  v1::Event event = stream.Next();
+  for (; event.has_progress(); event = stream.Next())
+    last = event.progress().samples().rbegin()->iteration();
+  EXPECT_EQ(last, kPasses);
+  EXPECT_EQ(event.reply().result().iterations(), kPasses);
+  EXPECT_GT(event.reply().result().dropped_samples(), kPasses / 2);
+}
+
+}  // namespace
+}  // namespace reprise::test
