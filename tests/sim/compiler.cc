@@ -1,7 +1,6 @@
 #include "tests/sim/compiler.h"
 
 #include <functional>
-#include <set>
 #include <utility>
 #include <vector>
 
@@ -36,30 +35,33 @@ std::vector<std::string> Flags() {
   return flags;
 }
 
-// A SIM_KERNEL for each kernel that `source` declares.
-std::string Exports(std::string source) {
-  static const LazyRE2 kComment = {R"re(//[^\n]*|/\*(?s:.*?)\*/)re"};
-  static const LazyRE2 kKernel = {
-      R"re(extern\s*"C"\s*__global__\s+(?:void\s+)?(?:__launch_bounds__\s*\((.*?)\)\s+)?)re"
-      R"re((?:void\s+)?(\w+)\s*\()re"};
-  RE2::GlobalReplace(&source, *kComment, " ");
-  std::string exports, bounds, name;
-  std::set<std::string> names;
-  for (std::string_view rest = source; RE2::FindAndConsume(&rest, *kKernel, &bounds, &name);) {
-    if (names.insert(name).second)
-      absl::StrAppend(&exports, "SIM_KERNEL(", name, ", ", bounds, ")\n");
+// Puts a declaration and a SIM_KERNEL in front of each kernel's definition, on its first line.
+std::string WithExports(std::string_view source) {
+  static const LazyRE2 kCommentOrKernel = {
+      R"re(//[^\n]*|/\*(?s:.*?)\*/|(extern\s*"C"\s*__global__\s+(?:void\s+)?)re"
+      R"re((?:__launch_bounds__\s*\((.*?)\)\s+)?(?:void\s+)?(\w+)\s*(\([^{;]*\))\s*\{))re"};
+  static const LazyRE2 kLineEnd = {R"re((//[^\n]*)?\n)re"};
+  std::string text, bounds, name, parameters;
+  std::string_view rest = source, head;
+  const char* copied = source.data();
+  while (RE2::FindAndConsume(&rest, *kCommentOrKernel, &head, &bounds, &name, &parameters)) {
+    if (head.empty()) continue;
+    RE2::GlobalReplace(&parameters, *kLineEnd, " ");
+    absl::StrAppend(&text, std::string_view(copied, head.data()), "extern \"C\" void ", name,
+                    parameters, "; SIM_KERNEL(", name, ", ", bounds, ") ");
+    copied = head.data();
   }
-  return exports;
+  return absl::StrCat(text, source.substr(copied - source.data()));
 }
 
 // Adds what no macro can express, keeping every line where it is.
 std::string ForHost(std::string_view source) {
   static const LazyRE2 kDynamic = {R"re(extern __shared__ ([\w:<>,* ]+?) ?\b(\w+)\[\];)re"};
   static const LazyRE2 kShared = {R"re(__shared__ ([\w:<>,* ]+?) ?\b(\w+)((?:\[[^;\n]*\])?);)re"};
-  std::string text(source);
+  std::string text = WithExports(source);
   RE2::GlobalReplace(&text, *kDynamic, R"re(SIM_DYNAMIC_SHARED(\2, \1);)re");
   RE2::GlobalReplace(&text, *kShared, R"re(SIM_SHARED(\2, \1\3);)re");
-  return absl::StrCat(kPrelude, "#line 1 \"kernels.cu\"\n", text, "\n", Exports(text));
+  return absl::StrCat(kPrelude, "#line 1 \"kernels.cu\"\n", text);
 }
 
 }  // namespace

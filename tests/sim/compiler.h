@@ -19,7 +19,7 @@ class Compiler {
   Compiler(std::string command, bool check_with_nvrtc);
 
   // Returns an image for Module::Load. The source may use what shim.cuh defines, and these:
-  //   extern "C" __global__ void [__launch_bounds__(...)] name(...)   (outside namespaces)
+  //   extern "C" __global__ void [__launch_bounds__(...)] name(...)
   //   __shared__ type name[size]...;   (inside a function, on one line)
   //   extern __shared__ type name[];   (the same)
   absl::StatusOr<std::string> Compile(std::string_view source) const;

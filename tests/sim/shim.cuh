@@ -92,7 +92,7 @@ T AddRelaxed(T* address, T value) {
 
 }  // namespace reprise_sim
 
-// The simulator's compiler appends the first for each kernel, and rewrites __shared__ declarations
+// The simulator's compiler adds the first for each kernel, and rewrites __shared__ declarations
 // to the other two.
 #define SIM_KERNEL(name, ...)                                     \
   SIM_EXPORT const ::reprise_sim::KernelEntry sim_kernel_##name = \

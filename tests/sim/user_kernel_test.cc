@@ -13,8 +13,8 @@ using testing::HasSubstr;
 using testing::Pair;
 
 constexpr char kKernels[] = R"(
-// extern "C" __global__ void gone(int)
-extern "C" __global__ void nothing() {} extern "C" __global__ void mix(
+// extern "C" __global__ void gone(int) {}
+namespace inner { extern "C" __global__ void nothing() {} } extern "C" __global__ void mix(
     unsigned char a, double* __restrict__ out, int b, float c) { *out = a + b * c; }
 
 extern "C" __global__ __launch_bounds__(512) void reverse(long long* out) {
