@@ -30,13 +30,16 @@ cuda_library(
     deps = [":radix_sort"],
 )
 
+# In the order in which they build on each other.
+EMBEDDED = [
+    "words.h",
+    "arguments.h",
+    "kernels.cuh",
+]
+
 embedded_source(
     name = "source",
-    srcs = [
-        "arguments.h",
-        "kernels.cuh",
-        "words.h",
-    ],
+    srcs = EMBEDDED,
     header = "kernels/sort/source.h",
     symbol = "kSortSource",
 )
