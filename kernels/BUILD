@@ -18,7 +18,10 @@ PORTABLE = [
 CUDA = [
     "cuda_intrinsics.cuh",
     "cuda_target.cuh",
-] + PORTABLE + ["cuda_sweeps.cuh"]
+] + PORTABLE + [
+    "cuda_sweeps.cuh",
+    "cuda_scans.cuh",
+]
 
 CPU = ["cpu_target.h"] + PORTABLE + ["cpu_sweeps.h"]
 

@@ -145,6 +145,10 @@ REPRISE_INLINE To Narrow(const Context& c, u32 site, From a) {
 REPRISE_INLINE u64 Length(i64 begin, i64 end) {
   return begin < end ? Unsigned(end) - Unsigned(begin) : 0;
 }
+// a * b, or more than any loop will count to.
+REPRISE_INLINE u64 Area(u64 a, u64 b) {
+  return b != 0 && a > Unsigned(Highest<i64>()) / b ? Highest<i64>() : a * b;
+}
 REPRISE_INLINE i64 Steps(const Context& c, u32 site, i64 begin, i64 end, i64 step) {
   if (step == 0) c.Fail(site, step);
   const u64 length = step > 0 ? Length(begin, end) : Length(end, begin);
@@ -153,9 +157,20 @@ REPRISE_INLINE i64 Steps(const Context& c, u32 site, i64 begin, i64 end, i64 ste
              : Minimum<u64>((length - 1) / Unsigned(Abs(step)) + 1, Highest<i64>());
 }
 
-REPRISE_INLINE i64 RequireAtMost(const Context& c, u32 site, i64 a, i64 b) {
+REPRISE_INLINE bool RequireAtMost(const Context& c, u32 site, i64 a, i64 b) {
   if (a > b) c.Fail(site, a, b);
-  return a;
+  return a <= b;
+}
+
+// `+=` in a block. With kShared, other items may add to the element at the same time.
+template <bool kShared, typename T>
+REPRISE_INLINE void AddTo(const Context& c, T* array, Offset offset, T addend) {
+  if (!offset.good) return;
+  if (kShared && !c.place.alone()) {
+    AtomicAdd(array + offset.at, addend);
+  } else {
+    array[offset.at] = Add(array[offset.at], addend);
+  }
 }
 
 }  // namespace reprise::kernels

@@ -1,5 +1,5 @@
 // How a CPU runs a sweep: each block takes a contiguous share, in strips that vectorise. The
-// functions mean what those of cuda_sweeps.cuh do.
+// functions mean what those of cuda_sweeps.cuh and cuda_scans.cuh do.
 #pragma once
 
 #include "kernels/cpu_target.h"
@@ -43,8 +43,8 @@ REPRISE_INLINE auto Finish(u64 partials, int blocks) {
 }
 
 // Where the share of block `block` starts.
-REPRISE_INLINE u64 ShareStart(const Context& c, u64 count, int block) {
-  return count / c.place.blocks * block + Minimum<u64>(count % c.place.blocks, block);
+REPRISE_INLINE u64 ShareStart(int blocks, u64 count, int block) {
+  return count / blocks * block + Minimum<u64>(count % blocks, block);
 }
 
 template <typename Body>
@@ -59,13 +59,14 @@ REPRISE_INLINE void Strips(i64 begin, i64 end, Body body) {
 
 template <typename Body>
 REPRISE_INLINE void ForEach(const Context& c, i64 count, Body body) {
-  Strips(ShareStart(c, count, c.place.block), ShareStart(c, count, c.place.block + 1), body);
+  Strips(ShareStart(c.place.blocks, count, c.place.block),
+         ShareStart(c.place.blocks, count, c.place.block + 1), body);
 }
 
 template <typename Body>
 REPRISE_INLINE void ForEachCell(const Context& c, i64 rows, i64 columns, Body body) {
-  const i64 begin = ShareStart(c, rows * columns, c.place.block);
-  const i64 end = ShareStart(c, rows * columns, c.place.block + 1);
+  const i64 begin = ShareStart(c.place.blocks, rows * columns, c.place.block);
+  const i64 end = ShareStart(c.place.blocks, rows * columns, c.place.block + 1);
   if (begin == end) return;
   for (i64 row = begin / columns; row * columns < end; ++row) {
     const i64 start = row * columns;
@@ -75,17 +76,28 @@ REPRISE_INLINE void ForEachCell(const Context& c, i64 rows, i64 columns, Body bo
 }
 
 template <bool kUnbounded, typename Body>
-REPRISE_INLINE void ForEachTeam(Context& c, u64 count, int, Body body) {
-  const u64 end = ShareStart(c, count, c.place.block + 1);
-  for (u64 e = ShareStart(c, count, c.place.block); e < end && (!kUnbounded || c.Spend(1)); ++e)
+REPRISE_INLINE void ForEachItem(Context& c, u64 count, Body body) {
+  const u64 end = ShareStart(c.place.blocks, count, c.place.block + 1);
+  for (u64 e = ShareStart(c.place.blocks, count, c.place.block);
+       e < end && (!kUnbounded || c.Spend(1)); ++e)
     body(static_cast<i64>(e), Solo());
+}
+
+template <bool kUnbounded, typename Body>
+REPRISE_INLINE void ForEachTeam(Context& c, u64 count, int, Body body) {
+  ForEachItem<kUnbounded>(c, count, body);
+}
+
+template <typename Index, typename Body>
+REPRISE_INLINE void ForEachSegment(Context& c, i64 count, int, const Index*, Body body) {
+  ForEachItem<false>(c, count, body);
 }
 
 // Shares have about the same number of rows plus entries.
 template <typename Index, typename Body>
 REPRISE_INLINE void ForEachRow(Context& c, i64 count, int, Rows<Index> rows, Body body) {
   const auto first_row = [&](int block) {
-    const i64 work = ShareStart(c, count + rows.offsets[count], block);
+    const i64 work = ShareStart(c.place.blocks, count + rows.offsets[count], block);
     i64 low = 0;
     for (i64 high = count; low < high;) {
       const i64 middle = (low + high) / 2;
@@ -99,6 +111,28 @@ REPRISE_INLINE void ForEachRow(Context& c, i64 count, int, Rows<Index> rows, Bod
   };
   for (i64 row = first_row(c.place.block), end = first_row(c.place.block + 1); row < end; ++row)
     body(row, Solo());
+}
+
+template <typename R, typename Term>
+REPRISE_INLINE void ScanTotals(const Context& c, i64 count, u64 totals, Term term) {
+  if (c.place.block == c.place.blocks - 1) return;  // nothing comes after the last chunk
+  Accumulator<R> total;
+  ForEach(c, count, [&](i64 e, Solo team) { total.Add(team, term(e), 0); });
+  total.Publish(c, totals);
+}
+
+template <typename R, bool kExclusive, typename Term, typename Store>
+REPRISE_INLINE void Scan(const Context& c, i64 count, u64 totals, int chunks, Term term,
+                         Store store) {
+  for (int chunk = c.place.block; chunk < chunks; chunk += c.place.blocks) {
+    auto before = Finish<R>(totals, chunk);
+    for (i64 e = ShareStart(chunks, count, chunk), end = ShareStart(chunks, count, chunk + 1);
+         e < end; ++e) {
+      const auto through = R::Combine(before, term(e));
+      store(e, kExclusive ? before : through);
+      before = through;
+    }
+  }
 }
 
 }  // namespace reprise::kernels

@@ -16,6 +16,7 @@ struct Place {
   int block;
   int blocks;
   REPRISE_INLINE bool leads() const { return block == 0; }
+  REPRISE_INLINE bool alone() const { return blocks == 1; }
 };
 
 template <typename To, typename From>
@@ -36,6 +37,19 @@ REPRISE_INLINE void StoreRelaxed(u32* word, u32 value) {
 }
 REPRISE_INLINE u32 ExchangeRelaxed(u32* word, u32 value) {
   return __atomic_exchange_n(word, value, __ATOMIC_RELAXED);
+}
+
+template <typename T>
+REPRISE_INLINE void AtomicAdd(T* address, T addend) {
+  if constexpr (T(1) / 2 == 0) {
+    __atomic_fetch_add(address, addend, __ATOMIC_RELAXED);
+  } else {
+    T seen;
+    __atomic_load(address, &seen, __ATOMIC_RELAXED);
+    for (T sum = seen + addend; !__atomic_compare_exchange(address, &seen, &sum, true,
+                                                           __ATOMIC_RELAXED, __ATOMIC_RELAXED);)
+      sum = seen + addend;
+  }
 }
 
 // The host walks the plan, so there are no conditional nodes.

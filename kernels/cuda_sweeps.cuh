@@ -39,7 +39,7 @@ struct Lanes {
   REPRISE_INLINE typename R::State Combine(typename R::State mine) const {
     for (int distance = count / 2; distance > 0; distance /= 2) {
       const auto other = ShuffleXor(mask(), mine, distance);
-      const bool upper = (threadIdx.x & distance) != 0;
+      const bool upper = !R::kCommutes && (threadIdx.x & distance) != 0;
       mine = R::Combine(upper ? other : mine, upper ? mine : other);
     }
     return mine;
@@ -122,23 +122,25 @@ REPRISE_INLINE void ForEachCell(const Context&, i64 rows, i64 columns, Body body
   }
 }
 
-// body(element, team), where `lanes` threads share each element. kUnbounded says that no array
-// bounds the count.
+// body(element, team). kUnbounded says that no array bounds the count.
+template <bool kUnbounded, typename Body, typename Team = Solo>
+REPRISE_INLINE void ForEachItem(Context& c, u64 count, Body body, Team team = {}) {
+#pragma unroll 1
+  for (u64 e = GridThread() / team.size(); e < count; e += GridSize() / team.size()) {
+    if (kUnbounded && team.Any(!c.Spend(1))) break;
+    body(static_cast<i64>(e), team);
+  }
+}
+
+// The same, where `lanes` threads share each element.
 template <bool kUnbounded, typename Body>
 REPRISE_INLINE void ForEachTeam(Context& c, u64 count, int lanes, Body body) {
-  const auto run = [&](auto team) {
-#pragma unroll 1
-    for (u64 e = GridThread() / team.size(); e < count; e += GridSize() / team.size()) {
-      if (kUnbounded && team.Any(!c.Spend(1))) break;
-      body(static_cast<i64>(e), team);
-    }
-  };
   if (lanes == 1) {
-    run(Solo());
+    ForEachItem<kUnbounded>(c, count, body);
   } else if (lanes <= kWarp) {
-    run(Lanes{lanes});
+    ForEachItem<kUnbounded>(c, count, body, Lanes{lanes});
   } else {
-    run(Block());
+    ForEachItem<kUnbounded>(c, count, body, Block());
   }
 }
 

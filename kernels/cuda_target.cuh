@@ -13,6 +13,7 @@ namespace reprise::kernels {
 // Which part of a launch this thread is.
 struct Place {
   REPRISE_INLINE bool leads() const { return blockIdx.x == 0 && threadIdx.x == 0; }
+  REPRISE_INLINE bool alone() const { return false; }
 };
 
 template <typename To, typename From>
@@ -31,6 +32,24 @@ REPRISE_INLINE T ReadOnly(const T* address) {
   return __ldg(address);
 }
 REPRISE_INLINE bool ReadOnly(const bool* address) { return *address; }
+
+template <typename T>
+REPRISE_INLINE void AtomicAdd(T* address, T addend) {
+  atomicAdd(address, addend);
+}
+REPRISE_INLINE void AtomicAdd(i64* address, i64 addend) {
+  atomicAdd(reinterpret_cast<u64*>(address), static_cast<u64>(addend));
+}
+// Through the word around the byte, which is inside the allocation: those end on whole words.
+REPRISE_INLINE void AtomicAdd(u8* address, u8 addend) {
+  const u32 byte = reinterpret_cast<u64>(address) % sizeof(u32);
+  u32* word = reinterpret_cast<u32*>(address - byte);
+  const u32 mask = 0xffU << 8 * byte;
+  for (u32 seen = LoadRelaxed(word), old = ~seen; old != seen;) {
+    old = seen;
+    seen = atomicCAS(word, old, (old & ~mask) | ((old + (u32{addend} << 8 * byte)) & mask));
+  }
+}
 
 // Tells a conditional node whether to run. There is none in `host` mode.
 REPRISE_INLINE void SetConditional(u64 handle, bool run) {

@@ -11,12 +11,14 @@ namespace reprise::kernels {
 template <typename T>
 struct Plain {
   using State = T;
+  static constexpr bool kCommutes = false;  // bit for bit, which -0.0 spoils for Min and Max
   REPRISE_INLINE static T Lift(T term, i64) { return term; }
   REPRISE_INLINE static T Result(T state) { return state; }
 };
 
 template <typename T>
 struct Sum : Plain<T> {
+  static constexpr bool kCommutes = true;
   REPRISE_INLINE static T Identity() { return 0; }
   REPRISE_INLINE static T Combine(T a, T b) { return Add(a, b); }
 };
@@ -44,6 +46,7 @@ struct Candidate {
 template <typename T, bool kLeast>
 struct Arg {
   using State = Candidate<T>;
+  static constexpr bool kCommutes = true;
   REPRISE_INLINE static State Identity() {
     return {kLeast ? Highest<T>() : Lowest<T>(), Highest<i64>()};
   }

@@ -124,6 +124,17 @@ TEST_F(ControlTest, ATimeLimitEndsOneHugeReduction) {
   ExpectRunsAgain(huge);
 }
 
+TEST_F(ControlTest, ATimeLimitEndsASweepThatIsFarLargerThanItsArrays) {
+  const Executable outer = Instantiate(R"graph(
+    buffers [{ name: "A" shape: ["n", "1"] }, { name: "B" shape: ["1", "n"] }, { name: "s" }]
+    nodes { compute: "s = sum(A @ B)" })graph",
+                                       {{"A", 1}, {"B", 2}, {"n", 1'000'000}});
+  EXPECT_TRUE(outer.Replay({.timeout = milliseconds(50)}).interrupted);
+  outer.Update({{"n", 70}});
+  EXPECT_TRUE(outer.Replay().ok());
+  EXPECT_THAT(Read(outer, "s"), ElementsAre(2 * 70 * 70));
+}
+
 TEST_F(ControlTest, ACancelEndsHugeNestedGeneratorsInALoop) {
   const Executable huge = Instantiate(kHugePass, {{"each", 1'000'000'000'000'000}});
   const BackgroundReplay replay = huge.Start();

@@ -15,3 +15,5 @@ sh_binary(
         "REPRISE_DAEMON": "$(rootpath //server:reprised)",
     },
 )
+
+exports_files(["bundle.sh"])

@@ -12,6 +12,7 @@ cc_library(
     hdrs = ["tool.h"],
     visibility = [
         "//server/backend:__subpackages__",
+        "//server/worker:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = ["//server/base"],
@@ -20,13 +21,19 @@ cc_library(
 # What a back end implements, and what both of them use.
 cc_library(
     name = "backend",
-    srcs = ["code_cache.cc"],
+    srcs = [
+        "code_cache.cc",
+        "sort_words.cc",
+    ],
     hdrs = [
         "backend.h",
         "code_cache.h",
         "memory_meter.h",
+        "sort_job.h",
+        "sort_words.h",
     ],
     deps = [
+        "//kernels/sort:words",
         "//server/compiler:emit",
         "@conda//:crypto",
         "@conda//:spdlog",
@@ -40,6 +47,7 @@ cc_library(
         "binding.cc",
         "buffer.cc",
         "executable.cc",
+        "externals.cc",
         "job.cc",
         "pattern.cc",
         "replay.cc",
@@ -49,6 +57,7 @@ cc_library(
         "binding.h",
         "buffer.h",
         "executable.h",
+        "externals.h",
         "job.h",
         "pattern.h",
         "replay.h",

@@ -2,14 +2,18 @@
 // what a Job says.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
+#include "server/backend/sort_job.h"
 #include "server/base/status.h"
 #include "server/compiler/emit/emit.h"
 #include "server/compiler/plan/launch.h"
@@ -47,6 +51,22 @@ class Code {
   virtual int ResidentBlocks(int stage, int threads) const = 0;
 };
 
+// A client's own kernel, loaded.
+struct UserKernel {
+  std::vector<size_t> parameter_bytes;
+  int most_threads = 0;  // in a block
+};
+
+struct KernelJob {
+  std::shared_ptr<const UserKernel> kernel;
+  std::array<unsigned, 3> grid = {};  // may be empty
+  std::array<unsigned, 3> block = {};
+  unsigned shared_bytes = 0;
+  std::vector<uint64_t> arguments;  // each in the low end of its word
+};
+
+using ExternalJob = std::variant<SortJob, KernelJob>;
+
 // A plan with everything filled in.
 struct Job {
   std::shared_ptr<const Plan> plan;
@@ -58,6 +78,7 @@ struct Job {
   // By stage. A Word::kConditional is 0 here.
   std::vector<Launch> launches;
   std::vector<std::vector<uint64_t>> words;
+  std::map<int, ExternalJob> externals;  // by segment
 };
 
 // An instantiated job, for one thread at a time.
@@ -91,6 +112,11 @@ class Backend {
   virtual int64_t bytes_in_use() const = 0;
   virtual absl::StatusOr<std::unique_ptr<Queue>> NewQueue() = 0;
   virtual absl::StatusOr<std::shared_ptr<const Code>> Compile(const Source& source) = 0;
+  // Compiles or loads `module`, and lets its kernel have that much dynamic shared memory.
+  virtual absl::StatusOr<std::shared_ptr<const UserKernel>> LoadKernel(const Module& module,
+                                                                       const std::string& entry,
+                                                                       unsigned shared_bytes) = 0;
+  virtual absl::StatusOr<int64_t> SortScratchBytes(const SortJob& job) = 0;
   virtual absl::StatusOr<std::unique_ptr<Instance>> Instantiate(const Job& job) = 0;
   // Sets a 32-bit word to 1 at once, even while kernels are running.
   virtual absl::Status Signal(uint64_t address) = 0;

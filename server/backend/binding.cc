@@ -113,7 +113,9 @@ absl::StatusOr<Binding> Bind(const Plan& plan, const Binding& before,
     if (bound.own && program.symbols[id].sparse())
       return Invalid(Quoted(name), " is a sparse matrix, so it must be bound to one");
     // A missing input would otherwise be reported as the extent that it should have given.
-    if (!partial) RETURN_IF_ERROR(RequireInput(program.symbols[id], bound));
+    if (!partial) {
+      RETURN_IF_ERROR(RequireInput(program.symbols[id], bound));
+    }
     if (!bound.buffer || bound.own) continue;
     RETURN_IF_ERROR(CheckFits(program.symbols[id], *bound.buffer));
     sources.buffers[id] = {bound.buffer->shape(), bound.buffer->pattern() != nullptr

@@ -22,8 +22,9 @@ absl::StatusOr<v1::LoopMode> ChooseLoopMode(const DeviceInfo& device, v1::LoopMo
 absl::StatusOr<v1::Updated> Executable::Update(std::shared_ptr<const Plan> plan,
                                                const std::vector<Argument>& arguments,
                                                std::optional<v1::LoopMode> mode) {
-  if (instance_ && plan != prepared_.job.plan)
+  if (instance_ && plan != prepared_.job.plan) {
     RETURN_IF_ERROR(RequireSameTopology(program(), *plan->program));
+  }
   const v1::LoopMode wanted = mode.value_or(wanted_mode_);
   ASSIGN_OR_RETURN(const v1::LoopMode chosen, ChooseLoopMode(backend_.info(), wanted));
   ASSIGN_OR_RETURN(Binding binding, Bind(*plan, prepared_.binding, arguments, /*partial=*/false));
@@ -47,8 +48,9 @@ absl::StatusOr<v1::Updated> Executable::Update(std::shared_ptr<const Plan> plan,
   // Last, since a fill overwrites a buffer that a refused update must leave alone. It fails only
   // if the device does.
   for (auto& [name, bound] : prepared_.binding.buffers) {
-    if (std::exchange(bound.refill, false))
+    if (std::exchange(bound.refill, false)) {
       RETURN_IF_ERROR(bound.buffer->Fill(queue_, *Encode(*bound.fill, bound.buffer->type())));
+    }
   }
   return updated;
 }

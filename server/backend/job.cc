@@ -4,6 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "server/backend/externals.h"
+
 namespace reprise {
 namespace {
 
@@ -21,6 +23,7 @@ class JobBuilder {
 
   absl::Status Run(const PreparedJob& before) {
     RETURN_IF_ERROR(PrepareBuffers());
+    RETURN_IF_ERROR(PrepareExternals());
     RETURN_IF_ERROR(PrepareCode(before));
     Job& job = out_.job;
     for (int stage = 0; stage < std::ssize(plan_.stages); ++stage) {
@@ -34,6 +37,11 @@ class JobBuilder {
     for (int stage = 0; stage < std::ssize(plan_.stages); ++stage) {
       std::vector<uint64_t>& words = job.words.emplace_back();
       for (const Word& word : job.source->arguments[stage]) words.push_back(ValueOf(word, stage));
+    }
+    for (auto& [segment, external] : job.externals) {
+      PlaceExternal(
+          *plan_.segments[segment].external, [this](int id) { return AddressOf(id); },
+          out_.scratch->address, external);
     }
     return absl::OkStatus();
   }
@@ -68,6 +76,21 @@ class JobBuilder {
     return absl::OkStatus();
   }
 
+  absl::Status PrepareExternals() {
+    for (int segment = 0; segment < std::ssize(plan_.segments); ++segment) {
+      if (plan_.segments[segment].external == nullptr) continue;
+      ExternalJob& job = out_.job.externals[segment];
+      ASSIGN_OR_RETURN(job,
+                       PrepareExternal(backend_, plan_, *plan_.segments[segment].external, sizes_));
+      if (const auto* sort = std::get_if<SortJob>(&job)) {
+        const absl::StatusOr<int64_t> bytes = backend_.SortScratchBytes(*sort);
+        if (!bytes.ok()) return Within(plan_.segments[segment].external->place, bytes.status());
+        sort_bytes_ = std::max(sort_bytes_, *bytes);
+      }
+    }
+    return absl::OkStatus();
+  }
+
   absl::Status PrepareCode(const PreparedJob& before) {
     Job& job = out_.job;
     if (job.plan == before.job.plan && out_.wide == before.wide) {
@@ -86,6 +109,7 @@ class JobBuilder {
     const auto take = [&](int64_t bytes) {
       return std::exchange(end, end + (bytes + kAlignment - 1) / kAlignment * kAlignment);
     };
+    take(sort_bytes_);  // sorts run one at a time, so all use the start
     for (const auto& [id, owner] : plan_.storage) {
       if (id == owner)
         temporaries_[id] =
@@ -95,7 +119,7 @@ class JobBuilder {
     for (size_t stage = 0; stage < plan_.stages.size(); ++stage) {
       for (const Sweep& sweep : plan_.stages[stage].sweeps) {
         for (const Op& op : sweep.ops) {
-          if (op.kind == Op::kReduce)
+          if (op.kind == Op::kReduce || op.kind == Op::kTotals)
             partials_[op.result] = take(out_.job.launches[stage].blocks * kPartialBytes);
         }
       }
@@ -105,6 +129,8 @@ class JobBuilder {
 
   uint64_t AddressOf(int id) const {
     const Symbol& symbol = plan_.symbols[id];
+    if (plan_.homes.contains(id))
+      return out_.state->address + plan_.homes.at(id) * sizeof(uint64_t);
     if (symbol.role == Symbol::kTemporary)
       return out_.scratch->address + temporaries_.at(plan_.storage.at(id));
     if (symbol.role == Symbol::kBuffer) return BufferOf(id).values().address;
@@ -154,6 +180,7 @@ class JobBuilder {
   PreparedJob& out_;
   const Plan& plan_;
   const Sizes& sizes_;
+  int64_t sort_bytes_ = 0;
   std::map<int, const DeviceRows*> rows_;  // by part
   std::map<int, int64_t> temporaries_;     // offsets into the scratch, by symbol
   std::map<int, int64_t> partials_;        // the same, by value

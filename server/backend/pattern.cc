@@ -167,7 +167,9 @@ absl::Status SparsePattern::Transpose(Queue& queue) {
 
 absl::StatusOr<const DeviceRows*> SparsePattern::Rows(Queue& queue, bool transposed) {
   if (!transposed) return &*rows_;
-  if (!transpose_) RETURN_IF_ERROR(wide_ ? Transpose<int64_t>(queue) : Transpose<int32_t>(queue));
+  if (!transpose_) {
+    RETURN_IF_ERROR(wide_ ? Transpose<int64_t>(queue) : Transpose<int32_t>(queue));
+  }
   return &*transpose_;
 }
 

@@ -59,6 +59,8 @@ class Replayer {
 
   // Reads the state's first words, but for the stop word, which another thread may be writing.
   absl::Status Fetch(int words) {
+    // A copy that waits behind a long kernel could hold up the one that sets the stop word.
+    RETURN_IF_ERROR(queue_.Synchronize());
     return queue_.Read(state_ + sizeof(uint64_t),
                        std::as_writable_bytes(std::span(header_).subspan(1, words - 1)));
   }

@@ -15,6 +15,7 @@ cc_library(
     ],
     hdrs = [
         "expr.h",
+        "external.h",
         "host_eval.h",
         "limits.h",
         "program.h",

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "server/compiler/plan/launch.h"
 #include "server/compiler/plan/traffic.h"
 
 namespace reprise {
@@ -20,8 +21,33 @@ std::string DotText(std::string_view text) {
   return absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}, {"&", "&amp;"}});
 }
 
+std::string ChoiceFor(const Plan& plan, const Segments& segments, const Sizes& sizes) {
+  const std::optional<int64_t> longest =
+      segments.longest ? EvaluateOnHost(segments.longest, sizes.values) : std::nullopt;
+  if (!longest)
+    return segments.longest
+               ? "on a GPU, threads by the guarantee"
+               : "on a GPU, threads by the mean length, and a block for each long segment";
+  const int lanes =
+      LanesForSegments(*longest, SizeOf(plan.symbols[segments.input].type), kMaxBlockThreads);
+  const std::string team = lanes == 1                  ? "a thread"
+                           : lanes == kMaxBlockThreads ? "a block"
+                                                       : absl::StrCat(lanes, " lanes of a warp");
+  return absl::StrCat("max_segment_size is ", *longest, ", so on a GPU ", team, " per segment");
+}
+
+std::string Describe(const Plan& plan, const External& external) {
+  if (const auto* kernel = std::get_if<Kernel>(&external.what))
+    return absl::StrCat("launch ", Quoted(kernel->entry), " of module ", Quoted(kernel->module));
+  const auto name = [&](std::string* out, int symbol) { out->append(plan.symbols[symbol].name); };
+  const Sort& sort = std::get<Sort>(external.what);
+  return absl::StrCat("radix sort of ", absl::StrJoin(external.writes, ", ", name), " by ",
+                      Count(sort.end_bit - sort.begin_bit, "bit"), " of ",
+                      Count(sort.keys.size(), "key"));
+}
+
 // One line for each loop of a kernel, and one for its scalars.
-std::vector<std::string> Contents(const Plan& plan, int index) {
+std::vector<std::string> Contents(const Plan& plan, int index, const Sizes& sizes) {
   const Stage& stage = plan.stages[index];
   const Segment& segment = plan.segments[stage.segment];
   std::vector<std::string> lines;
@@ -35,6 +61,8 @@ std::vector<std::string> Contents(const Plan& plan, int index) {
     }
     if (!texts.empty()) lines.push_back(absl::StrCat(head, ": ", absl::StrJoin(texts, ", ")));
   };
+  if (index == segment.first_stage && segment.external != nullptr)
+    lines.push_back("first, by itself: " + Describe(plan, *segment.external));
   add("scalars", stage.scalars.steps);
   for (const Sweep& sweep : stage.sweeps) {
     const std::string domain =
@@ -42,6 +70,8 @@ std::vector<std::string> Contents(const Plan& plan, int index) {
           out->append(DimOf(range) == kNone ? "a range" : plan.program->dims[DimOf(range)].text);
         });
     add(domain.empty() ? "one element" : absl::StrCat("over [", domain, "]"), sweep.ops);
+    if (sweep.ops[0].segments)
+      lines.back() += "; " + ChoiceFor(plan, *sweep.ops[0].segments, sizes);
   }
   if (index != segment.last_stage) return lines;
   std::vector<Op> last_steps = segment.exit_scalars.steps;
@@ -114,7 +144,7 @@ class Explainer {
   }
 
   void AddKernel(int stage) {
-    const std::vector<std::string> lines = Contents(plan_, stage);
+    const std::vector<std::string> lines = Contents(plan_, stage, sizes_);
     absl::StrAppend(&out_.text, indent_, "kernel ", stage, "\n");
     absl::StrAppend(&out_.dot, "  k", stage, " [label=\"kernel ", stage, "\\l");
     for (const std::string& line : lines) {

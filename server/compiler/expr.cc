@@ -143,4 +143,10 @@ void Visit(const ExprPtr& expr, const std::function<void(const ExprPtr&)>& visit
   for (const ExprPtr& arg : expr->args) Visit(arg, visit);
 }
 
+void VisitStores(const ExprPtr& block, const std::function<void(const Expr&)>& visit) {
+  Visit(block, [&](const ExprPtr& e) {
+    if (e->kind == Expr::kStore || e->kind == Expr::kAccumulate) visit(*e->args[0]);
+  });
+}
+
 }  // namespace reprise

@@ -44,6 +44,15 @@ struct Expr {
     kSelect,    // args[1] if args[0] else args[2]; evaluates only the one it needs
     kReduce,    // the reducer `name` of args[0] over `ranges`; `id` is set for a sparse row: the
                 // symbol of its row offsets
+
+    // The statements of a prange block.
+    kSequence,    // args, in order
+    kSet,         // the local `id` = args[0]
+    kStore,       // the kLoad args[0] = args[1]
+    kAccumulate,  // the same with +=, which other items may do at once
+    kIf,          // if args[0]: args[1], else: args[2]
+    kFor,         // args[0] for each value of ranges[0]
+    kBreak,
   };
   Kind kind = kConstant;
   Type type = Type::kI64;
@@ -97,5 +106,7 @@ ExprPtr Substitute(const ExprPtr& expr, const std::map<int, ExprPtr>& values);
 ExprPtr At(const ExprPtr& array, const std::vector<ExprPtr>& indices);
 // Calls `visit` on `expr` and everything in it, `source` too, parents first.
 void Visit(const ExprPtr& expr, const std::function<void(const ExprPtr&)>& visit);
+// Calls `visit` on each kLoad that a block stores to.
+void VisitStores(const ExprPtr& block, const std::function<void(const Expr&)>& visit);
 
 }  // namespace reprise

@@ -1,6 +1,8 @@
 #include "server/compiler/host_eval.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <map>
 #include <string_view>
 #include <utility>
@@ -45,6 +47,24 @@ const std::map<std::string_view, Function>& Functions() {
   return kFunctions;
 }
 
+const std::map<std::string_view, double (*)(double, double)>& FloatFunctions() {
+  static const std::map<std::string_view, double (*)(double, double)> kFunctions = {
+      {"Add", [](double a, double b) { return a + b; }},
+      {"Subtract", [](double a, double b) { return a - b; }},
+      {"Multiply", [](double a, double b) { return a * b; }},
+      {"Square", [](double a, double) { return a * a; }},
+      {"Divide", [](double a, double b) { return a / b; }},
+      {"Negate", [](double a, double) { return -a; }},
+      {"Sqrt", [](double a, double) { return std::sqrt(a); }},
+      {"Power", [](double a, double b) { return std::pow(a, b); }},
+  };
+  return kFunctions;
+}
+
+double AsDouble(Number number) {
+  return std::visit([](auto value) { return static_cast<double>(value); }, number);
+}
+
 }  // namespace
 
 bool IsHostInteger(const ExprPtr& expr) {
@@ -66,6 +86,28 @@ std::optional<int64_t> EvaluateOnHost(const ExprPtr& expr, const HostValues& val
   const std::optional<Wide> result = Functions().at(expr->name)(*a, *b);
   if (!result || *result != static_cast<int64_t>(*result)) return std::nullopt;
   return static_cast<int64_t>(*result);
+}
+
+bool IsHostNumber(const ExprPtr& expr) {
+  if (IsHostInteger(expr) || expr->kind == Expr::kHost || expr->kind == Expr::kConstant)
+    return true;
+  const bool known =
+      expr->kind == Expr::kCast || (IsFloat(expr->type) && FloatFunctions().contains(expr->name));
+  return known && std::ranges::all_of(expr->args, IsHostNumber);
+}
+
+std::optional<Number> EvaluateNumber(const ExprPtr& expr, const HostValues& values) {
+  if (IsHostInteger(expr)) return EvaluateOnHost(expr, values);
+  if (expr->args.empty())
+    return Decode(expr->kind == Expr::kHost ? *values[expr->id] : expr->bits, expr->type);
+  std::optional<Number> a = EvaluateNumber(expr->args.front(), values);
+  const std::optional<Number> b =
+      expr->args.size() == 1 ? a : EvaluateNumber(expr->args[1], values);
+  if (!a || !b) return std::nullopt;
+  if (expr->kind == Expr::kCall) a = FloatFunctions().at(expr->name)(AsDouble(*a), AsDouble(*b));
+  if (!IsFloat(expr->type) && std::holds_alternative<double>(*a)) a = std::trunc(AsDouble(*a));
+  const std::optional<uint64_t> bits = Encode(*a, expr->type);
+  return bits ? std::optional(Decode(*bits, expr->type)) : std::nullopt;
 }
 
 }  // namespace reprise

@@ -1,4 +1,4 @@
-// Evaluates on the host the integer expressions that shapes and launch sizes are made of.
+// Evaluates on the host the expressions that shapes, launch sizes and kernels' scalars are made of.
 #pragma once
 
 #include <cstdint>
@@ -17,5 +17,9 @@ bool IsHostInteger(const ExprPtr& expr);
 
 // nullopt if it is no host integer, lacks a value, overflows or divides by zero.
 std::optional<int64_t> EvaluateOnHost(const ExprPtr& expr, const HostValues& values);
+
+// The same two with floats and casts as well.
+bool IsHostNumber(const ExprPtr& expr);
+std::optional<Number> EvaluateNumber(const ExprPtr& expr, const HostValues& values);
 
 }  // namespace reprise

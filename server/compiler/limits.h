@@ -9,8 +9,9 @@ inline constexpr int kMaxNesting = 16;           // of loops and branches, and o
 inline constexpr int kMaxSourceBytes = 1 << 20;  // of one field
 inline constexpr int kMaxExpressionDepth = 200;
 inline constexpr int kMaxExpressionSize =
-    20'000;                              // operations, with chained comparisons written out
-inline constexpr int kMaxMonitors = 64;  // of one loop
+    20'000;                               // operations, with chained comparisons written out
+inline constexpr int kMaxMonitors = 64;   // of one loop
+inline constexpr int kMaxOperands = 256;  // of a sort or a kernel
 inline constexpr int kMaxNameLength = 128;
 
 }  // namespace reprise

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "server/compiler/expr.h"
+#include "server/compiler/external.h"
 
 namespace reprise {
 
@@ -82,13 +83,43 @@ struct Site {
   std::string what;
 };
 
-// target = value over `domain`, which runs the axis variables. The target is a kScalar or a kLoad.
-struct Statement {
-  std::vector<Range> domain;
-  ExprPtr target;
-  ExprPtr value;
-  std::string text;
+// How a scan combines its terms.
+struct Scan {
+  std::string_view reducer;
+  bool exclusive = false;
+  ExprPtr stored;  // what goes to the target, in terms of variable 1, the prefix
 };
+
+// Says that each element of a statement reduces one segment of an array.
+struct Segments {
+  int offsets;  // symbols
+  int input;
+  ExprPtr longest;  // what a guarantee says, if the host can evaluate it
+};
+
+// `domain` runs the axis variables.
+struct Statement {
+  enum Kind {
+    kAssign,  // target = value; the target is a kScalar or a kLoad
+    kBlock,   // `value` is the body of a prange
+    kScan,    // target = the scan of value
+  };
+  Kind kind = kAssign;
+  std::vector<Range> domain = {};
+  ExprPtr target = {};
+  ExprPtr value = {};
+  std::string text = {};
+  Scan scan = {};
+  std::optional<Segments> segments = {};
+};
+
+// The arrays and the scalar that a statement writes.
+inline std::vector<int> WrittenBy(const Statement& statement) {
+  if (statement.target) return {statement.target->id};
+  std::vector<int> written;
+  VisitStores(statement.value, [&](const Expr& target) { written.push_back(target.id); });
+  return written;
+}
 
 struct Node;
 using Nodes = std::vector<Node>;
@@ -132,7 +163,7 @@ struct Node {
   // What matches it with a node of another graph: its name, or "#k" for the k-th unnamed one.
   std::string key;
   std::string kind;  // the description's field: "compute", "loop", ...
-  std::variant<Marker, Compute, Loop, Branch> content;
+  std::variant<Marker, Compute, Loop, Branch, External> content;
 
   // Positions in its list, all earlier. `edges` gives every "must precede", directly or through
   // other nodes, and includes `after`.
@@ -149,7 +180,9 @@ struct Program {
   std::vector<Constraint> constraints;
   std::vector<std::string> places;  // `cg.txtpb:14: node "solve/1": ...`
   std::vector<Site> sites;
-  int variables = 0;  // the number of variable ids in use
+  std::map<std::string, Module, std::less<>> modules;
+  bool has_kernels = false;  // whether it has `kernel` nodes
+  int variables = 0;         // the number of variable ids in use
   // Every list is in canonical order: the same however independent named nodes were listed.
   Nodes nodes;
 };

@@ -69,6 +69,12 @@ std::optional<uint64_t> Encode(Number number, Type type) {
                    : static_cast<uint64_t>(value);
 }
 
+Number Decode(uint64_t bits, Type type) {
+  if (type == Type::kF64) return std::bit_cast<double>(bits);
+  if (type == Type::kF32) return std::bit_cast<float>(static_cast<uint32_t>(bits));
+  return IsSigned(type) ? Number(static_cast<int64_t>(bits)) : Number(bits);
+}
+
 std::string ToString(Number number) {
   return std::visit([](auto v) { return absl::StrCat(v); }, number);
 }

@@ -31,6 +31,7 @@ using Number = std::variant<double, int64_t, uint64_t>;
 // The bytes of `number` as a `type`, in the low end of a word; nullopt if an integer type cannot
 // hold it exactly.
 std::optional<uint64_t> Encode(Number number, Type type);
+Number Decode(uint64_t bits, Type type);
 std::string ToString(Number number);
 
 }  // namespace reprise

@@ -5,6 +5,8 @@ cc_library(
     srcs = [
         "cpu_backend.cc",
         "shared_object.h",
+        "sort.cc",
+        "sort.h",
         "thread_pool.cc",
         "thread_pool.h",
     ],

@@ -11,6 +11,7 @@
 #include "kernels/cpu_target.h"
 #include "kernels/preludes.h"
 #include "server/backend/cpu/shared_object.h"
+#include "server/backend/cpu/sort.h"
 #include "server/backend/cpu/thread_pool.h"
 #include "server/backend/memory_meter.h"
 #include "server/backend/tool.h"
@@ -95,6 +96,7 @@ class CpuInstance : public Instance {
 
   absl::Status Run(Queue&, int index) override {
     const Segment& segment = job_.plan->segments[index];
+    if (segment.external != nullptr) SortOnCpu(std::get<SortJob>(job_.externals.at(index)));
     for (int stage = segment.first_stage; stage <= segment.last_stage; ++stage) {
       const int blocks = job_.launches[stage].blocks;
       pool_.Run(blocks, [&](int block) {
@@ -146,6 +148,16 @@ class CpuBackend : public Backend {
           }
           return code;
         });
+  }
+
+  absl::StatusOr<std::shared_ptr<const UserKernel>> LoadKernel(const Module&, const std::string&,
+                                                               unsigned) override {
+    return absl::UnimplementedError(
+        "a kernel node needs the CUDA back end, and this daemon runs on the CPU");
+  }
+
+  absl::StatusOr<int64_t> SortScratchBytes(const SortJob& job) override {
+    return CpuSortScratchBytes(job);
   }
 
   absl::StatusOr<std::unique_ptr<Instance>> Instantiate(const Job& job) override {

@@ -11,6 +11,8 @@ absl::StatusOr<std::shared_ptr<const Code>> CudaCode::Load(const Device& device,
   RETURN_IF_ERROR(REPRISE_CU(device, cuModuleLoadData, code->module_.out(), image.data()));
   RETURN_IF_ERROR(
       REPRISE_CU(device, cuModuleGetFunction, &code->begin_, code->module_.get(), kBeginKernel));
+  RETURN_IF_ERROR(
+      REPRISE_CU(device, cuModuleGetFunction, &code->empty_, code->module_.get(), kEmptyKernel));
   for (size_t stage = 0; stage < stages; ++stage) {
     RETURN_IF_ERROR(REPRISE_CU(device, cuModuleGetFunction, &code->stages_.emplace_back(),
                                code->module_.get(), KernelName(stage).c_str()));

@@ -18,12 +18,14 @@ class CudaCode : public Code {
 
   int ResidentBlocks(int stage, int threads) const override;
   CUfunction begin() const { return begin_; }
+  CUfunction empty() const { return empty_; }
   CUfunction stage(int index) const { return stages_[index]; }
 
  private:
   const Device& device_;
   Module module_;
   CUfunction begin_ = nullptr;
+  CUfunction empty_ = nullptr;
   std::vector<CUfunction> stages_;
 };
 

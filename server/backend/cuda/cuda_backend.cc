@@ -8,6 +8,7 @@
 #include "server/backend/cuda/code.h"
 #include "server/backend/cuda/instance.h"
 #include "server/backend/cuda/queue.h"
+#include "server/backend/cuda/user_kernel.h"
 
 namespace reprise::cuda {
 namespace {
@@ -21,7 +22,8 @@ class CudaBackend : public Backend {
         architecture_(architecture),
         toolchain_(CodeCache::Digest(
             absl::StrCat(device_->Enter().compiler_identity, " sm_", architecture, kCudaPrelude))),
-        meter_(info_.capacity_bytes) {}
+        meter_(info_.capacity_bytes),
+        sorter_(*device_, info_.limits, architecture, cache) {}
   ~CudaBackend() override { cache_.Clear(); }
 
   const DeviceInfo& info() const override { return info_; }
@@ -39,8 +41,18 @@ class CudaBackend : public Backend {
         });
   }
 
+  absl::StatusOr<std::shared_ptr<const UserKernel>> LoadKernel(const reprise::Module& module,
+                                                               const std::string& entry,
+                                                               unsigned shared_bytes) override {
+    return LoadUserKernel(*device_, cache_, architecture_, module, entry, shared_bytes);
+  }
+
+  absl::StatusOr<int64_t> SortScratchBytes(const SortJob& job) override {
+    return sorter_.ScratchBytes(job);
+  }
+
   absl::StatusOr<std::unique_ptr<Instance>> Instantiate(const Job& job) override {
-    return CudaInstance::Create(*device_, job);
+    return CudaInstance::Create(*device_, sorter_, job);
   }
 
   // A copy on a stream of its own needs no multiprocessor, so it lands even when the GPU is full.
@@ -61,6 +73,7 @@ class CudaBackend : public Backend {
   const int architecture_;
   const std::string toolchain_;
   MemoryMeter meter_;
+  Sorter sorter_;
   std::mutex mutex_;
   std::unique_ptr<Queue> side_;  // guarded by mutex_
 };

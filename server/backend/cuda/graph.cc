@@ -1,6 +1,9 @@
 #include "server/backend/cuda/graph.h"
 
+#include <algorithm>
+
 #include "server/backend/cuda/code.h"
+#include "server/backend/cuda/user_kernel.h"
 
 namespace reprise::cuda {
 namespace {
@@ -8,10 +11,10 @@ namespace {
 // Appends nodes to one graph, each after the last.
 class Chain {
  public:
-  Chain(const Device& device, const Job& job, CUgraph graph)
-      : device_(device), job_(job), plan_(*job.plan), graph_(graph) {}
+  Chain(const Device& device, Sorter& sorter, const Job& job, CUgraph graph)
+      : device_(device), sorter_(sorter), job_(job), plan_(*job.plan), graph_(graph) {}
 
-  absl::Status AddBegin() { return AddKernel(code().begin(), Launch(), job_.begin_words); }
+  absl::Status AddBegin() { return AddGenerated(code().begin(), Launch(), job_.begin_words); }
 
   // `steered` is the conditional node that the segment's exit arms or disarms.
   absl::Status AddSegment(int index, CUgraphConditionalHandle steered) {
@@ -21,7 +24,7 @@ class Chain {
       for (size_t k = 0; k < words.size(); ++k) {
         if (job_.source->arguments[stage][k].kind == Word::kConditional) words[k] = steered;
       }
-      RETURN_IF_ERROR(AddKernel(code().stage(stage), job_.launches[stage], words));
+      RETURN_IF_ERROR(AddGenerated(code().stage(stage), job_.launches[stage], words));
     }
     return absl::OkStatus();
   }
@@ -30,7 +33,7 @@ class Chain {
   absl::Status AddRange(int first, int last, CUgraphConditionalHandle own) {
     for (int segment = first; segment <= last; ++segment) {
       const int next_loop = segment < last ? plan_.LoopStartingAt(segment + 1) : kNone;
-      if (next_loop == kNone) {
+      if (next_loop == kNone && (segment == last || !job_.externals.contains(segment + 1))) {
         RETURN_IF_ERROR(AddSegment(segment, own));
         continue;
       }
@@ -39,8 +42,14 @@ class Chain {
       RETURN_IF_ERROR(REPRISE_CU(device_, cuGraphConditionalHandleCreate, &handle, graph_,
                                  device_.context(), 0, 0));
       RETURN_IF_ERROR(AddSegment(segment, handle));
+      ASSIGN_OR_RETURN(Chain body,
+                       AddConditional(handle, next_loop == kNone ? CU_GRAPH_COND_TYPE_IF
+                                                                 : CU_GRAPH_COND_TYPE_WHILE));
+      if (next_loop == kNone) {
+        RETURN_IF_ERROR(body.AddExternal(job_.externals.at(segment + 1)));
+        continue;
+      }
       const PlannedLoop& loop = plan_.loops[next_loop];
-      ASSIGN_OR_RETURN(Chain body, AddConditional(handle, CU_GRAPH_COND_TYPE_WHILE));
       for (int copy = 0; copy < loop.unroll; ++copy)
         RETURN_IF_ERROR(body.AddRange(loop.first, loop.last, handle));
       segment = loop.last;
@@ -48,20 +57,40 @@ class Chain {
     return absl::OkStatus();
   }
 
+  // The graph must be empty. It gets at least one node, so that a size of 0 keeps its topology.
+  absl::Status AddExternal(const ExternalJob& external) {
+    if (const auto* sort = std::get_if<SortJob>(&external)) {
+      ASSIGN_OR_RETURN(tail_, sorter_.Append(graph_, *sort));
+    } else if (const auto& job = std::get<KernelJob>(external);
+               std::ranges::count(job.grid, 0) == 0) {
+      std::vector<void*> arguments;
+      for (const uint64_t& word : job.arguments) arguments.push_back(const_cast<uint64_t*>(&word));
+      return AddKernel(static_cast<const CudaKernel&>(*job.kernel).function, job.grid, job.block,
+                       job.shared_bytes, arguments.data());
+    }
+    return tail_ != nullptr ? absl::OkStatus()
+                            : AddGenerated(code().empty(), Launch(), job_.begin_words);
+  }
+
  private:
+  using Size = std::array<unsigned, 3>;
+
   const CudaCode& code() const { return static_cast<const CudaCode&>(*job_.code); }
   const CUgraphNode* dependencies() const { return tail_ != nullptr ? &tail_ : nullptr; }
   size_t dependency_count() const { return tail_ != nullptr ? 1 : 0; }
 
-  absl::Status AddKernel(CUfunction function, const Launch& launch,
-                         const std::vector<uint64_t>& words) {
+  absl::Status AddGenerated(CUfunction function, const Launch& launch,
+                            const std::vector<uint64_t>& words) {
     void* argument = const_cast<uint64_t*>(words.data());
-    CUDA_KERNEL_NODE_PARAMS params{};
-    params.func = function;
-    params.gridDimX = launch.blocks;
-    params.blockDimX = launch.threads;
-    params.gridDimY = params.gridDimZ = params.blockDimY = params.blockDimZ = 1;
-    params.kernelParams = &argument;
+    return AddKernel(function, {static_cast<unsigned>(launch.blocks), 1, 1},
+                     {static_cast<unsigned>(launch.threads), 1, 1}, 0, &argument);
+  }
+
+  absl::Status AddKernel(CUfunction function, Size grid, Size block, unsigned shared_bytes,
+                         void** arguments) {
+    const CUDA_KERNEL_NODE_PARAMS params = {function,  grid[0],  grid[1],  grid[2],
+                                            block[0],  block[1], block[2], shared_bytes,
+                                            arguments, nullptr,  nullptr,  nullptr};
     CUgraphNode node = nullptr;
     RETURN_IF_ERROR(REPRISE_CU(device_, cuGraphAddKernelNode, &node, graph_, dependencies(),
                                dependency_count(), &params));
@@ -79,10 +108,11 @@ class Chain {
     RETURN_IF_ERROR(REPRISE_CU(device_, cuGraphAddNode, &node, graph_, dependencies(), nullptr,
                                dependency_count(), &params));
     tail_ = node;
-    return Chain(device_, job_, params.conditional.phGraph_out[0]);
+    return Chain(device_, sorter_, job_, params.conditional.phGraph_out[0]);
   }
 
   const Device& device_;
+  Sorter& sorter_;
   const Job& job_;
   const Plan& plan_;
   CUgraph graph_;
@@ -91,11 +121,12 @@ class Chain {
 
 }  // namespace
 
-absl::StatusOr<std::vector<Graph>> BuildGraphs(const Device& device, const Job& job) {
+absl::StatusOr<std::vector<Graph>> BuildGraphs(const Device& device, Sorter& sorter,
+                                               const Job& job) {
   std::vector<Graph> graphs;
   const auto start = [&]() -> absl::StatusOr<Chain> {
     RETURN_IF_ERROR(REPRISE_CU(device, cuGraphCreate, graphs.emplace_back(device).out(), 0));
-    return Chain(device, job, graphs.back().get());
+    return Chain(device, sorter, job, graphs.back().get());
   };
   const int segments = job.plan->segments.size();
   ASSIGN_OR_RETURN(Chain first, start());
@@ -106,6 +137,9 @@ absl::StatusOr<std::vector<Graph>> BuildGraphs(const Device& device, const Job& 
   }
   for (int segment = 0; segment < segments; ++segment) {
     ASSIGN_OR_RETURN(Chain chain, start());
+    if (job.externals.contains(segment)) {
+      RETURN_IF_ERROR(chain.AddExternal(job.externals.at(segment)));
+    }
     RETURN_IF_ERROR(chain.AddSegment(segment, 0));
   }
   return graphs;

@@ -8,7 +8,8 @@
 namespace reprise::cuda {
 namespace {
 
-constexpr char kOtherKernels[] = "the new graph fuses into another number of kernels";
+constexpr char kOtherKernels[] =
+    "the number of kernels changed, through fusion or the size of a sort";
 
 std::string CauseOf(CUgraphExecUpdateResult result) {
   if (result == CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED) return kOtherKernels;
@@ -17,10 +18,10 @@ std::string CauseOf(CUgraphExecUpdateResult result) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Instance>> CudaInstance::Create(const Device& device,
+absl::StatusOr<std::unique_ptr<Instance>> CudaInstance::Create(const Device& device, Sorter& sorter,
                                                                const Job& job) {
-  auto instance = std::make_unique<CudaInstance>(device);
-  ASSIGN_OR_RETURN(std::vector<Graph> graphs, BuildGraphs(device, job));
+  auto instance = std::make_unique<CudaInstance>(device, sorter);
+  ASSIGN_OR_RETURN(std::vector<Graph> graphs, BuildGraphs(device, sorter, job));
   for (const Graph& graph : graphs) {
     RETURN_IF_ERROR(REPRISE_CU(device, cuGraphInstantiateWithFlags,
                                instance->execs_.emplace_back(device).out(), graph.get(), 0));
@@ -30,7 +31,7 @@ absl::StatusOr<std::unique_ptr<Instance>> CudaInstance::Create(const Device& dev
 }
 
 absl::StatusOr<std::optional<std::string>> CudaInstance::Update(const Job& job) {
-  ASSIGN_OR_RETURN(std::vector<Graph> graphs, BuildGraphs(device_, job));
+  ASSIGN_OR_RETURN(std::vector<Graph> graphs, BuildGraphs(device_, sorter_, job));
   if (graphs.size() != execs_.size()) return kOtherKernels;
   for (size_t k = 0; k < graphs.size(); ++k) {
     CUgraphExecUpdateResultInfo info{};

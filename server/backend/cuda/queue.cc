@@ -21,7 +21,8 @@ CudaQueue::~CudaQueue() { CudaQueue::Synchronize().IgnoreError(); }
 absl::StatusOr<Memory> CudaQueue::Allocate(int64_t bytes) {
   const auto allocate = [&]() -> absl::StatusOr<uint64_t> {
     CUdeviceptr address = 0;
-    RETURN_IF_ERROR(REPRISE_CU(device_, cuMemAlloc, &address, bytes));
+    // Whole words, since an atomic addition to a byte works on the word around it.
+    RETURN_IF_ERROR(REPRISE_CU(device_, cuMemAlloc, &address, (bytes + 3) / 4 * 4));
     return address;
   };
   // cuMemFree waits for the work that is under way.
@@ -51,9 +52,12 @@ absl::Status CudaQueue::Launch(CUgraphExec exec) {
 }
 
 absl::StatusOr<std::byte*> CudaQueue::Stage(size_t bytes) {
-  if (staging_.get() == nullptr)
+  if (staging_.get() == nullptr) {
     RETURN_IF_ERROR(REPRISE_CU(device_, cuMemHostAlloc, staging_.out(), kStagingBytes, 0));
-  if (staged_ + bytes > kStagingBytes) RETURN_IF_ERROR(Synchronize());
+  }
+  if (staged_ + bytes > kStagingBytes) {
+    RETURN_IF_ERROR(Synchronize());
+  }
   busy_ = true;
   return static_cast<std::byte*>(staging_.get()) +
          std::exchange(staged_, staged_ + (bytes + 7) / 8 * 8);
@@ -83,7 +87,9 @@ absl::Status CudaQueue::Read(uint64_t address, std::span<std::byte> data) {
 }
 
 absl::Status CudaQueue::Synchronize() {
-  if (busy_) RETURN_IF_ERROR(REPRISE_CU(device_, cuStreamSynchronize, stream_.get()));
+  if (busy_) {
+    RETURN_IF_ERROR(REPRISE_CU(device_, cuStreamSynchronize, stream_.get()));
+  }
   busy_ = false;
   staged_ = 0;
   return absl::OkStatus();

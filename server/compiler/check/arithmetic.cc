@@ -33,8 +33,9 @@ Type Floating(Type type) { return IsFloat(type) ? type : Type::kF64; }
 
 // The shape and strength of an operation on `a` and `b`.
 absl::StatusOr<Operand> Broadcast(Scope& scope, const Operand& a, const Operand& b) {
-  if (!a.shape.empty() && !b.shape.empty())
+  if (!a.shape.empty() && !b.shape.empty()) {
     RETURN_IF_ERROR(scope.RequireEqual(a.shape, a.text, b.shape, b.text));
+  }
   const Operand& shaped = a.shape.empty() ? b : a;
   return Operand{
       .shape = shaped.shape, .strength = std::max(a.strength, b.strength), .text = shaped.text};
@@ -150,7 +151,6 @@ absl::StatusOr<Operand> ApplyConditional(Scope& scope, const Operand& condition,
   const Type type = Promote(then.type(), then.strength, otherwise.type(), otherwise.strength);
   result.expr = Select(TruthOf(scope, condition), Convert(scope, then.expr, type),
                        Convert(scope, otherwise.expr, type));
-  result.strength = values.strength;
   return result;
 }
 

@@ -68,6 +68,15 @@ ExprPtr SumOverRow(Scope& scope, const Operand& matrix, const ExprPtr& row,
       offsets);
 }
 
+Operand Transposed(Operand array) {
+  std::vector<ExprPtr> axes = Axes(array.shape.size());
+  std::ranges::reverse(axes);
+  std::ranges::reverse(array.shape);
+  if (array.expr) array.expr = At(array.expr, axes);
+  array.transposed = !array.transposed;
+  return array;
+}
+
 // The element of `array` at fresh variables, which `ranges` receives.
 ExprPtr Traverse(Scope& scope, const Operand& array, std::vector<Range>& ranges) {
   std::vector<ExprPtr> indices;
@@ -96,8 +105,7 @@ absl::StatusOr<ExprPtr> CheckedIndex(Scope& scope, const Operand& array, size_t 
     return Invalid("the index ", Quoted(index.text), " is ", NameOf(index.type()),
                    "; use // or i64()");
   }
-  // The site's text is a format, so only the array's name goes in.
-  const std::string name = Quoted(array.text.substr(0, array.text.find_first_of("#$")));
+  const std::string name = QuotedInSite(array.text);
   const int site = scope.NewSite(
       array.shape.size() == 1
           ? absl::StrCat("index $0 is outside ", name, ", which has $1 elements")
@@ -118,8 +126,9 @@ absl::StatusOr<Operand> ApplySubscript(Scope& scope, const Operand& array,
   ExprPtr in_range = Truth(true);
   for (const Operand& index : indices) {
     if (result.shape.empty()) result.shape = index.shape;
-    if (!index.shape.empty())
+    if (!index.shape.empty()) {
       RETURN_IF_ERROR(scope.RequireEqual(result.shape, array.text, index.shape, index.text));
+    }
     ASSIGN_OR_RETURN(const ExprPtr checked, CheckedIndex(scope, array, at.size(), index));
     if (IsView(array)) {
       at.push_back(checked);
@@ -140,14 +149,16 @@ absl::StatusOr<Operand> ApplySubscript(Scope& scope, const Operand& array,
   return result;
 }
 
-absl::StatusOr<Operand> ApplyAttribute(Operand array, std::string_view attribute) {
-  if (attribute != "T") return Invalid(Quoted(array.text), " has no attribute ", Quoted(attribute));
-  std::vector<ExprPtr> axes = Axes(array.shape.size());
-  std::ranges::reverse(axes);
-  std::ranges::reverse(array.shape);
-  if (array.expr) array.expr = At(array.expr, axes);
-  array.transposed = !array.transposed;
-  return array;
+absl::StatusOr<Operand> ApplyAttribute(const Scope& scope, const Operand& array,
+                                       std::string_view attribute) {
+  static const std::map<std::string_view, Part> kViews = {
+      {"data", Part::kValues}, {"indptr", Part::kOffsets}, {"indices", Part::kColumns}};
+  if (attribute == "T") return Transposed(array);
+  if (array.expr || array.transposed || !kViews.contains(attribute)) {
+    return Invalid(Quoted(array.text), " has no attribute ", Quoted(attribute),
+                   "; arrays have T, and a sparse buffer also data, indices and indptr");
+  }
+  return Whole(scope, scope.program.symbols[array.matrix].PartSymbol(kViews.at(attribute)));
 }
 
 absl::StatusOr<Operand> ApplyProduct(Scope& scope, const Operand& a, const Operand& b) {
@@ -160,9 +171,8 @@ absl::StatusOr<Operand> ApplyProduct(Scope& scope, const Operand& a, const Opera
   if (!a.expr && !b.expr)
     return Invalid("two sparse matrices cannot be multiplied; write A @ (B @ x)");
   if (!b.expr) {  // x @ B is (B.T @ x.T).T
-    ASSIGN_OR_RETURN(const Operand product,
-                     ApplyProduct(scope, *ApplyAttribute(b, "T"), *ApplyAttribute(a, "T")));
-    return ApplyAttribute(product, "T");
+    ASSIGN_OR_RETURN(const Operand product, ApplyProduct(scope, Transposed(b), Transposed(a)));
+    return Transposed(product);
   }
   if (a.shape.size() == 1 && b.shape.size() == 1) return ApplyDot(scope, a, b);
   RETURN_IF_ERROR(scope.RequireEqual({a.shape.back()}, absl::StrCat("a row of ", a.text),

@@ -16,7 +16,8 @@ absl::StatusOr<ExprPtr> CheckedIndex(Scope& scope, const Operand& array, size_t 
                                      const Operand& index);
 absl::StatusOr<Operand> ApplySubscript(Scope& scope, const Operand& array,
                                        const std::vector<Operand>& indices);
-absl::StatusOr<Operand> ApplyAttribute(Operand array, std::string_view attribute);
+absl::StatusOr<Operand> ApplyAttribute(const Scope& scope, const Operand& array,
+                                       std::string_view attribute);
 absl::StatusOr<Operand> ApplyProduct(Scope& scope, const Operand& a, const Operand& b);
 absl::StatusOr<Operand> ApplyDiagonal(Scope& scope, const Operand& matrix);
 

@@ -4,6 +4,7 @@
 #include "google/protobuf/unknown_field_set.h"
 #include "server/compiler/check/declarations.h"
 #include "server/compiler/check/edges.h"
+#include "server/compiler/check/externals.h"
 #include "server/compiler/check/nodes.h"
 
 namespace reprise {
@@ -44,6 +45,7 @@ absl::StatusOr<Program> Check(const v1::Graph& graph, const SourceMap& source) {
     program.name = graph.name();
     Scope scope(program, types);
     absl::Status status = CheckDeclarations(scope, graph, source);
+    if (status.ok()) status = CheckModules(scope, graph, source);
     if (status.ok()) status = CheckNodes(scope, graph, source);
     if (!status.ok()) return Within(scope.place(), status);
     if (scope.types_changed) continue;

@@ -67,9 +67,12 @@ Footprint FootprintOf(Program& program, Node& node) {
   if (const auto* compute = std::get_if<Compute>(&node.content)) {
     for (const Statement& statement : compute->statements) {
       AddReads(program, statement.value, footprint);
-      for (const ExprPtr& index : statement.target->args) AddReads(program, index, footprint);
-      footprint.writes.insert(OwnerOf(program, statement.target->id));
+      if (statement.target) AddReads(program, statement.target, footprint);
+      for (int symbol : WrittenBy(statement)) footprint.writes.insert(OwnerOf(program, symbol));
     }
+  } else if (const auto* external = std::get_if<External>(&node.content)) {
+    for (int symbol : external->reads) footprint.reads.insert(OwnerOf(program, symbol));
+    for (int symbol : external->writes) footprint.writes.insert(OwnerOf(program, symbol));
   } else if (auto* branch = std::get_if<Branch>(&node.content)) {
     AddReads(program, branch->condition, footprint);
     Connect(program, branch->then_nodes, footprint);

@@ -153,7 +153,7 @@ absl::StatusOr<Operand> Dispatch(Scope& scope, const Syntax& syntax) {
       return CheckComparison(scope, syntax);
     case Syntax::kAttribute: {
       ASSIGN_OR_RETURN(const Operand array, CheckOperand(scope, syntax.children[0]));
-      return ApplyAttribute(array, syntax.word);
+      return ApplyAttribute(scope, array, syntax.word);
     }
     default:
       break;
@@ -211,8 +211,8 @@ absl::StatusOr<ExprPtr> CheckInteger(Scope& scope, const Syntax& syntax) {
   return Convert(scope, operand.expr, Type::kI64);
 }
 
-absl::StatusOr<CountedRange> CheckRange(Scope& scope, const Syntax& call,
-                                        std::string_view function) {
+absl::StatusOr<CountedRange> CheckRange(Scope& scope, const Syntax& call, std::string_view function,
+                                        const std::function<ExprPtr(const ExprPtr&)>& pin) {
   const size_t count = call.children.size();
   if (call.kind != Syntax::kCall || call.word != function || count < 1 || count > 3) {
     return Invalid("expected ", function, "(...) with 1 to 3 arguments, but found ",
@@ -222,6 +222,7 @@ absl::StatusOr<CountedRange> CheckRange(Scope& scope, const Syntax& call,
   if (count == 1) args.push_back(Integer(0));
   for (const Syntax& child : call.children) {
     ASSIGN_OR_RETURN(args.emplace_back(), CheckInteger(scope, child));
+    if (pin && !IsHostInteger(args.back())) args.back() = pin(args.back());
   }
   const ExprPtr k = Variable(scope.NewVariable());
   if (count < 3 || IsInteger(args[2], 1)) {

@@ -1,6 +1,7 @@
 // Turns the syntax of an expression into the typed tree.
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "server/compiler/check/scope.h"
@@ -20,8 +21,9 @@ struct CountedRange {
   Range range;
   ExprPtr value;
 };
-// `function` is the name that the call must have.
-absl::StatusOr<CountedRange> CheckRange(Scope& scope, const Syntax& call,
-                                        std::string_view function);
+// `function` is the name that the call must have. If the loop's body can change what a bound reads,
+// `pin` turns the bound into something that keeps its value.
+absl::StatusOr<CountedRange> CheckRange(Scope& scope, const Syntax& call, std::string_view function,
+                                        const std::function<ExprPtr(const ExprPtr&)>& pin = {});
 
 }  // namespace reprise

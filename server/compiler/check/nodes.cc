@@ -9,6 +9,8 @@
 #include "server/base/suggest.h"
 #include "server/compiler/check/arithmetic.h"
 #include "server/compiler/check/expressions.h"
+#include "server/compiler/check/externals.h"
+#include "server/compiler/check/segments.h"
 #include "server/compiler/check/statements.h"
 
 namespace reprise {
@@ -118,8 +120,14 @@ class NodeChecker {
       ASSIGN_OR_RETURN(node.content, CheckLoop(proto, at));
     } else if (proto.has_branch()) {
       ASSIGN_OR_RETURN(node.content, CheckBranch(proto.branch(), at));
-    } else if (!proto.has_empty() && !proto.has_barrier()) {
-      return absl::UnimplementedError(absl::StrCat("this release runs no ", node.kind, " nodes"));
+    } else if (proto.has_scan()) {
+      ASSIGN_OR_RETURN(node.content, CheckScan(scope_, proto.scan()));
+    } else if (proto.has_segmented_reduce()) {
+      ASSIGN_OR_RETURN(node.content, CheckSegmentedReduce(scope_, proto.segmented_reduce()));
+    } else if (proto.has_sort()) {
+      ASSIGN_OR_RETURN(node.content, CheckSort(scope_, proto.sort()));
+    } else if (proto.has_kernel()) {
+      ASSIGN_OR_RETURN(node.content, CheckKernel(scope_, proto.kernel()));
     }
     return absl::OkStatus();
   }

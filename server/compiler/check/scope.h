@@ -29,6 +29,11 @@ struct Operand {
   Type type() const { return expr->type; }
 };
 
+// An array's name for Site::what, which is a format.
+inline std::string QuotedInSite(std::string_view text) {
+  return Quoted(text.substr(0, text.find_first_of("#$")));
+}
+
 class Scope {
  public:
   // The widest type that each temporary is known to be assigned.
@@ -72,11 +77,13 @@ class Scope {
   Program& program;
   TemporaryTypes& temporary_types;
   bool types_changed = false;
+  int blocks = 0;  // prange blocks so far
 
-  std::map<std::string, Operand, std::less<>> locals;  // index names in force
-  std::map<std::string, int, std::less<>> converged;   // loop name -> its hidden scalar
-  int iteration = kNone;                               // of the innermost loop
-  bool watching = false;                               // in `until` or `abort_if`
+  std::map<std::string, Operand, std::less<>>
+      locals;                                         // index names, and a block's locals, in force
+  std::map<std::string, int, std::less<>> converged;  // loop name -> its hidden scalar
+  int iteration = kNone;                              // of the innermost loop
+  bool watching = false;                              // in `until` or `abort_if`
 
  private:
   // A sum of multiples of terms; the term "" is 1.

@@ -5,6 +5,7 @@
 
 #include "server/compiler/check/arithmetic.h"
 #include "server/compiler/check/arrays.h"
+#include "server/compiler/check/blocks.h"
 #include "server/compiler/check/expressions.h"
 
 namespace reprise {
@@ -37,7 +38,7 @@ absl::StatusOr<int> PrepareTemporary(Scope& scope, std::string_view name, const 
 // subscripts becomes a local and gets a range in `runs`.
 absl::StatusOr<Operand> CheckSubscriptTarget(Scope& scope, const Syntax& target,
                                              std::vector<Range>& runs) {
-  ASSIGN_OR_RETURN(const Operand array, CheckExpression(scope, target.children[0]));
+  ASSIGN_OR_RETURN(const Operand array, CheckWritable(scope, target.children[0]));
   if (target.children.size() - 1 > array.shape.size()) {
     return Invalid("too many indices: ", Quoted(array.text), " is ", scope.Describe(array.shape));
   }
@@ -62,14 +63,10 @@ absl::StatusOr<Operand> CheckSubscriptTarget(Scope& scope, const Syntax& target,
 absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& syntax) {
   const bool subscripted = syntax.target.kind == Syntax::kSubscript;
   const Syntax& base = subscripted ? syntax.target.children[0] : syntax.target;
-  if (base.kind != Syntax::kName) return Invalid("cannot assign to ", Quoted(syntax.target.text));
   const std::optional<int> known = scope.Find(base.word);
-  const Symbol::Role role = known ? scope.program.symbols[*known].role : Symbol::kTemporary;
-  if (role == Symbol::kParam || role == Symbol::kExtent) {
-    return Invalid(Quoted(base.word), " is ", role == Symbol::kParam ? "a parameter" : "an extent",
-                   ", so it cannot be assigned");
-  }
-  if (subscripted && !known) {
+  const bool temporary = base.kind == Syntax::kName &&
+                         (!known || scope.program.symbols[*known].role == Symbol::kTemporary);
+  if (subscripted && temporary && !known) {
     return Invalid(Quoted(base.word),
                    " has no shape for a subscript to run over; declare it as a buffer",
                    scope.Suggest(base.word));
@@ -79,8 +76,8 @@ absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& s
   Operand target;
   if (subscripted) {
     ASSIGN_OR_RETURN(target, CheckSubscriptTarget(scope, syntax.target, runs));
-  } else if (role != Symbol::kTemporary || syntax.word != "=") {
-    ASSIGN_OR_RETURN(target, CheckExpression(scope, base));
+  } else if (!temporary || syntax.word != "=") {
+    ASSIGN_OR_RETURN(target, CheckWritable(scope, base));
   }
   target.text = syntax.target.text;
   ASSIGN_OR_RETURN(Operand value, CheckExpression(scope, syntax.value));
@@ -88,18 +85,16 @@ absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& s
   if (syntax.word != "=") {
     ASSIGN_OR_RETURN(value, ApplyBinary(scope, syntax.word.substr(0, 1), target, value));
   }
-  if (role == Symbol::kTemporary) {
+  if (temporary) {
     ASSIGN_OR_RETURN(const int id, PrepareTemporary(scope, base.word, value));
     if (!subscripted) target = Whole(scope, id);
     scope.MarkAssigned(id);
-  } else if (IsFloat(value.type()) && !IsFloat(target.type())) {
-    return Invalid(Quoted(base.word), " is ", NameOf(target.type()), ", but the value is ",
-                   NameOf(value.type()),
-                   "; storing a float in an integer array needs a cast, such as ",
-                   CodeNameOf(target.type()), "()");
+  } else {
+    RETURN_IF_ERROR(CheckStorable(base.text, target.type(), value.type()));
   }
-  if (!value.shape.empty())
+  if (!value.shape.empty()) {
     RETURN_IF_ERROR(scope.RequireEqual(target.shape, syntax.target.text, value.shape, value.text));
+  }
 
   // The names that run come first in the domain, then the axes that were left out.
   Shape domain;
@@ -112,12 +107,53 @@ absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& s
     axes[axis] = Variable(domain.size());
     domain.push_back(target.shape[axis]);
   }
-  return Statement{Over(domain), Substitute(target.expr, axes),
+  return Statement{Statement::kAssign, Over(domain), Substitute(target.expr, axes),
                    Substitute(Convert(scope, value.expr, target.type()), axes),
                    Excerpt(syntax.text)};
 }
 
 }  // namespace
+
+absl::StatusOr<Operand> CheckWritable(Scope& scope, const Syntax& syntax) {
+  if (syntax.kind == Syntax::kAttribute && (syntax.word == "indptr" || syntax.word == "indices")) {
+    return Invalid("cannot assign to ", Quoted(syntax.text),
+                   ": a sparse matrix's pattern is fixed");
+  }
+  if (syntax.kind != Syntax::kName && (syntax.kind != Syntax::kAttribute || syntax.word != "data"))
+    return Invalid("cannot assign to ", Quoted(syntax.text));
+  ASSIGN_OR_RETURN(Operand array, CheckExpression(scope, syntax));
+  if (array.expr->kind == Expr::kHost) {
+    const bool param = scope.program.symbols[array.expr->id].role == Symbol::kParam;
+    return Invalid(Quoted(syntax.text), " is ", param ? "a parameter" : "an extent",
+                   ", so it cannot be assigned");
+  }
+  if (array.strength == Strength::kWeak) return Invalid("cannot assign to ", Quoted(syntax.text));
+  return array;
+}
+
+absl::StatusOr<Operand> CheckNamedArray(Scope& scope, std::string_view field, std::string_view name,
+                                        bool written) {
+  const absl::StatusOr<Syntax> syntax = ParseExpression(name);
+  if (!syntax.ok() || (syntax->kind != Syntax::kName &&
+                       (syntax->kind != Syntax::kAttribute || syntax->word == "T"))) {
+    return Invalid(field, " must name an array, not ", Quoted(name));
+  }
+  if (syntax->kind == Syntax::kName && !scope.Find(syntax->word)) {
+    return Invalid(field, " ", Quoted(name), " is not declared", scope.Suggest(syntax->word));
+  }
+  ASSIGN_OR_RETURN(Operand array,
+                   written ? CheckWritable(scope, *syntax) : CheckExpression(scope, *syntax));
+  if (array.strength == Strength::kWeak)
+    return Invalid(field, " ", Quoted(name), " is a number, not an array");
+  return array;
+}
+
+absl::Status CheckStorable(std::string_view name, Type target, Type value) {
+  if (IsFloat(target) || !IsFloat(value)) return absl::OkStatus();
+  return Invalid(Quoted(name), " is ", NameOf(target), ", but the value is ", NameOf(value),
+                 "; storing a float in an integer array needs a cast, such as ", CodeNameOf(target),
+                 "()");
+}
 
 absl::StatusOr<Compute> CheckCompute(Scope& scope, std::string_view where,
                                      std::string_view source) {
@@ -126,9 +162,11 @@ absl::StatusOr<Compute> CheckCompute(Scope& scope, std::string_view where,
   Compute compute;
   for (const StatementSyntax& statement : statements) {
     scope.MoveTo(absl::StrCat(where, ": ", Excerpt(statement.text)));
-    if (statement.kind != StatementSyntax::kAssign)
-      return absl::UnimplementedError("this release runs no blocks");
-    ASSIGN_OR_RETURN(compute.statements.emplace_back(), CheckAssignment(scope, statement));
+    if (statement.kind == StatementSyntax::kAssign) {
+      ASSIGN_OR_RETURN(compute.statements.emplace_back(), CheckAssignment(scope, statement));
+    } else {
+      RETURN_IF_ERROR(CheckBlock(scope, where, statement, compute));
+    }
   }
   return compute;
 }

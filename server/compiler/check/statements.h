@@ -4,8 +4,17 @@
 #include <string_view>
 
 #include "server/compiler/check/scope.h"
+#include "server/compiler/syntax/parser.h"
 
 namespace reprise {
+
+// All of an array that may be assigned: a buffer, an assigned temporary or a matrix's `data`.
+absl::StatusOr<Operand> CheckWritable(Scope& scope, const Syntax& syntax);
+// The stored array, or scalar, that a node's `field` names.
+absl::StatusOr<Operand> CheckNamedArray(Scope& scope, std::string_view field, std::string_view name,
+                                        bool written);
+// Whether a `value` may go into the array `name` without a cast.
+absl::Status CheckStorable(std::string_view name, Type target, Type value);
 
 // `where` names the node. On failure, scope.place() says where the cause is.
 absl::StatusOr<Compute> CheckCompute(Scope& scope, std::string_view where, std::string_view source);

@@ -48,7 +48,7 @@ class KernelWriter {
     Define(stage_.scalars);
     for (int id : stage_.spills) Line("if (c.place.leads()) $0 = v$1;", Spill(id), id);
     for (size_t k = 0; k < stage_.sweeps.size(); ++k)
-      text_ += PrintSweep(printer_, stage_.sweeps[k], k);
+      text_ += PrintSweep(printer_, plan_, stage_.sweeps[k], k);
     if (!last) return text_;
     Line("if (!c.place.leads()) return;");
     OpenExit(segment_.exit);
@@ -90,6 +90,10 @@ class KernelWriter {
 
   // The call that sets the conditional node which follows this segment, or which it ends.
   std::string Steering() {
+    if (const int next = stage_.segment + 1;
+        next < std::ssize(plan_.segments) && plan_.segments[next].external != nullptr) {
+      return absl::Substitute("Arm(c, $0, $1, $1);", printer_.Argument({Word::kConditional}), next);
+    }
     const int starting = plan_.LoopStartingAt(stage_.segment + 1);
     const int loop = starting != kNone ? starting : plan_.LoopEndingAt(stage_.segment);
     if (loop == kNone) return "";
@@ -176,6 +180,8 @@ absl::StatusOr<Source> Emit(const Plan& plan, Target target, const std::set<int>
   source.text = "namespace reprise::kernels {\n\n";
   absl::StrAppend(&source.text, Signature(target, kBeginKernel, 2),
                   "  BeginSlice(c, a.w[1]);\n}\n\n");
+  if (target == Target::kCuda)
+    absl::StrAppend(&source.text, Signature(target, kEmptyKernel, 2), "}\n\n");
   std::map<int, int> sites;
   for (int stage = 0; stage < std::ssize(plan.stages); ++stage) {
     Printer printer(plan, stage, wide, sites);

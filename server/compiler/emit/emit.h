@@ -41,6 +41,8 @@ struct Source {
 };
 
 inline constexpr char kBeginKernel[] = "begin_slice";
+// On a GPU: takes the same, and stands in a node that has nothing to launch.
+inline constexpr char kEmptyKernel[] = "nothing";
 std::string KernelName(int stage);
 
 // `wide` has the sparse matrices whose indices take 64 bits.

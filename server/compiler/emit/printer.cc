@@ -1,6 +1,5 @@
 #include "server/compiler/emit/printer.h"
 
-#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -28,9 +27,7 @@ std::string PrintConstant(const Expr& constant) {
     return std::in_range<int32_t>(value) ? absl::StrCat(type, "(", value, ")")
                                          : absl::StrCat(type, "(", constant.bits, "ULL)");
   }
-  const double value = constant.type == Type::kF64
-                           ? std::bit_cast<double>(constant.bits)
-                           : std::bit_cast<float>(static_cast<uint32_t>(constant.bits));
+  const double value = std::get<double>(Decode(constant.bits, constant.type));
   if (std::isinf(value)) return absl::StrCat("Highest<", type, ">()");
   return absl::StrFormat("%s(%.17g)", type, value);
 }
@@ -136,6 +133,13 @@ std::string Printer::Store(const Expr& target, const std::string& value) {
   const std::string array = Argument({Word::kArray, target.id});
   const Position at = PositionOf(target);
   return absl::Substitute(at.checked ? "$1.Write($0, $2);" : "$0[$1] = $2;", array, at.text, value);
+}
+
+std::string Printer::Accumulate(const Expr& target, const std::string& value, bool shared) {
+  const std::string array = Argument({Word::kArray, target.id});
+  const Position at = PositionOf(target);
+  return absl::Substitute("AddTo<$0>(c, $1, $2, $3);", shared, array,
+                          at.checked ? at.text : absl::StrCat("Offset{", at.text, "}"), value);
 }
 
 std::string Printer::PrintCall(const Expr& call) {

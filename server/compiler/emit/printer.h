@@ -18,6 +18,8 @@ class Printer {
   std::string Print(const ExprPtr& expr);
   // A statement that stores `value` to the element `target`.
   std::string Store(const Expr& target, const std::string& value);
+  // The same with +=, atomic if other threads may add to the element too.
+  std::string Accumulate(const Expr& target, const std::string& value, bool shared);
   // Where a scalar symbol lives between segments.
   std::string Home(int symbol);
   std::string Reducer(std::string_view name, Type term) const;

@@ -8,6 +8,6 @@
 namespace reprise {
 
 // `index` is the sweep's position in its stage.
-std::string PrintSweep(Printer& printer, const Sweep& sweep, int index);
+std::string PrintSweep(Printer& printer, const Plan& plan, const Sweep& sweep, int index);
 
 }  // namespace reprise

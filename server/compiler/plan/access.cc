@@ -19,6 +19,7 @@ void AppendKey(const Plan& plan, const ExprPtr& expr, std::string& key) {
 }  // namespace
 
 std::string DomainKey(const Plan& plan, const Op& op) {
+  if (op.alone()) return absl::StrCat("op ", op.result);
   std::string key = "over ";
   for (const Range& range : op.domain) {
     AppendKey(plan, range.begin, key);
@@ -29,7 +30,7 @@ std::string DomainKey(const Plan& plan, const Op& op) {
 }
 
 std::string OwnKey(const Plan& plan, const Op& op, const Expr& load) {
-  if (op.kind == Op::kStep) return "";
+  if (op.kind == Op::kStep || op.alone()) return "";
   std::set<int> axes;
   std::string key = DomainKey(plan, op) + "at ";
   for (const ExprPtr& index : load.args) {
@@ -52,6 +53,11 @@ void VisitOperands(const Op& op, const std::function<void(const ExprPtr&)>& visi
   Visit(op.value, visit);
   if (!op.target) return;
   for (const ExprPtr& index : op.target->args) Visit(index, visit);
+}
+
+void VisitTargets(const Op& op, const std::function<void(const Expr&)>& visit) {
+  if (op.target) visit(*op.target);
+  if (op.kind == Op::kBlock) VisitStores(op.value, visit);
 }
 
 void VisitOperands(const Exit& exit, const std::function<void(const ExprPtr&)>& visit) {
@@ -77,7 +83,7 @@ void VisitAccesses(const Plan& plan, int stage,
   for (const Sweep& sweep : plan.stages[stage].sweeps) {
     for (const Op& op : sweep.ops) {
       VisitOperands(*(current = &op), read);
-      if (op.target) visit(*op.target, &op, true);
+      VisitTargets(op, [&](const Expr& target) { visit(target, &op, true); });
     }
   }
 }

@@ -19,6 +19,9 @@ std::string OwnKey(const Plan& plan, const Op& op, const Expr& load);
 void VisitOperands(const Op& op, const std::function<void(const ExprPtr&)>& visit);
 void VisitOperands(const Exit& exit, const std::function<void(const ExprPtr&)>& visit);
 
+// Calls `visit` on each kLoad that the op stores to.
+void VisitTargets(const Op& op, const std::function<void(const Expr&)>& visit);
+
 // Calls `visit` on each kLoad of a stage, with the op it is in (null in the exit) and whether it is
 // a store.
 void VisitAccesses(const Plan& plan, int stage,

@@ -19,7 +19,7 @@ void DropUnused(Segment& segment) {
   VisitOperands(segment.exit, use);
   std::vector<Op> kept;
   for (Op& op : segment.ops | std::views::reverse) {
-    bool needed = op.kind == Op::kMap || used.contains(op.result);
+    bool needed = (op.kind != Op::kStep && op.kind != Op::kReduce) || used.contains(op.result);
     VisitOperands(op, [&](const ExprPtr& e) { needed |= e->site != kNone; });
     if (!needed) continue;
     VisitOperands(op, use);
@@ -46,7 +46,8 @@ class Latest {
 };
 
 // The earliest stage of each op, counted from the segment's first, and then that of the exit.
-std::vector<int> Schedule(const Plan& plan, const Segment& segment, bool fuse) {
+std::vector<int> Schedule(const Plan& plan, int index, bool fuse) {
+  const Segment& segment = plan.segments[index];
   std::map<int, int> ready;  // by value
   std::map<int, Latest> reads;
   std::map<int, Latest> writes;
@@ -68,22 +69,27 @@ std::vector<int> Schedule(const Plan& plan, const Segment& segment, bool fuse) {
     const bool sweeps = op.kind != Op::kStep;
     int stage = sweeps ? std::max(group_starts[op.group], fuse ? 0 : last_sweep + 1) : 0;
     VisitOperands(op, [&](const ExprPtr& e) { follow(stage, op, e); });
-    if (op.target) {
-      const std::string key = OwnKey(plan, op, *op.target);
-      stage =
-          std::max({stage, reads[op.target->id].Allows(key), writes[op.target->id].Allows(key)});
-      writes[op.target->id].Add(stage, key);
-    }
+    if (op.totals != kNone) stage = std::max(stage, ready[op.totals]);
+    VisitTargets(op, [&](const Expr& target) {
+      const std::string key = OwnKey(plan, op, target);
+      stage = std::max({stage, reads[target.id].Allows(key), writes[target.id].Allows(key)});
+    });
+    VisitTargets(
+        op, [&](const Expr& target) { writes[target.id].Add(stage, OwnKey(plan, op, target)); });
     VisitOperands(op, [&](const ExprPtr& e) {
       if (e->kind == Expr::kLoad) reads[e->id].Add(stage, OwnKey(plan, op, *e));
     });
-    ready[op.result] = stage + (op.kind == Op::kReduce);
+    ready[op.result] = stage + (op.kind == Op::kReduce || op.kind == Op::kTotals);
     if (sweeps) group_ends[op.group] = std::max(group_ends[op.group], stage + 1);
     if (sweeps) last_sweep = std::max(last_sweep, stage);
     stages.push_back(stage);
   }
   // The exit moves the program counter, which all threads of the first stage read.
   int exit = last_sweep >= 0 ? 1 : 0;
+  // A client's kernel has no bounds checks, so the exit before one waits to see every failure.
+  const External* next =
+      index + 1 < std::ssize(plan.segments) ? plan.segments[index + 1].external : nullptr;
+  if (next != nullptr && std::holds_alternative<Kernel>(next->what)) exit = last_sweep + 1;
   for (int stage : stages) exit = std::max(exit, stage);
   VisitOperands(segment.exit, [&](const ExprPtr& e) { follow(exit, Op(), e); });
   stages.push_back(exit);
@@ -138,7 +144,7 @@ int FindRows(const Plan& plan, const Sweep& sweep) {
 void Fuse(Plan& plan, int index, bool fuse) {
   Segment& segment = plan.segments[index];
   DropUnused(segment);
-  const std::vector<int> stages = Schedule(plan, segment, fuse);
+  const std::vector<int> stages = Schedule(plan, index, fuse);
   segment.first_stage = plan.stages.size();
   segment.last_stage = segment.first_stage + stages.back();
   plan.stages.resize(segment.last_stage + 1,
@@ -160,6 +166,7 @@ void Fuse(Plan& plan, int index, bool fuse) {
   segment.ops.clear();
   for (Stage& stage : plan.stages | std::views::drop(segment.first_stage)) {
     for (Sweep& sweep : stage.sweeps) {
+      if (sweep.ops[0].kind >= Op::kBlock) continue;
       Forward(plan, sweep);
       for (const Op& op : sweep.ops) FindFolds(op.value, sweep);
       sweep.rows = FindRows(plan, sweep);

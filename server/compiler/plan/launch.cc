@@ -41,6 +41,17 @@ Work WorkOf(const Plan& plan, const Sweep& sweep, const Sizes& sizes) {
   std::vector<ExprPtr> values;
   for (const Op& op : sweep.ops) values.push_back(op.value);
   for (const Range& range : sweep.domain) work.elements *= Trips(range, values, sizes, 1 << 20);
+  const Op& first = sweep.ops[0];
+  if (first.segments) {
+    work.trips =
+        sizes.Elements(plan.symbols[first.segments->input].shape) / std::max(1.0, work.elements);
+    return work;
+  }
+  if (first.kind == Op::kBlock) {
+    Visit(first.value, [&](const ExprPtr& e) {
+      for (const Range& range : e->ranges) work.trips += Trips(range, e->args, sizes, 16);
+    });
+  }
   for (const ExprPtr& fold : sweep.folds) {
     const Range& range = fold->ranges[0];
     double trips = 0;
@@ -64,7 +75,15 @@ Work WorkOf(const Plan& plan, const Sweep& sweep, const Sizes& sizes) {
   return work;
 }
 
-int ChooseLanes(const Work& work, const DeviceLimits& limits, int block) {
+int ChooseLanes(const Plan& plan, const Sweep& sweep, const Work& work, const Sizes& sizes,
+                const DeviceLimits& limits, int block) {
+  if (sweep.folds.empty()) return 1;
+  if (const std::optional<Segments>& segments = sweep.ops[0].segments) {
+    const double length = segments->longest
+                              ? EvaluateOnHost(segments->longest, sizes.values).value_or(0)
+                              : work.trips;
+    return LanesForSegments(length, SizeOf(plan.symbols[segments->input].type), block);
+  }
   const double enough = limits.processors * limits.threads_per_processor / 2.0;
   // Lanes coalesce a contiguous fold's loads, and fill a device that the elements alone would not.
   // Each should still have a few terms, to pay for combining them.
@@ -77,6 +96,14 @@ int ChooseLanes(const Work& work, const DeviceLimits& limits, int block) {
 }
 
 }  // namespace
+
+int LanesForSegments(double length, int bytes, int block) {
+  // CUB's thresholds: a thread up to 64 bytes, and a warp up to 2 KiB.
+  const double per_lane = 64.0 / std::max(bytes, 4);
+  int lanes = 1;
+  while (lanes <= kWarp && length > per_lane * lanes) lanes *= 2;
+  return lanes > kWarp ? block : lanes;
+}
 
 int64_t LongRowThreshold(int64_t rows, int64_t nonzeros) {
   return std::max<int64_t>(128, 16 * (nonzeros / std::max<int64_t>(rows, 1)));
@@ -91,7 +118,8 @@ Launch PlanLaunch(const Plan& plan, const Stage& stage, const Sizes& sizes,
   double wanted = 1;  // threads
   for (const Sweep& sweep : stage.sweeps) {
     const Work work = WorkOf(plan, sweep, sizes);
-    const int lanes = launch.lanes.emplace_back(gpu ? ChooseLanes(work, limits, large) : 1);
+    const int lanes =
+        launch.lanes.emplace_back(gpu ? ChooseLanes(plan, sweep, work, sizes, limits, large) : 1);
     wanted = std::max(
         wanted,
         gpu ? work.elements * lanes

@@ -30,6 +30,10 @@ inline constexpr int kMaxBlockThreads = 512;
 Launch PlanLaunch(const Plan& plan, const Stage& stage, const Sizes& sizes,
                   const DeviceLimits& limits, const std::function<int(int)>& resident);
 
+// How many threads share a segment of up to `length` items of `bytes` each: 1, up to a warp, or
+// `block`.
+int LanesForSegments(double length, int bytes, int block);
+
 // Rows with more entries than this are each summed by a whole block.
 int64_t LongRowThreshold(int64_t rows, int64_t nonzeros);
 

@@ -1,5 +1,6 @@
 #include "server/compiler/plan/lower.h"
 
+#include <set>
 #include <utility>
 
 #include "server/base/status.h"
@@ -20,7 +21,8 @@ class Lowering {
     builder_.Close();
     plan_.segments.pop_back();
     const Segment& last = plan_.segments.back();
-    if (plan_.segments.size() > 1 && last.ops.empty() && last.exit.commits.empty())
+    if (plan_.segments.size() > 1 && last.external == nullptr && last.ops.empty() &&
+        last.exit.commits.empty())
       plan_.segments.pop_back();
   }
 
@@ -38,10 +40,18 @@ class Lowering {
 
   void RefreshTranspose(const Symbol& matrix) {
     const ExprPtr entry = Load(matrix.PartSymbol(Part::kTransposedOrder), Type::kI64, Axes(1));
-    builder_.Add({Over(plan_.symbols[matrix.transposed].shape),
+    builder_.Add({Statement::kAssign, Over(plan_.symbols[matrix.transposed].shape),
                   Load(matrix.transposed, matrix.type, Axes(1)),
                   Load(matrix.PartSymbol(Part::kValues), matrix.type, {entry}),
                   absl::StrCat("transpose ", matrix.name)});
+  }
+
+  void AfterWriting(const std::vector<int>& symbols) {
+    for (int id : std::set(symbols.begin(), symbols.end())) {
+      const int matrix = plan_.symbols[id].matrix;
+      if (matrix != kNone && plan_.symbols[matrix].transposed != kNone)
+        RefreshTranspose(plan_.program->symbols[matrix]);
+    }
   }
 
   void List(const Nodes& nodes) {
@@ -73,7 +83,14 @@ class Lowering {
     for (const Statement& statement : compute.statements) {
       if (builder_.full()) builder_.Close();
       builder_.Add(statement);
+      AfterWriting(WrittenBy(statement));
     }
+  }
+
+  void Add(const Node&, const External& external) {
+    builder_.Close();
+    plan_.segments.back().external = &external;
+    AfterWriting(external.writes);
   }
 
   void Add(const Node& node, const Branch& branch) {
@@ -104,7 +121,7 @@ class Lowering {
     const ExprPtr least = ReadOnce(loop.min_iterations, text);
     const ExprPtr most = ReadOnce(loop.max_iterations, text);
     builder_.Step(builder_.Evaluate(
-        Call("RequireAtMost", Type::kI64, {least, most}, loop.bounds_site), text));
+        Call("RequireAtMost", Type::kBool, {least, most}, loop.bounds_site), text));
     const int id = plan_.loops.size();
     plan_.loops.push_back({.source = &loop, .depth = static_cast<int>(iterations_.size())});
     const ExprPtr iteration = iterations_.emplace_back(Scalar(loop.iteration));

@@ -10,14 +10,17 @@
 namespace reprise {
 namespace {
 
-// Room for about a slice of samples from the fastest loop.
-constexpr int kLogWords = 16 * 1024;
+// About a slice of samples from a short loop on a GPU, and little beside even a small problem.
+constexpr int kLogWords = 2048;
 
 // A pass of a while node costs about four kernel launches, so short bodies are repeated in it. The
 // copies after the last pass still launch, which an inner loop pays for on every entry.
 int ChooseUnroll(const Plan& plan, size_t index) {
   const PlannedLoop& loop = plan.loops[index];
   if (index + 1 < plan.loops.size() && plan.loops[index + 1].depth > loop.depth) return 1;
+  for (int segment = loop.first; segment <= loop.last; ++segment) {
+    if (plan.segments[segment].external != nullptr) return 1;
+  }
   const int kernels =
       plan.segments[loop.last].last_stage - plan.segments[loop.first].first_stage + 1;
   return std::clamp(32 / kernels, 1, loop.depth == 0 ? 8 : 4);

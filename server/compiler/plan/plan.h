@@ -27,6 +27,9 @@ struct Op {
     kStep,    // result = value
     kMap,     // target = value, over the domain
     kReduce,  // result = the reducer of value, over the domain
+    kBlock,   // run the statements in value, over the domain
+    kTotals,  // result = the reducer of value, for each chunk of the domain
+    kScan,    // target = the scan of value, given those `totals`
   };
   Kind kind = kStep;
   std::vector<Range> domain = {};  // of the axis variables
@@ -37,6 +40,12 @@ struct Op {
   int result = kNone;  // for a map: the element, which later ops of its sweep may use
   int group = 0;       // see Segment::after
   std::string text = {};
+  Scan scan = {};
+  int totals = kNone;
+  std::optional<Segments> segments = {};
+
+  // Whether it needs a loop of its own.
+  bool alone() const { return kind >= kBlock || segments; }
 };
 
 struct Value {
@@ -93,6 +102,9 @@ struct Stage {
 };
 
 struct Segment {
+  // Runs before its stages, in an if node that the previous segment's exit arms.
+  const External* external = nullptr;
+
   // Before fusion. Ops of group g follow all those of the groups after[g].
   std::vector<Op> ops;
   std::vector<std::vector<int>> after;

@@ -96,53 +96,87 @@ ExprPtr SegmentBuilder::Evaluate(const ExprPtr& expr, std::string text, const Ex
 
 void SegmentBuilder::Add(const Statement& statement) {
   text_ = statement.text;
-  const int symbol = statement.target->id;
-  if (statement.target->kind == Expr::kScalar) {
+  const std::vector<int> written = WrittenBy(statement);
+  if (statement.target && statement.target->kind == Expr::kScalar) {
     const ExprPtr value = Step(Rewrite(statement.value));
-    symbols_used_.insert(symbol);
-    plan_.segments.back().exit.commits[symbol] = scalars_[symbol] = value;
+    symbols_used_.insert(written[0]);
+    plan_.segments.back().exit.commits[written[0]] = scalars_[written[0]] = value;
     return;
   }
-  const ExprPtr value = RewriteIn({.ranges = statement.domain}, statement.value);
-  const ExprPtr target = RewriteIn({.ranges = statement.domain}, statement.target);
-  // Subscripts are read before any element is stored, and may read the array itself.
-  AddMap(statement.domain,
-         MapChildren(target,
-                     [&](const ExprPtr& index) {
-                       const auto step = [&](const ExprPtr& position) { return Step(position); };
-                       return index->free.empty() ? MapChildren(index, step) : index;
-                     }),
-         value);
-}
+  std::vector<Range> domain = statement.domain;
+  for (Range& range : domain) range = {range.variable, Rewrite(range.begin), Rewrite(range.end)};
+  if (statement.kind == Statement::kBlock) block_writes_ = written;
+  const ExprPtr value = RewriteIn({.ranges = domain}, statement.value);
+  block_writes_.reset();
+  ExprPtr target = statement.target ? RewriteIn({.ranges = domain}, statement.target) : nullptr;
 
-void SegmentBuilder::AddMap(std::vector<Range> domain, const ExprPtr& target, ExprPtr value) {
-  const int rank = domain.size();
-  if (ReadsOthers(value, target, rank)) {
-    if (const auto copy = copies_.find(target->id); copy != copies_.end()) {
-      value = Redirect(value, target->id, copy->second);
-    } else {
-      Shape shape(rank);
-      std::ranges::transform(domain, shape.begin(), DimOf);
-      const ExprPtr held =
-          Load(NewTemporary("new " + plan_.symbols[target->id].name, value->type, shape),
-               value->type, Axes(rank));
-      Push({.kind = Op::kMap, .domain = domain, .value = value, .target = held}, value->type);
-      value = held;
-    }
+  if (statement.kind == Statement::kBlock) {
+    Push({.kind = Op::kBlock, .domain = domain, .value = value}, value->type);
+  } else if (statement.kind == Statement::kScan) {
+    const int totals =
+        Push({.kind = Op::kTotals, .domain = domain, .value = value, .scan = statement.scan},
+             value->type)
+            ->id;
+    Push({.kind = Op::kScan,
+          .domain = domain,
+          .value = value,
+          .target = target,
+          .scan = statement.scan,
+          .totals = totals},
+         value->type);
+  } else {
+    frames_.push_back({.ranges = domain});
+    target = MapChildren(target, [this](const ExprPtr& index) { return PinSubscript(index); });
+    frames_.pop_back();
+    AddMap(statement, target, value);
   }
-  std::erase_if(copies_, [&](const auto& copy) {
-    return copy.first == target->id || copy.second == target->id;
-  });
+
+  for (int symbol : written)
+    std::erase_if(copies_,
+                  [&](const auto& copy) { return copy.first == symbol || copy.second == symbol; });
   const auto same_size = [&](int a, int b) {
     return plan_.program->dims[a].group == plan_.program->dims[b].group;
   };
-  if (IsWhole(target, rank) && IsWhole(value, rank) && value->id != target->id &&
+  if (statement.kind == Statement::kAssign && IsWhole(target, domain.size()) &&
+      IsWhole(value, domain.size()) && value->id != target->id &&
       std::ranges::equal(plan_.symbols[target->id].shape, plan_.symbols[value->id].shape,
                          same_size)) {
     copies_[value->id] = target->id;
   }
-  Push({.kind = Op::kMap, .domain = std::move(domain), .value = value, .target = target},
-       value->type);
+}
+
+// A subscript may read the array that is being stored to, so it is read before any element is.
+ExprPtr SegmentBuilder::PinSubscript(const ExprPtr& index) {
+  bool reads = false;
+  Visit(index, [&](const ExprPtr& e) { reads |= e->kind == Expr::kLoad; });
+  if (!reads) return index;
+  const ExprPtr reached = Reached(frames_.size());
+  return MapChildren(
+      index, [&](const ExprPtr& position) { return Step(Select(reached, position, Integer(0))); });
+}
+
+void SegmentBuilder::AddMap(const Statement& statement, const ExprPtr& target, ExprPtr value) {
+  const int rank = statement.domain.size();
+  Op op{.kind = Op::kMap,
+        .domain = statement.domain,
+        .value = std::move(value),
+        .target = target,
+        .segments = statement.segments};
+  const Type type = target->type;
+  if (ReadsOthers(op.value, target, rank)) {
+    if (const auto copy = copies_.find(target->id); copy != copies_.end() && !op.segments) {
+      op.value = Redirect(op.value, target->id, copy->second);
+    } else {
+      Shape shape(rank);
+      std::ranges::transform(op.domain, shape.begin(), DimOf);
+      const ExprPtr held = Load(NewTemporary("new " + plan_.symbols[target->id].name, type, shape),
+                                type, Axes(rank));
+      op.target = held;
+      Push(std::move(op), type);
+      op = {.kind = Op::kMap, .domain = statement.domain, .value = held, .target = target};
+    }
+  }
+  Push(std::move(op), type);
 }
 
 ExprPtr SegmentBuilder::RewriteIn(Frame frame, const ExprPtr& expr) {
@@ -164,6 +198,13 @@ ExprPtr SegmentBuilder::Rewrite(const ExprPtr& expr) {
       return RewriteReduce(expr);
     case Expr::kStored:
       return RewriteStored(expr);
+    case Expr::kFor: {
+      Expr loop = *expr;
+      loop.ranges[0].begin = Rewrite(loop.ranges[0].begin);
+      loop.ranges[0].end = Rewrite(loop.ranges[0].end);
+      loop.args[0] = RewriteIn({.ranges = loop.ranges}, loop.args[0]);
+      return Make(std::move(loop));
+    }
     case Expr::kSelect: {
       const ExprPtr condition = Rewrite(expr->args[0]);
       const ExprPtr then = RewriteIn({.condition = condition}, expr->args[1]);
@@ -195,10 +236,19 @@ ExprPtr SegmentBuilder::RewriteReduce(const ExprPtr& reduce) {
   for (Range& range : ranges) range = {range.variable, Rewrite(range.begin), Rewrite(range.end)};
   ExprPtr lowered =
       Reduce(reduce->name, ranges, RewriteIn({.ranges = ranges}, reduce->args[0]), reduce->id);
-  return lowered->free.empty() ? Hoist(lowered, frames_.size()) : lowered;
+  bool hoist = lowered->free.empty();
+  if (hoist && block_writes_) {
+    // Whether an item gets here, and what it has stored by then, is known only inside the block.
+    hoist = !NeedsGuard(lowered, frames_.size());
+    Visit(lowered, [&](const ExprPtr& e) {
+      hoist &= e->kind != Expr::kLoad || std::ranges::count(*block_writes_, e->id) == 0;
+    });
+  }
+  return hoist ? Hoist(lowered, frames_.size()) : lowered;
 }
 
 ExprPtr SegmentBuilder::RewriteStored(const ExprPtr& stored) {
+  if (block_writes_) return Rewrite(At(stored->source, stored->args));
   // The axis variables may be in use by the frames around it.
   std::vector<Range> ranges;
   std::vector<ExprPtr> fresh;
@@ -233,14 +283,18 @@ ExprPtr SegmentBuilder::Hoist(const ExprPtr& reduce, size_t depth) {
   return Push(std::move(op), reduce->type);
 }
 
-ExprPtr SegmentBuilder::GuardFor(const ExprPtr& hoisted, size_t depth) {
+bool SegmentBuilder::NeedsGuard(const ExprPtr& hoisted, size_t depth) const {
   bool needed = hoisted->effects;
   // Under an explicit test of an index, loads have no checks of their own.
   for (const Frame& frame : frames_ | std::views::take(depth)) {
     if (frame.condition)
       Visit(frame.condition, [&](const ExprPtr& e) { needed |= e->name == "InRange"; });
   }
-  if (!needed) return nullptr;
+  return needed;
+}
+
+ExprPtr SegmentBuilder::GuardFor(const ExprPtr& hoisted, size_t depth) {
+  if (!NeedsGuard(hoisted, depth)) return nullptr;
   ExprPtr reached = Reached(depth);
   return IsInteger(reached, 1) ? nullptr : reached;
 }

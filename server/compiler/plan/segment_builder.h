@@ -51,13 +51,16 @@ class SegmentBuilder {
   // A value that says whether the inside of the first `depth` frames is evaluated at all.
   ExprPtr Reached(size_t depth);
   ExprPtr GuardFor(const ExprPtr& hoisted, size_t depth);
-  void AddMap(std::vector<Range> domain, const ExprPtr& target, ExprPtr value);
+  bool NeedsGuard(const ExprPtr& hoisted, size_t depth) const;
+  ExprPtr PinSubscript(const ExprPtr& index);
+  void AddMap(const Statement& statement, const ExprPtr& target, ExprPtr value);
   ExprPtr Push(Op op, Type type);
 
   Plan& plan_;
   int variables_;
   std::string text_;
   std::vector<Frame> frames_;
+  std::optional<std::vector<int>> block_writes_;  // set inside a prange block
   // Of the open segment.
   std::map<int, ExprPtr> scalars_;
   std::map<int, int> copies_;  // array -> another with the same contents

@@ -34,7 +34,9 @@ class Resolver {
       RETURN_IF_ERROR(Set(id, number, "the earlier value"));
     for (const auto& [name, id] : program_.inputs) {
       const Symbol& symbol = program_.symbols[id];
-      if (symbol.role == Symbol::kParam) RETURN_IF_ERROR(Set(id, symbol.value, "the default"));
+      if (symbol.role == Symbol::kParam) {
+        RETURN_IF_ERROR(Set(id, symbol.value, "the default"));
+      }
       if (symbol.role == Symbol::kExtent && !sizes_.values[id] && !partial) {
         return Invalid("extent ", Quoted(name),
                        " has no value: bind a buffer whose shape gives it, or set it");

@@ -8,10 +8,29 @@
 
 namespace reprise {
 
+namespace {
+
+// The symbols that sorts and clients' kernels use.
+std::vector<int> ExternalSymbols(const Plan& plan) {
+  std::vector<int> symbols;
+  for (const Segment& segment : plan.segments) {
+    if (segment.external == nullptr) continue;
+    symbols.insert(symbols.end(), segment.external->reads.begin(), segment.external->reads.end());
+    symbols.insert(symbols.end(), segment.external->writes.begin(), segment.external->writes.end());
+  }
+  return symbols;
+}
+
+}  // namespace
+
 void AssignHomes(Plan& plan) {
-  for (const Value& value : plan.values) {
-    if (value.symbol == kNone || plan.symbols[value.symbol].role != Symbol::kTemporary) continue;
-    if (plan.homes.emplace(value.symbol, plan.state_words).second) ++plan.state_words;
+  std::vector<int> symbols = ExternalSymbols(plan);
+  for (const Value& value : plan.values) symbols.push_back(value.symbol);
+  for (int id : symbols) {
+    if (id == kNone || plan.symbols[id].role != Symbol::kTemporary ||
+        !plan.symbols[id].shape.empty())
+      continue;
+    if (plan.homes.emplace(id, plan.state_words).second) ++plan.state_words;
   }
   for (Segment& segment : plan.segments) {
     std::erase_if(segment.exit.commits, [&](const auto& commit) {
@@ -26,23 +45,30 @@ void AssignStorage(Plan& plan) {
     int first;  // stages
     int last;
     bool needed = false;
+    bool external = false;
   };
   std::map<int, Life> lives;
   std::vector<int> births;
   for (int stage = 0; stage < std::ssize(plan.stages); ++stage) {
-    VisitAccesses(plan, stage, [&](const Expr& access, const Op*, bool store) {
+    VisitAccesses(plan, stage, [&](const Expr& access, const Op* op, bool store) {
       const auto [life, born] = lives.emplace(access.id, Life{stage, stage});
       if (born) births.push_back(access.id);
       life->second.last = stage;
       // A store that can fail has to be tried.
-      life->second.needed |=
-          !store || access.effects || plan.symbols[access.id].role != Symbol::kTemporary;
+      life->second.needed |= !store || op->alone() || access.effects ||
+                             plan.symbols[access.id].role != Symbol::kTemporary;
     });
+  }
+  for (int id : ExternalSymbols(plan)) {
+    if (plan.symbols[id].shape.empty()) continue;
+    if (!lives.contains(id)) births.push_back(id);
+    lives[id] = {0, 0, true, true};
   }
   for (Stage& stage : plan.stages) {
     for (Sweep& sweep : stage.sweeps) {
       for (Op& op : sweep.ops) {
-        if (op.target && !lives.at(op.target->id).needed) op.target = nullptr;
+        if (op.kind == Op::kMap && op.target && !lives.at(op.target->id).needed)
+          op.target = nullptr;
       }
     }
   }
@@ -56,7 +82,8 @@ void AssignStorage(Plan& plan) {
     if (symbol.role != Symbol::kTemporary || !life.needed) continue;
     plan.storage[id] = id;
     // One that a single segment uses is assigned before it is read, each time the segment runs.
-    if (plan.stages[life.first].segment != plan.stages[life.last].segment) continue;
+    if (life.external || plan.stages[life.first].segment != plan.stages[life.last].segment)
+      continue;
     Shape groups = symbol.shape;
     for (int& dim : groups) dim = plan.program->dims[dim].group;
     std::multimap<int, int>& pool = pools[{SizeOf(symbol.type), groups}];

@@ -1,0 +1,71 @@
+#include "server/backend/cuda/user_kernel.h"
+
+namespace reprise::cuda {
+namespace {
+
+struct UserModule : Code {
+  explicit UserModule(const Device& device) : module(device) {}
+  // Its launches are the client's to shape.
+  int ResidentBlocks(int, int) const override { return 1; }
+
+  Module module;
+};
+
+absl::StatusOr<std::shared_ptr<const Code>> Load(const Device& device, const std::string& image) {
+  auto code = std::make_shared<UserModule>(device);
+  const absl::Status status =
+      REPRISE_CU(device, cuModuleLoadData, code->module.out(), image.data());
+  if (!status.ok())
+    return absl::IsInternal(status) ? Invalid("it does not load: ", status.message()) : status;
+  return code;
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const UserKernel>> LoadUserKernel(const Device& device,
+                                                                 CodeCache& cache, int architecture,
+                                                                 const reprise::Module& module,
+                                                                 const std::string& entry,
+                                                                 unsigned shared_bytes) {
+  const Driver& driver = device.Enter();
+  const auto compile = [&]() -> absl::StatusOr<std::string> {
+    absl::StatusOr<std::string> image =
+        module.is_source ? driver.compile(module.code, architecture) : module.code;
+    return absl::IsInternal(image.status()) ? Invalid(image.status().message()) : image;
+  };
+  const std::string toolchain = CodeCache::Digest(
+      module.is_source ? absl::StrCat(driver.compiler_identity, " sm_", architecture) : "image");
+  auto kernel = std::make_shared<CudaKernel>();
+  ASSIGN_OR_RETURN(kernel->module,
+                   cache.Get(toolchain, module.code, compile,
+                             [&](const std::string& image) { return Load(device, image); }));
+
+  const CUresult found = driver.cuModuleGetFunction(
+      &kernel->function, static_cast<const UserModule&>(*kernel->module).module.get(),
+      entry.c_str());
+  if (found == CUDA_ERROR_NOT_FOUND)
+    return Invalid("it has no kernel ", Quoted(entry),
+                   "; in source, declare it extern \"C\" __global__");
+  RETURN_IF_ERROR(device.Check(found, "cuModuleGetFunction"));
+  for (size_t offset = 0, bytes = 0;;) {
+    const CUresult result = driver.cuFuncGetParamInfo(
+        kernel->function, kernel->parameter_bytes.size(), &offset, &bytes);
+    if (result == CUDA_ERROR_INVALID_VALUE) break;  // past the last
+    RETURN_IF_ERROR(device.Check(result, "cuFuncGetParamInfo"));
+    kernel->parameter_bytes.push_back(bytes);
+  }
+  int allowed = 0;
+  RETURN_IF_ERROR(REPRISE_CU(device, cuFuncGetAttribute, &kernel->most_threads,
+                             CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kernel->function));
+  RETURN_IF_ERROR(REPRISE_CU(device, cuFuncGetAttribute, &allowed,
+                             CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, kernel->function));
+  if (std::cmp_greater(shared_bytes, allowed) &&
+      driver.cuFuncSetAttribute(kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                shared_bytes) != CUDA_SUCCESS) {
+    return Invalid("the device cannot give ", Quoted(entry), " ", shared_bytes,
+                   " bytes of shared memory");
+  }
+  return kernel;
+}
+
+}  // namespace reprise::cuda

@@ -1,0 +1,153 @@
+#include "server/compiler/check/blocks.h"
+
+#include <utility>
+
+#include "server/compiler/check/arithmetic.h"
+#include "server/compiler/check/expressions.h"
+#include "server/compiler/check/statements.h"
+
+namespace reprise {
+namespace {
+
+class BlockChecker {
+ public:
+  BlockChecker(Scope& scope, std::string_view where, int number)
+      : scope_(scope), where_(where), number_(number) {}
+
+  absl::StatusOr<ExprPtr> Sequence(const std::vector<StatementSyntax>& statements) {
+    std::vector<ExprPtr> steps;
+    for (const StatementSyntax& statement : statements) {
+      scope_.MoveTo(absl::StrCat(where_, ": ", Excerpt(statement.text)));
+      ASSIGN_OR_RETURN(steps.emplace_back(), One(statement));
+    }
+    return Make({.kind = Expr::kSequence, .args = std::move(steps)});
+  }
+
+ private:
+  absl::StatusOr<ExprPtr> One(const StatementSyntax& syntax) {
+    if (syntax.kind == StatementSyntax::kIf) return If(syntax);
+    if (syntax.kind == StatementSyntax::kFor) return For(syntax);
+    if (syntax.kind == StatementSyntax::kAssign)
+      return syntax.target.kind == Syntax::kName ? Set(syntax) : Store(syntax);
+    if (loops_ == 0)
+      return Invalid("`break` ends a sequential `for`; the items of a prange all run");
+    return Make({.kind = Expr::kBreak});
+  }
+
+  // Afterwards, the locals in force are those that both sides assign.
+  absl::StatusOr<ExprPtr> If(const StatementSyntax& syntax) {
+    ASSIGN_OR_RETURN(const Operand condition, CheckScalar(scope_, syntax.value));
+    auto before = scope_.locals;
+    ASSIGN_OR_RETURN(const ExprPtr then, Sequence(syntax.body));
+    const auto in_then = std::exchange(scope_.locals, std::move(before));
+    ASSIGN_OR_RETURN(const ExprPtr otherwise, Sequence(syntax.otherwise));
+    std::erase_if(scope_.locals, [&](const auto& local) { return !in_then.contains(local.first); });
+    return Make({.kind = Expr::kIf, .args = {TruthOf(scope_, condition), then, otherwise}});
+  }
+
+  absl::StatusOr<ExprPtr> For(const StatementSyntax& syntax) {
+    if (syntax.value.word == "prange")
+      return Invalid("prange blocks do not nest; use range inside one");
+    if (scope_.locals.contains(syntax.word))
+      return Invalid(Quoted(syntax.word), " is already in use in this block");
+    std::vector<ExprPtr> steps;
+    const auto pin = [&](const ExprPtr& bound) {
+      steps.push_back(Make({.kind = Expr::kSet, .id = scope_.NewVariable(), .args = {bound}}));
+      return Variable(steps.back()->id);
+    };
+    ASSIGN_OR_RETURN(const CountedRange counted, CheckRange(scope_, syntax.value, "range", pin));
+    auto before = scope_.locals;
+    scope_.locals[std::string(syntax.word)] = {counted.value};
+    ++loops_;
+    ASSIGN_OR_RETURN(const ExprPtr body, Sequence(syntax.body));
+    --loops_;
+    scope_.locals = std::move(before);
+    steps.push_back(Make({.kind = Expr::kFor, .args = {body}, .ranges = {counted.range}}));
+    return Make({.kind = Expr::kSequence, .args = std::move(steps)});
+  }
+
+  absl::StatusOr<Operand> NewValue(const StatementSyntax& syntax) {
+    ASSIGN_OR_RETURN(const Operand value, CheckScalar(scope_, syntax.value));
+    if (syntax.word == "=") return value;
+    ASSIGN_OR_RETURN(const Operand old, CheckScalar(scope_, syntax.target));
+    return ApplyBinary(scope_, syntax.word.substr(0, 1), old, value);
+  }
+
+  absl::StatusOr<ExprPtr> Set(const StatementSyntax& syntax) {
+    const std::string name(syntax.target.word);
+    if (const auto local = scope_.locals.find(name);
+        local != scope_.locals.end() && local->second.strength == Strength::kWeak) {
+      return Invalid(Quoted(name), " is a loop's index, so it cannot be assigned");
+    }
+    if (scope_.Find(name)) {
+      return Invalid("all items would assign ", Quoted(name),
+                     ", which belongs to the whole graph; store to an element, use sum(...), or "
+                     "give the local another name");
+    }
+    ASSIGN_OR_RETURN(const Operand value, NewValue(syntax));
+    Type& widest = scope_.temporary_types.emplace(absl::StrCat(number_, " ", name), value.type())
+                       .first->second;
+    const Type type = Wider(widest, value.type());
+    scope_.types_changed |= std::exchange(widest, type) != type;
+    const int id = variables_.try_emplace(name, scope_.NewVariable()).first->second;
+    scope_.locals[name] = {.expr = Leaf(Expr::kVariable, type, id), .strength = Strength::kScalar};
+    return Make({.kind = Expr::kSet, .type = type, .id = id, .args = {Cast(value.expr, type)}});
+  }
+
+  absl::StatusOr<ExprPtr> Store(const StatementSyntax& syntax) {
+    if (syntax.target.kind != Syntax::kSubscript)
+      return Invalid("a block assigns locals and single elements, not ",
+                     Quoted(syntax.target.text));
+    RETURN_IF_ERROR(CheckWritable(scope_, syntax.target.children[0]).status());
+    ASSIGN_OR_RETURN(const Operand target, CheckScalar(scope_, syntax.target));
+    const bool adds = syntax.word == "+=" || syntax.word == "-=";
+    ASSIGN_OR_RETURN(const Operand value,
+                     adds ? CheckScalar(scope_, syntax.value) : NewValue(syntax));
+    RETURN_IF_ERROR(CheckStorable(syntax.target.children[0].text, target.type(), value.type()));
+    if (!adds)
+      return Make({.kind = Expr::kStore,
+                   .args = {target.expr, Convert(scope_, value.expr, target.type())}});
+    if (target.type() == Type::kBool)
+      return Invalid(Quoted(target.text), " holds truth values, which cannot be added to");
+    ExprPtr addend = Cast(value.expr, target.type());
+    if (syntax.word == "-=") addend = Call("Negate", target.type(), {addend});
+    return Make({.kind = Expr::kAccumulate, .args = {target.expr, addend}});
+  }
+
+  Scope& scope_;
+  const std::string_view where_;
+  const int number_;  // tells this block's locals from those of others
+  std::map<std::string, int> variables_;
+  int loops_ = 0;
+};
+
+}  // namespace
+
+absl::Status CheckBlock(Scope& scope, std::string_view where, const StatementSyntax& syntax,
+                        Compute& compute) {
+  if (syntax.kind != StatementSyntax::kFor || syntax.value.word != "prange") {
+    return Invalid(
+        "`if`, `break` and `for ... in range` belong in a `for ... in prange(...)` block; outside "
+        "one, use a branch node, a loop node or `a if c else b`");
+  }
+  // The items may write what the bounds read.
+  const auto pin = [&](const ExprPtr& bound) {
+    ExprPtr held =
+        Leaf(Expr::kScalar, Type::kI64, scope.Add({.name = "bound", .type = Type::kI64}));
+    compute.statements.push_back({.target = held, .value = bound, .text = Excerpt(syntax.text)});
+    return held;
+  };
+  ASSIGN_OR_RETURN(CountedRange counted, CheckRange(scope, syntax.value, "prange", pin));
+  const int item = std::exchange(counted.range.variable, 0);
+  scope.locals[std::string(syntax.word)] = {counted.value};
+  ASSIGN_OR_RETURN(const ExprPtr body,
+                   BlockChecker(scope, where, scope.blocks++).Sequence(syntax.body));
+  scope.locals.clear();
+  compute.statements.push_back({.kind = Statement::kBlock,
+                                .domain = {counted.range},
+                                .value = Substitute(body, {{item, Variable(0)}}),
+                                .text = Excerpt(syntax.text)});
+  return absl::OkStatus();
+}
+
+}  // namespace reprise
