@@ -1,5 +1,6 @@
 load("@conda//:paths.bzl", "CXX")
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")
+load("//bazel:cuda.bzl", "cuda_library")
 
 cc_library(
     name = "problem",
@@ -45,6 +46,22 @@ cc_library(
     ],
 )
 
+cuda_library(
+    name = "primitives_cub",
+    srcs = ["primitives_cub.cu"],
+    hdrs = ["primitives.h"],
+    deps = [
+        ":problem",
+        "//bench/ladder",
+    ],
+)
+
+cc_library(
+    name = "primitives",
+    srcs = ["primitives_std.cc"],
+    deps = [":primitives_cub"],
+)
+
 [
     cc_binary(
         name = name,
@@ -69,5 +86,9 @@ cc_library(
             "//bench/ladder",
         ],
         "control_bench": [],
+        "primitives_bench": [
+            ":primitives",
+            ":primitives_cub",
+        ],
     }.items()
 ]
