@@ -81,8 +81,8 @@ TEST_F(ParticleExamplesTest, CellsAddsUpEachCellAndHoldsTheCallerToTheCapacity) 
   cells.Update({{"capacity", fullest - 1}});
   EXPECT_THAT([&] { cells.Replay(); },
               test::Fails(Code::kOutOfRange, "node \"weigh\": the guarantee max_segment_size"));
-  cells.Update({{"capacity", fullest}, {"cells", kCells - 1}});
-  EXPECT_THAT([&] { cells.Replay(); }, test::Fails(Code::kOutOfRange, "node \"weigh\""));
+  cells.Update({{"capacity", fullest}, {"cells", kCells / 2}});
+  EXPECT_THAT([&] { cells.Replay(); }, test::Fails(Code::kOutOfRange, "is outside \"count\""));
 }
 
 TEST_F(ParticleExamplesTest, TridiagonalRecoversTheSolutions) {
