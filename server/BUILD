@@ -16,6 +16,7 @@ cc_library(
         "//server/backend/cuda:nvrtc",
         "//server/rpc",
         "//server/session",
+        "//server/worker",
         "@conda//:cli11",
     ],
 )

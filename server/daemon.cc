@@ -9,6 +9,7 @@
 #include <csignal>
 #include <filesystem>
 #include <iostream>
+#include <span>
 
 #include "absl/log/initialize.h"
 #include "server/backend/cpu/cpu_backend.h"
@@ -18,6 +19,8 @@
 #include "server/flags.h"
 #include "server/rpc/server.h"
 #include "server/rpc/socket.h"
+#include "server/worker/pool.h"
+#include "server/worker/serve.h"
 
 namespace reprise {
 namespace {
@@ -44,7 +47,21 @@ void AwaitEnd(const sigset_t& signals, bool is_private) {
   }
 }
 
-absl::Status Serve(const Flags& flags, const cuda::DriverLoader& load_driver) {
+// This program again, with the daemon's own flags.
+std::vector<std::string> WorkerCommand(const Backend& backend, std::span<char*> words) {
+  std::vector<std::string> command = {"/proc/self/exe", "--worker", backend.info().backend};
+  command.insert(command.end(), words.begin(), words.end());
+  return command;
+}
+
+absl::Status Work(const Flags& flags, const cuda::DriverLoader& load_driver) {
+  CodeCache cache(flags.cache_dir);
+  return ServeAsWorker(cache, flags.session, [&] { return NewBackend(flags, cache, load_driver); });
+}
+
+// `words` are those that `flags` were parsed from.
+absl::Status Serve(const Flags& flags, std::span<char*> words,
+                   const cuda::DriverLoader& load_driver) {
   // Blocked before any thread starts, so that all inherit it.
   sigset_t signals;
   sigemptyset(&signals);
@@ -60,7 +77,8 @@ absl::Status Serve(const Flags& flags, const cuda::DriverLoader& load_driver) {
   }
   CodeCache cache(flags.cache_dir);
   ASSIGN_OR_RETURN(const std::unique_ptr<Backend> backend, NewBackend(flags, cache, load_driver));
-  Environment environment{*backend, cache, flags.session};
+  WorkerPool workers(WorkerCommand(*backend, words), flags.max_workers);
+  Environment environment{*backend, cache, flags.session, flags.allow_kernels ? &workers : nullptr};
   Registry registry(environment);
   ASSIGN_OR_RETURN(std::unique_ptr<Server> server, Server::Start(flags.listen, registry));
   spdlog::info("listening on {} with the {} back end: {}", flags.listen, backend->info().backend,
@@ -69,6 +87,8 @@ absl::Status Serve(const Flags& flags, const cuda::DriverLoader& load_driver) {
 
   AwaitEnd(signals, flags.is_private);
   spdlog::info("stopping");
+  // If a call does not return, as one that waits for a compiler may not, SIGALRM ends the process.
+  alarm(10);
   server.reset();
   // gRPC has removed the socket. Its folder goes only if it is empty.
   if (flags.is_private && socket) rmdir(std::filesystem::path(*socket).parent_path().c_str());
@@ -85,7 +105,9 @@ int RunDaemon(int argc, char** argv, const cuda::DriverLoader& load_driver) {
   absl::InitializeLog();
   spdlog::set_default_logger(spdlog::stderr_color_mt("reprised"));
   spdlog::set_level(spdlog::level::from_str(flags.log_level));
-  const absl::Status status = Serve(flags, load_driver);
+  const absl::Status status = flags.worker_backend.empty()
+                                  ? Serve(flags, {argv + 1, argv + argc}, load_driver)
+                                  : Work(flags, load_driver);
   if (!status.ok()) spdlog::error("{}", status.message());
   return status.ok() ? 0 : 1;
 }

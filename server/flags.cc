@@ -42,6 +42,14 @@ std::variant<Flags, int> ParseFlags(int argc, char** argv) {
       ->check(CLI::IsMember({"debug", "info", "warn", "error"}));
   app.add_flag("--private", flags.is_private,
                "Print \"ready\" once listening, and exit when standard input ends");
+  const CLI::Option* allow_kernels =
+      app.add_flag("--allow-kernels", flags.allow_kernels,
+                   "Run clients' own CUDA kernels, which trusts every client as this user. The "
+                   "default is on only for a private daemon");
+  app.add_option("--max-workers", flags.max_workers,
+                 "How many sessions for kernels may be open; each is a process with a GPU context")
+      ->check(CLI::Range(1, 4096));
+  app.add_option("--worker", flags.worker_backend)->group("");
 
   const auto set_slice = [&](const std::string& text) {
     absl::Duration slice;
@@ -64,6 +72,8 @@ std::variant<Flags, int> ParseFlags(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : 2;
   }
   if (flags.log_level.empty()) flags.log_level = flags.is_private ? "warn" : "info";
+  if (allow_kernels->count() == 0) flags.allow_kernels = flags.is_private;
+  if (!flags.worker_backend.empty()) flags.backend = flags.worker_backend;
   return flags;
 }
 

@@ -18,6 +18,10 @@ struct Flags {
   std::string cache_dir;
   std::string log_level;
   bool is_private = false;
+  bool allow_kernels = false;
+  int max_workers = 8;
+  // Set in a worker process: the back end that its daemon has chosen.
+  std::string worker_backend;
   SessionOptions session;
 };
 

@@ -26,7 +26,8 @@ constexpr rlim_t kBytes = RLIM_INFINITY;
 constexpr rlim_t kBytes = rlim_t{4} << 30;
 #endif
 
-// The child gets `files` as its descriptors 0 to 3, and a process group of its own.
+}  // namespace
+
 absl::StatusOr<pid_t> Spawn(const std::vector<std::string>& arguments,
                             const std::array<int, 4>& files) {
   posix_spawn_file_actions_t actions;
@@ -48,8 +49,6 @@ absl::StatusOr<pid_t> Spawn(const std::vector<std::string>& arguments,
   if (error != 0) return absl::ErrnoToStatus(error, "cannot run " + Quoted(arguments[0]));
   return pid;
 }
-
-}  // namespace
 
 absl::StatusOr<std::string> RunTool(const std::vector<std::string>& arguments,
                                     std::string_view input) {

@@ -37,7 +37,9 @@ class GrpcServer : public Server, public v1::Reprise::Service {
  public:
   explicit GrpcServer(Registry& registry) : registry_(registry) {}
   ~GrpcServer() override {
-    if (server_) server_->Shutdown(std::chrono::system_clock::now());
+    // With no time at all, even idle clients would be told of an error.
+    if (server_)
+      server_->Shutdown(std::chrono::system_clock::now() + std::chrono::milliseconds(200));
   }
 
   absl::Status Listen(const std::string& address) {
@@ -93,8 +95,9 @@ class GrpcServer : public Server, public v1::Reprise::Service {
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::string& address,
                                                       Registry& registry) {
-  if (const std::optional<std::string> path = SocketPath(address))
+  if (const std::optional<std::string> path = SocketPath(address)) {
     RETURN_IF_ERROR(RequireUnusedSocket(*path));
+  }
   auto server = std::make_unique<GrpcServer>(registry);
   RETURN_IF_ERROR(server->Listen(address));
   return server;

@@ -7,6 +7,7 @@ cc_library(
     visibility = [
         "//server:__pkg__",
         "//server/rpc:__pkg__",
+        "//server/worker:__pkg__",
     ],
     deps = [
         "//proto:protocol",

@@ -33,17 +33,20 @@ v1::Event ErrorEvent(uint64_t sequence, const absl::Status& status) {
   return event;
 }
 
-void Connection::Greet(uint64_t sequence) {
+void Connection::Greet(const v1::Command& open) {
   v1::Event event;
-  event.set_sequence(sequence);
-  v1::Opened& opened = *event.mutable_reply()->mutable_opened();
-  opened.set_session_id(id_);
-  opened.set_backend(session_->environment.backend.info().backend);
+  event.set_sequence(open.sequence());
+  v1::Reply& reply = *event.mutable_reply();
+  absl::Status status;
   {
     const std::lock_guard turn(session_->turn);
-    for (uint64_t handle : session_->objects.Executables()) opened.add_executables(handle);
+    if (session_->worker) status = Forward(open, reply);
+    for (uint64_t handle : session_->objects.Executables())
+      reply.mutable_opened()->add_executables(handle);
   }
-  sink_.Send(event);
+  reply.mutable_opened()->set_session_id(id_);
+  reply.mutable_opened()->set_backend(session_->environment.backend.info().backend);
+  sink_.Send(status.ok() ? event : ErrorEvent(open.sequence(), status));
 }
 
 void Connection::Handle(const v1::Command& command) {
@@ -67,6 +70,7 @@ void Connection::Handle(const v1::Command& command) {
 
 absl::Status Connection::Execute(const v1::Command& command, v1::Reply& reply) {
   Session& session = *session_;
+  if (session.worker && !command.has_open()) return Forward(command, reply);
   switch (command.kind_case()) {
     case v1::Command::kCreateBuffer:
       return CreateBuffer(session, command.create_buffer(), *reply.mutable_buffer());
@@ -121,14 +125,13 @@ absl::Status Connection::Replay(uint64_t sequence, const v1::Replay& command, v1
   {
     ReplayControl control(
         session_->environment.watchdog, executable, command.timeout_seconds(),
-        [this, sequence] { return IsCancelled(sequence); },
+        [this, sequence] { return DemandFor(sequence) == Demand::kUnwanted; },
         command.progress() ? &progress : nullptr);
     outcome = executable.Replay(control);
   }
-  running_ = 0;
+  EndReplay(sequence);
   {
-    const std::scoped_lock lock(mutex_, session_->summary_mutex);
-    cancelled_.erase(cancelled_.begin(), cancelled_.upper_bound(sequence));
+    const std::lock_guard lock(session_->summary_mutex);
     session_->summary.set_replays(session_->summary.replays() + 1);
   }
   const int64_t dropped = progress.Finish();
@@ -141,6 +144,21 @@ absl::Status Connection::Replay(uint64_t sequence, const v1::Replay& command, v1
   return absl::OkStatus();
 }
 
+absl::Status Connection::Forward(const v1::Command& command, v1::Reply& reply) {
+  const uint64_t sequence = command.sequence();
+  if (command.has_replay()) running_ = sequence;
+  absl::Status status =
+      session_->worker->Run(command, [&] { return DemandFor(sequence); }, sink_, reply);
+  if (command.has_replay()) EndReplay(sequence);
+  return status;
+}
+
+void Connection::EndReplay(uint64_t sequence) {
+  running_ = 0;
+  const std::lock_guard lock(mutex_);
+  cancelled_.erase(cancelled_.begin(), cancelled_.upper_bound(sequence));
+}
+
 bool Connection::Cancel(uint64_t sequence) {
   const uint64_t running = running_;
   if (sequence == 0) sequence = running;
@@ -150,10 +168,12 @@ bool Connection::Cancel(uint64_t sequence) {
   return running != 0 && sequence == running;
 }
 
-bool Connection::IsCancelled(uint64_t sequence) {
-  if (session_->closed || sink_.ClientIsGone()) return true;
+Demand Connection::DemandFor(uint64_t sequence) {
+  if (session_->closed || sink_.ClientIsGone()) return Demand::kUnwanted;
   const std::lock_guard lock(mutex_);
-  return cancelled_.contains(sequence);
+  const auto next = cancelled_.lower_bound(sequence);
+  if (next == cancelled_.end()) return Demand::kWanted;
+  return *next == sequence ? Demand::kUnwanted : Demand::kHoldsUpCancel;
 }
 
 void Connection::UpdateSummary() {

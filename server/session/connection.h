@@ -16,7 +16,7 @@ namespace reprise {
 // control bounds.
 class Connection {
  public:
-  // `sink` is used only within Handle.
+  // `sink` is used only within Greet and Handle.
   Connection(std::string id, std::shared_ptr<Session> session, EventSink& sink)
       : id_(std::move(id)), session_(std::move(session)), sink_(sink) {}
 
@@ -24,18 +24,23 @@ class Connection {
   const std::shared_ptr<Session>& session() const { return session_; }
 
   // Answers Open, and then every other command.
-  void Greet(uint64_t sequence);
+  void Greet(const v1::Command& open);
   void Handle(const v1::Command& command);
 
   // Any thread may call these. `sequence` is a Replay's, running or still queued, or 0 for the one
   // that is running. Returns whether it was running.
   bool Cancel(uint64_t sequence);
-  bool running() const { return running_ != 0; }
+  bool running() const {
+    return running_ != 0 && !(session_->worker && session_->worker->ReplayHasEnded());
+  }
 
  private:
   absl::Status Execute(const v1::Command& command, v1::Reply& reply);
   absl::Status Replay(uint64_t sequence, const v1::Replay& command, v1::Result& result);
-  bool IsCancelled(uint64_t sequence);
+  // Has the session's worker run the command.
+  absl::Status Forward(const v1::Command& command, v1::Reply& reply);
+  void EndReplay(uint64_t sequence);
+  Demand DemandFor(uint64_t sequence);
   void UpdateSummary();
 
   const std::string id_;

@@ -31,6 +31,16 @@ std::optional<v1::LoopMode> ModeOf(const v1::Arguments& arguments) {
   return arguments.has_loop_mode() ? std::optional(arguments.loop_mode()) : std::nullopt;
 }
 
+// The CPU back end refuses `kernel` nodes itself, since no session would help there.
+absl::Status RequireSafeHere(const Environment& environment, const Graph& graph) {
+  if (!graph.plan->program->has_kernels || environment.is_worker ||
+      environment.backend.info().target != Target::kCuda)
+    return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "the graph has `kernel` nodes, but this session was not opened for them; open one with the "
+      "option `kernels` set, as `reprise run` and `reprise submit` do for such a graph");
+}
+
 }  // namespace
 
 absl::Status LoadGraph(Session& session, const v1::LoadGraph& command, v1::GraphInfo& info) {
@@ -73,6 +83,7 @@ absl::Status Instantiate(Session& session, const v1::Instantiate& command,
   ASSIGN_OR_RETURN(const auto graph, session.objects.Get<Graph>(command.graph()));
   ASSIGN_OR_RETURN(const auto arguments, ArgumentsFromProto(session, command.arguments()));
   Environment& environment = session.environment;
+  RETURN_IF_ERROR(RequireSafeHere(environment, *graph));
   auto made = std::make_shared<Instantiation>(
       Executable(environment.backend, *session.queue, environment.options.slice), graph);
   RETURN_IF_ERROR(
@@ -96,6 +107,7 @@ absl::Status UpdateExecutable(Session& session, const v1::Update& command, v1::U
   if (command.graph() != 0) {
     ASSIGN_OR_RETURN(graph, session.objects.Get<Graph>(command.graph()));
   }
+  RETURN_IF_ERROR(RequireSafeHere(session.environment, *graph));
   ASSIGN_OR_RETURN(const auto arguments, ArgumentsFromProto(session, command.arguments()));
   ASSIGN_OR_RETURN(updated, instantiation->executable.Update(graph->plan, arguments,
                                                              ModeOf(command.arguments())));

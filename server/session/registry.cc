@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <ranges>
 #include <set>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "proto/protocol.h"
@@ -25,30 +26,51 @@ absl::Status NoSession(std::string_view name) {
   return absl::NotFoundError("there is no session named " + Quoted(name));
 }
 
+absl::Status NameIsTaken(std::string_view name) {
+  return absl::AlreadyExistsError("a session named " + Quoted(name) +
+                                  " exists; update or destroy it");
+}
+
 double SecondsSince(std::chrono::steady_clock::time_point time) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - time).count();
 }
 
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<Session>> Registry::Open(const v1::Open& open) {
+absl::StatusOr<std::shared_ptr<Session>> Registry::NewSession(const v1::Open& open,
+                                                              EventSink& sink) {
+  const std::string name(open.name());
+  if (!open.kernels()) {
+    ASSIGN_OR_RETURN(std::unique_ptr<Queue> queue, environment_.backend.NewQueue());
+    return std::make_shared<Session>(environment_, name, std::move(queue));
+  }
+  if (environment_.workers == nullptr) {
+    return absl::PermissionDeniedError(
+        "this daemon does not run its clients' own kernels; start reprised with --allow-kernels, "
+        "which trusts every client as the daemon's user");
+  }
+  ASSIGN_OR_RETURN(std::unique_ptr<Worker> worker, environment_.workers->Start(sink));
+  return std::make_shared<Session>(environment_, name, nullptr, std::move(worker));
+}
+
+absl::StatusOr<std::shared_ptr<Session>> Registry::Open(const v1::Open& open, EventSink& sink) {
   const std::string name(open.name());
   if (name.size() > kMaxNameLength || std::ranges::any_of(name, absl::ascii_iscntrl)) {
     return Invalid("a session's name has at most ", kMaxNameLength,
                    " bytes, and no control characters");
   }
-  if (!name.empty() && !open.create()) {
+  if (!name.empty()) {
     const std::lock_guard lock(mutex_);
-    if (!named_.contains(name)) return NoSession(name);
-    return named_.at(name);
+    if (named_.contains(name)) {
+      if (open.create()) return NameIsTaken(name);
+      return named_.at(name);
+    }
+    if (!open.create()) return NoSession(name);
   }
-  ASSIGN_OR_RETURN(std::unique_ptr<Queue> queue, environment_.backend.NewQueue());
-  auto session = std::make_shared<Session>(environment_, name, std::move(queue));
+  ASSIGN_OR_RETURN(std::shared_ptr<Session> session, NewSession(open, sink));
   if (name.empty()) return session;
   const std::lock_guard lock(mutex_);
-  if (!named_.emplace(name, session).second)
-    return absl::AlreadyExistsError("a session named " + Quoted(name) +
-                                    " exists; update or destroy it");
+  if (!named_.emplace(name, session).second) return NameIsTaken(name);
   spdlog::info("session {} made", Quoted(name));
   return session;
 }
@@ -59,7 +81,8 @@ void Registry::Serve(const std::function<bool(v1::Command&)>& receive, EventSink
   const absl::StatusOr<std::string> id =
       command.has_open() ? NewId()
                          : absl::FailedPreconditionError("the first command must be Open");
-  absl::StatusOr<std::shared_ptr<Session>> session = id.ok() ? Open(command.open()) : id.status();
+  absl::StatusOr<std::shared_ptr<Session>> session =
+      id.ok() ? Open(command.open(), sink) : id.status();
   if (!session.ok()) {
     sink.Send(ErrorEvent(command.sequence(), session.status()));
     return;
@@ -69,7 +92,7 @@ void Registry::Serve(const std::function<bool(v1::Command&)>& receive, EventSink
     const std::lock_guard lock(mutex_);
     connections_[*id] = &connection;
   }
-  connection.Greet(command.sequence());
+  connection.Greet(command);
   while (receive(command)) connection.Handle(command);
   const std::lock_guard lock(mutex_);
   connections_.erase(*id);
@@ -93,12 +116,13 @@ absl::Status Registry::Cancel(const v1::CancelRequest& request, v1::CancelRespon
 }
 
 absl::Status Registry::Destroy(const std::string& name) {
-  std::shared_ptr<Session>
-      session;  // freeing its memory can wait for the device, so not under the lock
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (!named_.contains(name)) return NoSession(name);
-  session = std::move(named_.extract(name).mapped());
+  const std::shared_ptr<Session> session = std::move(named_.extract(name).mapped());
   session->closed = true;
+  // Freeing its memory can wait for the device, and closing its worker for that process.
+  lock.unlock();
+  if (session->worker) session->worker->Close();
   spdlog::info("session {} destroyed", Quoted(name));
   return absl::OkStatus();
 }
@@ -110,8 +134,8 @@ void Registry::List(v1::ListResponse& response) {
     if (connection->running()) running.insert(connection->session().get());
   }
   for (const auto& [name, session] : named_) {
+    v1::ListResponse::NamedSession& entry = *response.add_sessions() = session->Summary();
     const std::lock_guard summary_lock(session->summary_mutex);
-    v1::ListResponse::NamedSession& entry = *response.add_sessions() = session->summary;
     entry.set_name(name);
     entry.set_running(running.contains(session.get()));
     entry.set_idle_seconds(entry.running() ? 0 : SecondsSince(session->last_used));
@@ -124,15 +148,23 @@ void Registry::GetStatus(v1::GetStatusResponse& response) {
   response.set_backend(device.backend);
   response.set_device(device.name);
   response.set_uptime_seconds(SecondsSince(start_));
-  response.set_running_replays(environment_.watchdog.watched());
-  response.set_device_bytes(environment_.backend.bytes_in_use());
   response.set_device_capacity_bytes(device.capacity_bytes);
-  response.set_compilations(environment_.cache.compilations());
+  response.set_compilations(environment_.cache.compilations() +
+                            (environment_.workers ? environment_.workers->compilations() : 0));
   const std::lock_guard lock(mutex_);
-  response.set_sessions(named_.size() + std::ranges::count_if(std::views::values(connections_),
-                                                              [](const Connection* c) {
-                                                                return c->session()->name.empty();
-                                                              }));
+  std::vector<Session*> sessions;
+  sessions.reserve(named_.size() + connections_.size());
+  for (const auto& [name, session] : named_) sessions.push_back(session.get());
+  for (const Connection* connection : std::views::values(connections_)) {
+    if (connection->session()->name.empty()) sessions.push_back(connection->session().get());
+    if (connection->running()) response.set_running_replays(response.running_replays() + 1);
+  }
+  int64_t bytes = environment_.backend.bytes_in_use();
+  for (Session* session : sessions) {
+    if (session->worker) bytes += session->Summary().device_bytes();
+  }
+  response.set_sessions(sessions.size());
+  response.set_device_bytes(bytes);
 }
 
 }  // namespace reprise

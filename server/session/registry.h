@@ -13,7 +13,8 @@
 
 namespace reprise {
 
-// Thread-safe. No call but Serve waits for a session's work.
+// Thread-safe. No call but Serve waits for a session's work, though Destroy waits for its worker
+// to exit or be killed.
 class Registry {
  public:
   explicit Registry(Environment& environment) : environment_(environment) {}
@@ -27,7 +28,8 @@ class Registry {
   void GetStatus(v1::GetStatusResponse& response);
 
  private:
-  absl::StatusOr<std::shared_ptr<Session>> Open(const v1::Open& open);
+  absl::StatusOr<std::shared_ptr<Session>> Open(const v1::Open& open, EventSink& sink);
+  absl::StatusOr<std::shared_ptr<Session>> NewSession(const v1::Open& open, EventSink& sink);
 
   Environment& environment_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

@@ -17,11 +17,6 @@ void Watchdog::Unwatch(Ticket ticket) {
   looks_.erase(ticket);
 }
 
-size_t Watchdog::watched() const {
-  const std::lock_guard lock(mutex_);
-  return looks_.size();
-}
-
 void Watchdog::Run(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (!stop.stop_requested()) {

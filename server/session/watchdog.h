@@ -20,12 +20,10 @@ class Watchdog {
   Ticket Watch(std::function<void()> look);
   void Unwatch(Ticket ticket);
 
-  size_t watched() const;
-
  private:
   void Run(const std::stop_token& stop);
 
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::condition_variable_any wake_;
   std::list<std::function<void()>> looks_;  // guarded by mutex_
   bool parked_ = false;                     // guarded by mutex_

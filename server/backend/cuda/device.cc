@@ -1,6 +1,30 @@
 #include "server/backend/cuda/device.h"
 
 namespace reprise::cuda {
+namespace {
+
+// The errors that every later call repeats.
+bool IsSticky(CUresult result) {
+  switch (result) {
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_CONTAINED:
+    case CUDA_ERROR_ECC_UNCORRECTABLE:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_LAUNCH_FAILED:
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_TENSOR_MEMORY_LEAK:
+      return true;
+    default:
+      return false;
+  }
+}
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<Device>> Device::Open(Driver driver, int ordinal) {
   constexpr int kOldestDriver = 13000;
@@ -37,6 +61,9 @@ absl::Status Device::Check(CUresult result, const char* call) const {
   if (result == CUDA_SUCCESS) return absl::OkStatus();
   const char* text = nullptr;
   if (driver_.cuGetErrorString(result, &text) != CUDA_SUCCESS) text = "unknown error";
+  // Whichever call comes next reports a fault, so its name would only mislead.
+  if (IsSticky(result))
+    return absl::AbortedError(absl::StrCat("a kernel faulted: ", text, " (", result, ")"));
   return {result == CUDA_ERROR_OUT_OF_MEMORY ? absl::StatusCode::kResourceExhausted
                                              : absl::StatusCode::kInternal,
           absl::StrCat(call, ": ", text, " (", result, ")")};

@@ -21,6 +21,7 @@ class Device {
 
   // The driver, with the context made current on this thread.
   const Driver& Enter() const;
+  // ABORTED is a fault, such as an illegal address: this process can never use a GPU again.
   absl::Status Check(CUresult result, const char* call) const;
   absl::StatusOr<int> Attribute(CUdevice_attribute attribute) const;
 

@@ -1,0 +1,14 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+cc_library(
+    name = "worker",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//server:__pkg__"],
+    deps = [
+        "//proto:protocol",
+        "//server/backend:tool",
+        "//server/session",
+        "@conda//:spdlog",
+    ],
+)

@@ -1,0 +1,65 @@
+#include "server/worker/child.h"
+
+#include <spdlog/spdlog.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <utility>
+
+#include "server/backend/tool.h"
+
+namespace reprise {
+
+Child::Child(const std::vector<std::string>& arguments, const std::array<int, 4>& files,
+             std::function<void()> on_gone) {
+  parent_ = std::jthread([this, arguments, files, on_gone = std::move(on_gone)] {
+    const absl::StatusOr<pid_t> pid = Spawn(arguments, files);
+    std::unique_lock lock(mutex_);
+    pid_ = pid.value_or(0);
+    changed_.notify_all();
+    const std::string end = pid.ok() ? Reap(lock) : std::string(pid.status().message());
+    if (cause_.empty()) cause_ = end;
+    on_gone();
+    gone_ = true;
+    changed_.notify_all();
+  });
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [this] { return pid_ != 0 || gone_; });
+}
+
+std::string Child::Reap(std::unique_lock<std::mutex>& lock) {
+  const pid_t pid = pid_;
+  lock.unlock();
+  // The id stays taken until the lock is held, so Kill never reaches another process.
+  siginfo_t end{};
+  TEMP_FAILURE_RETRY(waitid(P_PID, pid, &end, WEXITED | WNOWAIT));
+  lock.lock();
+  waitpid(pid, nullptr, WNOHANG);
+  const bool exited = end.si_code == CLD_EXITED;
+  std::string how = exited ? absl::StrCat("its worker process exited with status ", end.si_status)
+                           : absl::StrCat("its worker process was killed by signal ", end.si_status,
+                                          " (", strsignal(end.si_status), ")");
+  spdlog::log(exited && end.si_status == 0 ? spdlog::level::debug : spdlog::level::info,
+              "the session in worker {} has ended: {}", pid, cause_.empty() ? how : cause_);
+  return how;
+}
+
+void Child::Kill(const std::string& cause) {
+  const std::lock_guard lock(mutex_);
+  if (cause_.empty()) cause_ = cause;
+  if (!gone_) kill(pid_, SIGKILL);
+}
+
+bool Child::AwaitExit() {
+  std::unique_lock lock(mutex_);
+  return changed_.wait_for(lock, kGrace, [this] { return gone_; });
+}
+
+std::string Child::cause() const {
+  const std::lock_guard lock(mutex_);
+  return cause_;
+}
+
+}  // namespace reprise

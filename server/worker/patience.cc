@@ -1,0 +1,46 @@
+#include "server/worker/patience.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "server/worker/child.h"
+
+namespace reprise {
+namespace {
+
+// Even when nothing seems to be asked of it: a replay with a time limit may be queued behind the
+// command, or another client of a named session.
+constexpr std::chrono::seconds kLongestSilence(10);
+// A longer gap between two looks means that the daemon was suspended too, as by a batch system.
+constexpr std::chrono::milliseconds kLongestStep(250);
+
+}  // namespace
+
+std::optional<std::string> Patience::Look(Demand demand, uint64_t pulse, bool replay_has_ended) {
+  const Clock::time_point now = Clock::now();
+  const bool late = timeout_seconds_ > 0 &&
+                    std::chrono::duration<double>(now - start_).count() >= timeout_seconds_;
+  const bool must_stop = late || demand == Demand::kUnwanted;
+  const bool alive = std::exchange(pulse_, pulse).value_or(pulse) != pulse;
+  const Clock::duration step =
+      std::min<Clock::duration>(now - std::exchange(last_look_, now), kLongestStep);
+  if (must_stop) disobeyed_ += step;
+  if (must_stop || demand == Demand::kHoldsUpCancel) ignored_ += step;
+  // There is no pulse until the GPU's driver has started, which can take a minute.
+  if (pulse != 0) silent_ += step;
+  if (alive) silent_ = ignored_ = {};
+
+  if (silent_ >= kLongestSilence) {
+    return absl::StrCat("its worker process was frozen for ", kLongestSilence.count(),
+                        " s, so the worker was killed");
+  }
+  const bool frozen = ignored_ >= kGrace;
+  // Only a fresh pulse vouches for `replay_has_ended`.
+  const bool stuck = alive && is_replay_ && !replay_has_ended && disobeyed_ >= kGrace;
+  if (!frozen && !stuck) return std::nullopt;
+  return absl::StrCat(frozen ? "its worker process was frozen" : "a kernel was stuck", " ",
+                      kGrace.count(), " s after ", late ? "the time limit" : "a cancel",
+                      ", so the worker was killed");
+}
+
+}  // namespace reprise

@@ -1,0 +1,30 @@
+// Starts a daemon's workers, up to a limit.
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "server/worker/relay.h"
+
+namespace reprise {
+
+class WorkerPool : public Workers {
+ public:
+  // `arguments` run a program that calls ServeAsWorker.
+  WorkerPool(std::vector<std::string> arguments, int limit)
+      : arguments_(std::move(arguments)), limit_(limit) {}
+
+  absl::StatusOr<std::unique_ptr<Worker>> Start(EventSink& client) override;
+  int64_t compilations() const override { return counts_.compilations; }
+
+ private:
+  const std::vector<std::string> arguments_;
+  const int limit_;
+  Watchdog watchdog_;
+  WorkerCounts counts_;
+  std::atomic<uint64_t> started_ = 0;
+};
+
+}  // namespace reprise

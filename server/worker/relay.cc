@@ -1,0 +1,79 @@
+#include "server/worker/relay.h"
+
+#include "server/worker/patience.h"
+
+namespace reprise {
+
+absl::Status Relay::Run(const v1::Command& command, const std::function<Demand()>& demand,
+                        EventSink& sink, v1::Reply& reply) {
+  Board& board = link_.board();
+  board.cancelled = demand() == Demand::kUnwanted;
+  Patience patience(command);
+  const auto ticket = watchdog_.Watch([&] {
+    const Demand now = demand();
+    if (now == Demand::kUnwanted) board.cancelled = true;
+    const uint64_t pulse = board.pulse;
+    if (const auto cause = patience.Look(now, pulse, ReplayHasEnded())) Kill(*cause);
+  });
+  const bool answered = Exchange(command, sink, reply);
+  watchdog_.Unwatch(ticket);
+
+  if (answered) {
+    const absl::Status status(static_cast<absl::StatusCode>(reply.error().code()),
+                              reply.error().message());
+    if (!absl::IsAborted(status)) return status;
+    // The device has faulted, and that process can never use it again.
+    Kill(std::string(status.message()));
+  }
+  if (!child_.AwaitExit()) Kill("its worker process broke the protocol, and was killed");
+  return absl::AbortedError("the session has ended: " + child_.cause());
+}
+
+bool Relay::Exchange(const v1::Command& command, EventSink& sink, v1::Reply& reply) {
+  if (!link_.Send(command)) return false;
+  v1::Event event;
+  while (true) {
+    if (!link_.Receive(event)) return false;
+    if (event.has_reply()) break;
+    // If the client is gone the rest is still read, since a named session goes on.
+    sink.Send(event);
+  }
+  reply = std::move(*event.mutable_reply());
+  v1::ListResponse::NamedSession summary;
+  if (!link_.Receive(summary)) return false;
+  const int64_t compilations = link_.board().compilations;
+  counts_.compilations += compilations - std::exchange(compilations_, compilations);
+  const std::lock_guard lock(mutex_);
+  summary_ = std::move(summary);
+  return true;
+}
+
+void Relay::Close() {
+  link_.board().cancelled = true;
+  link_.EndSending();
+  if (child_.AwaitExit()) return;
+  Kill(absl::StrCat("its worker process was stuck ", kGrace.count(),
+                    " s after the session was closed, so the worker was killed"));
+  child_.AwaitExit();
+}
+
+// A process can take long to die inside the GPU's driver, and the client need not wait for that.
+void Relay::Kill(const std::string& cause) {
+  child_.Kill(cause);
+  link_.Break();
+}
+
+bool Relay::ReplayHasEnded() const {
+  const std::lock_guard lock(mutex_);
+  return link_.board().replays > summary_.replays();
+}
+
+v1::ListResponse::NamedSession Relay::Summary() const {
+  const bool ended = !child_.cause().empty();
+  const std::lock_guard lock(mutex_);
+  v1::ListResponse::NamedSession summary = summary_;
+  if (ended) summary.set_device_bytes(0);
+  return summary;
+}
+
+}  // namespace reprise

@@ -1,0 +1,59 @@
+// The daemon's side of one worker.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "server/session/watchdog.h"
+#include "server/session/worker.h"
+#include "server/worker/child.h"
+#include "server/worker/link.h"
+
+namespace reprise {
+
+// Sums over a daemon's workers.
+struct WorkerCounts {
+  std::atomic<int> processes = 0;
+  std::atomic<int64_t> compilations = 0;
+};
+
+// It holds one message at a time, so a client that does not read makes the worker wait.
+class Relay : public Worker {
+ public:
+  // Spawns `arguments`. The caller has counted the process, and this takes it off when it is gone.
+  Relay(const std::vector<std::string>& arguments, Link link, const Link::Far& far,
+        Watchdog& watchdog, WorkerCounts& counts)
+      : link_(std::move(link)),
+        watchdog_(watchdog),
+        counts_(counts),
+        child_(arguments, far.files(), [this] {
+          link_.Break();
+          --counts_.processes;
+        }) {}
+  ~Relay() override { Relay::Close(); }
+
+  absl::Status Run(const v1::Command& command, const std::function<Demand()>& demand,
+                   EventSink& sink, v1::Reply& reply) override;
+  void Close() override;
+  bool ReplayHasEnded() const override;
+  v1::ListResponse::NamedSession Summary() const override;
+
+ private:
+  // False if the worker did not answer in full.
+  bool Exchange(const v1::Command& command, EventSink& sink, v1::Reply& reply);
+  void Kill(const std::string& cause);
+
+  const Link link_;
+  Watchdog& watchdog_;
+  WorkerCounts& counts_;
+  int64_t compilations_ = 0;  // those that counts_ has
+  mutable std::mutex mutex_;
+  v1::ListResponse::NamedSession summary_;  // guarded by mutex_
+  Child child_;
+};
+
+}  // namespace reprise

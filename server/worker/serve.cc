@@ -1,0 +1,86 @@
+#include "server/worker/serve.h"
+
+#include <sys/prctl.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <csignal>
+#include <thread>
+#include <utility>
+
+#include "server/session/connection.h"
+#include "server/worker/link.h"
+
+namespace reprise {
+namespace {
+
+class LinkSink : public EventSink {
+ public:
+  explicit LinkSink(const Link& link) : link_(link) {}
+  bool Send(const v1::Event& event) override { return link_.Send(event); }
+  // The daemon has folded every kind of cancel into this.
+  bool ClientIsGone() const override { return link_.board().cancelled; }
+
+ private:
+  const Link& link_;
+};
+
+void Pulse(const std::stop_token& stop, Session& session, Board& board) {
+  std::condition_variable_any never;
+  std::unique_lock lock(session.summary_mutex);
+  while (!stop.stop_requested()) {
+    board.replays = session.summary.replays();
+    ++board.pulse;
+    never.wait_for(lock, stop, std::chrono::milliseconds(50), [] { return false; });
+  }
+}
+
+// Returns at the end of the link, or before it has read anything.
+absl::Status Serve(const Link& link, Environment& environment) {
+  ASSIGN_OR_RETURN(std::unique_ptr<Queue> queue, environment.backend.NewQueue());
+  // It has a name so that its summary is kept.
+  const auto session = std::make_shared<Session>(environment, "worker", std::move(queue));
+  ++link.board().pulse;  // before any answer, however late the thread starts
+  const std::jthread pulse(Pulse, std::ref(*session), std::ref(link.board()));
+  LinkSink sink(link);
+  Connection connection("", session, sink);
+  for (v1::Command command; link.Receive(command);) {
+    command.set_wait(true);
+    if (command.has_open()) {
+      connection.Greet(command);
+    } else {
+      connection.Handle(command);
+    }
+    link.board().compilations = environment.cache.compilations();
+    link.Send(session->Summary());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status ServeAsWorker(
+    const CodeCache& cache, const SessionOptions& options,
+    absl::FunctionRef<absl::StatusOr<std::unique_ptr<Backend>>()> new_backend) {
+  // A stuck or frozen worker would never see its socket close.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, "reprised-worker");
+  ASSIGN_OR_RETURN(const Link link, Link::Inherit());
+  const absl::StatusOr<std::unique_ptr<Backend>> backend = new_backend();
+  absl::Status status = backend.status();
+  if (backend.ok()) {
+    Environment environment{.backend = **backend,
+                            .cache = cache,
+                            .options = options,
+                            .is_worker = true,
+                            .last_handle = link.board().last_handle.load()};
+    status = Serve(link, environment);
+  }
+  for (v1::Command open; !status.ok() && link.Receive(open);) {
+    link.Send(ErrorEvent(open.sequence(), status));
+    link.Send(v1::ListResponse::NamedSession());
+  }
+  return status;
+}
+
+}  // namespace reprise
