@@ -1,4 +1,4 @@
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load("@rules_cc//cc:defs.bzl", "cc_library", "cc_test")
 load("//bazel:embed.bzl", "embedded_source")
 
 package(default_visibility = [
@@ -63,4 +63,15 @@ cc_library(
         ":cuda_prelude",
     ],
     hdrs = ["preludes.h"],
+)
+
+cc_test(
+    name = "arithmetic_test",
+    size = "small",
+    srcs = ["arithmetic_test.cc"],
+    copts = ["-fopenmp-simd"],
+    deps = [
+        ":cpu",
+        "@conda//:gtest_main",
+    ],
 )

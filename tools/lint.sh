@@ -19,12 +19,12 @@ if [[ $mode == format ]]; then
 fi
 
 each "$cxx" clang-format --dry-run -Werror
-each "$starlark" buildifier -mode=check -lint=warn
+# Bazel 7 has cc_common and CcInfo built in.
+each "$starlark" buildifier -mode=check -lint=warn -warnings=-native-cc-common,-native-cc-info
 buf lint
 buf format --diff --exit-code
 each '\.sh$|^dev$|^\.ci/run$' shellcheck
 each '\.py$' ruff check -q --no-cache --line-length 120
 each '\.py$' ruff format -q --check --no-cache --line-length 120
 each '\.py$' mypy --strict --cache-dir=/dev/null
-python tools/compile_commands.py
-each '\.(c|cc)$' -P "$(nproc)" -n1 clang-tidy --quiet -p .
+each '\.(c|cc)$' python tools/tidy.py
