@@ -27,12 +27,12 @@ export REPRISE_TEST_EXAMPLES=$PWD/examples REPRISE_TEST_CACHE=$scratch
 
 failures=()
 
-# step NAME COMMAND...: runs the command, and goes on if it fails or skips a test.
+# step NAME COMMAND...: runs the command, and goes on if it fails or, on a GPU, skips a test.
 step() {
   echo "==== $1"
   if ! "${@:2}" 2>&1 | tee "$scratch/log"; then
     failures+=("$1")
-  elif grep -qF '[  SKIPPED ]' "$scratch/log"; then
+  elif [[ $backend == cuda ]] && grep -qF '[  SKIPPED ]' "$scratch/log"; then
     failures+=("$1 (skipped tests)")
   fi
 }

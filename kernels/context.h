@@ -49,7 +49,8 @@ class Context {
 
   // Loops whose length no array bounds call this before each `steps` steps, and end on false.
   REPRISE_INLINE bool Spend(u32 steps) {
-    if ((spent_ += steps) < kStepsBetweenPolls) return true;
+    spent_ += steps;
+    if (spent_ < kStepsBetweenPolls) return true;
     const bool end = MustEnd();
     spent_ = end ? kStepsBetweenPolls : 0;
     return !end;

@@ -19,6 +19,9 @@ constexpr int kWordsIn = sizeof(T) / sizeof(u64);
 constexpr u32 kFinished = 0xfffffffe;
 constexpr u32 kPaused = 0xffffffff;
 
+// Stands for a conditional node's handle in `host` mode.
+constexpr u64 kNoConditional = ~0ULL;
+
 // The values of reprise.v1.Reason.
 enum Reason : u32 { kUnfinished, kConverged, kCompleted, kMaxIterations, kNonFinite, kAborted };
 

@@ -51,9 +51,9 @@ REPRISE_INLINE void AtomicAdd(u8* address, u8 addend) {
   }
 }
 
-// Tells a conditional node whether to run. There is none in `host` mode.
+// Tells a conditional node whether to run.
 REPRISE_INLINE void SetConditional(u64 handle, bool run) {
-  if (handle != 0) cudaGraphSetConditional(handle, run);
+  if (handle != kNoConditional) cudaGraphSetConditional(handle, run);
 }
 
 }  // namespace reprise::kernels

@@ -12,6 +12,10 @@ REPRISE_INLINE void BeginSlice(const Context& c, i64 nanoseconds) {
   c.control->deadline = DeviceClock() + nanoseconds;
 }
 
+REPRISE_INLINE void Jump(const Context& c, u32 segment) {
+  c.control->pc = c.MustEnd() ? kFinished : segment;
+}
+
 // Both set the conditional node around the segments [first, last], and run even when their own
 // segment does not. Arm comes just before the node; Disarm ends its body, so it need only clear it.
 REPRISE_INLINE void Arm(const Context& c, u64 handle, u32 first, u32 last) {
@@ -33,23 +37,13 @@ struct LoopSpec {
   bool may_fail;
 };
 
-// An exit is on every pass's critical path, so it reads all it needs at once, before it computes
-// anything. A failure in the exit itself therefore ends the replay at the next one.
-class Exit {
- public:
-  REPRISE_INLINE explicit Exit(const Context& c) : c_(c), ending_(c.MustEnd()) {}
-
-  REPRISE_INLINE void Jump(u32 segment) const { c_.control->pc = ending_ ? kFinished : segment; }
-
- protected:
-  const Context& c_;
-  const bool ending_;  // what this segment computed cannot be trusted
-};
-
-class Check : public Exit {
+// A check is on every pass's critical path, so it reads all it needs at once, before it computes
+// anything. A failure in the check itself therefore ends the replay at the next exit.
+class Check {
  public:
   REPRISE_INLINE Check(const Context& c, const LoopSpec& loop, bool after_pass)
-      : Exit(c),
+      : c_(c),
+        ending_(c.MustEnd()),
         loop_(loop),
         after_pass_(after_pass),
         non_finite_(LoadRelaxed(&c.control->non_finite) != 0),
@@ -97,12 +91,14 @@ class Check : public Exit {
       c_.control->resume = next;
       c_.control->between_passes = !stopped();
     }
-    Jump(pause ? kPaused : next);
+    c_.control->pc = ending_ ? kFinished : pause ? kPaused : next;
   }
 
  private:
   REPRISE_INLINE LoopRecord& record() const { return c_.State<LoopRecord>(loop_.record); }
 
+  const Context& c_;
+  const bool ending_;  // what this segment computed cannot be trusted
   const LoopSpec loop_;
   const bool after_pass_;
   const bool non_finite_;

@@ -13,15 +13,24 @@ using ::testing::ElementsAre;
 class BlocksTest : public test::SessionTest {};
 
 TEST_F(BlocksTest, CollidingAdditionsAccumulateInEveryType) {
-  const Executable scatter = Instantiate(R"(
+  const Executable scatter = Instantiate(R"graph(
     params { name: "n" i64: 100001 }
     buffers { name: "a" shape: "3" } buffers { name: "b" shape: "3" type: F32 }
     buffers { name: "c" shape: "3" type: I32 } buffers { name: "d" shape: "3" type: I64 }
     buffers { name: "e" shape: "3" type: U32 } buffers { name: "f" shape: ["1", "3"] type: U64 }
-    buffers { name: "g" shape: "3" type: U8 }
+    buffers { name: "g" shape: "3" type: U8 } buffers { name: "totals" shape: "3" }
     nodes { compute: "for p in prange(n):\n"
                      "  k = p % 3\n"
-                     "  a[k] += 0.5; b[k] -= 1; c[k] -= 2; d[k] += p; e[k] += 1; f[0, k] += 3; g[k] += 1" })");
+                     "  a[k] += 0.5; b[k] -= 1; c[k] -= 2; d[k] += p; e[k] += 1; f[0, k] += 3; g[k] += 1" }
+    nodes { compute: "marks = g > 0; third = f32(a)\n"
+                     "for p in prange(1):\n"
+                     "  bytes = 0; wide = f64(2 ** 24)\n"
+                     "  for k in range(30):\n"
+                     "    bytes += k * 100 + g[k % 3]; wide -= b[2] / 33333\n"
+                     "  third[p] = a[p] / 3; totals[0] = bytes; totals[1] = wide\n"
+                     "totals[2] = third[0]" }
+    nodes { scan { input: "marks" output: "marks" } }
+    nodes { compute: "totals[0] += 10000 * marks[2]" })graph");
   scatter.Replay();
   EXPECT_THAT(Read(scatter, "a"), ElementsAre(16667, 16667, 16666.5));
   EXPECT_THAT(Read<float>(scatter, "b"), ElementsAre(-33334, -33334, -33333));
@@ -30,6 +39,9 @@ TEST_F(BlocksTest, CollidingAdditionsAccumulateInEveryType) {
   EXPECT_THAT(Read<uint32_t>(scatter, "e"), ElementsAre(33334, 33334, 33333));
   EXPECT_THAT(Read<uint64_t>(scatter, "f"), ElementsAre(100002, 100002, 99999));
   EXPECT_THAT(Read<uint8_t>(scatter, "g"), ElementsAre(33334 % 256, 33334 % 256, 33333 % 256));
+  // An element narrows neither a local nor a temporary that it meets.
+  EXPECT_THAT(Read(scatter, "totals"),
+              ElementsAre(30000 + 43500 + 10 * (54 + 54 + 53), (1 << 24) + 30, 16667.0 / 3));
 }
 
 TEST_F(BlocksTest, HasLocalsBranchesLoopsAndImmediateStores) {
@@ -103,6 +115,8 @@ TEST_F(BlocksTest, RefusesWhatABlockCannotMean) {
   EXPECT_THAT(load(R"(for p in prange(n):\n k[p] += y[p])"), Fails("needs a cast"));
   EXPECT_THAT(load(R"(for p in prange(n):\n for q in prange(n):\n  y[p] = 1)"),
               Fails("do not nest"));
+  EXPECT_THAT(load(R"(for p in prange(1):\n A.data[0] = 1; y[0] = (A.T @ y)[0])"),
+              Fails("split it in two"));
   EXPECT_THAT(load(R"(A.indices[j] = 0)"), Fails("pattern is fixed"));
   EXPECT_THAT(load(R"(y = y.data)"), Fails("has no attribute \"data\""));
 }

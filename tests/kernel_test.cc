@@ -251,6 +251,13 @@ TEST_F(KernelTest, AStuckKernelEndsItsSessionAfterATimeLimit) {
               Fails(Code::kAborted, "a kernel was stuck 2 s after the time limit"));
 }
 
+TEST_F(KernelTest, PtxThatDoesNotLoadShowsTheDriversLog) {
+  files_.Write("bad.ptx", ".version 8.0\n.target sm_75\nnonsense\n");
+  EXPECT_THAT(
+      [&] { Instantiate(LoadNode(Kernel("seven", kOnce), "bad.ptx")); },
+      Fails(Code::kInvalidArgument, BackendUnderTest() == "cuda" ? "line 3" : "not an image"));
+}
+
 TEST_F(KernelTest, LoadsPtxAndCubin) {
   if (BackendUnderTest() != "cuda") GTEST_SKIP() << "only a GPU runs PTX or a cubin";
   files_.Write("mine.ptx", R"(

@@ -70,7 +70,7 @@ TEST_F(PlanTest, NodesAreFusedUnlessTheScheduleForbidsIt) {
 TEST_F(PlanTest, WritingOneRowCostsOneRow) {
   const nlohmann::json plan =
       PlanOfBody("nodes { compute: 'V[iteration, i] = x[i]' }", {{"m", 1000}, {"n", 100}});
-  EXPECT_EQ(plan["loops"][0]["bytes"], 2 * 100 * sizeof(double));
+  EXPECT_EQ(plan["loops"][0]["bytes"], sizeof(double) * 2 * 100);
 }
 
 TEST_F(PlanTest, DeviceMemoryIsTheDataAndTheNamedTemporariesAndLittleElse) {

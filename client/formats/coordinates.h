@@ -82,7 +82,7 @@ class Coordinates {
     for (int64_t k = begin; k < end;) {
       const int64_t column = pattern_.columns[k];
       std::optional<T> sum = values_[k];
-      while (++k < end && pattern_.columns[k] == column) {
+      for (++k; k < end && pattern_.columns[k] == column; ++k) {
         sum = Convert<T>(static_cast<long double>(*sum) + values_[k]);
         if (!sum) {
           source.FailAt(0, absl::StrCat("the sum of the entries at (", row + 1, ", ", column + 1,

@@ -16,8 +16,7 @@ TEST_F(TextTest, ReadsATableHoweverItWasSaved) {
            "1.5\t2\r-3\t4D3\r",
            "  1.5   2\n -3 \t +4000  \n",
            "1.5,\t2,\n-3,\t4000,\n",
-           "\xEF\xBB\xBF"
-           "1.5, 2\n-3, 4000\n",
+           "\uFEFF1.5, 2\n-3, 4000\n",
            "\"x\",\"y, m\"\n\"1.5\",\"2\"\n\"-3\",\"4000\"\n",
            "Results of run 7\n\nx1;x2\n;\n1.5;2\n;\n\n-3;4000\n",
            "# 1 2\n% 3 4\n1.5 2 # first\n// 5 6\n-3 4000\n",

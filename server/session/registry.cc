@@ -39,7 +39,7 @@ double SecondsSince(std::chrono::steady_clock::time_point time) {
 
 absl::StatusOr<std::shared_ptr<Session>> Registry::NewSession(const v1::Open& open,
                                                               EventSink& sink) {
-  const std::string name(open.name());
+  const std::string& name = open.name();
   if (!open.kernels()) {
     ASSIGN_OR_RETURN(std::unique_ptr<Queue> queue, environment_.backend.NewQueue());
     return std::make_shared<Session>(environment_, name, std::move(queue));

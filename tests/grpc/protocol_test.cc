@@ -11,6 +11,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "absl/strings/str_cat.h"
 #include "proto/health/health.pb.h"
 #include "proto/service.grpc.pb.h"
 #include "tests/harness/harness.h"
@@ -149,8 +150,8 @@ TEST_F(ProtocolTest, NumbersThatNoEnumHas) {
   ExpectError("read { buffer: " + buffer + " part: 3 }", kInvalid, "no part number 3");
   ExpectError("write { buffer: " + buffer + " part: 3 }", kInvalid, "no part number 3");
   for (const std::string command : {"instantiate", "explain"}) {
-    ExpectError(command + " { graph: " + graph + " arguments { loop_mode: 9 } }", kInvalid,
-                "no loop mode number 9");
+    ExpectError(absl::StrCat(command, " { graph: ", graph, " arguments { loop_mode: 9 } }"),
+                kInvalid, "no loop mode number 9");
   }
 }
 

@@ -55,6 +55,12 @@ Type Promote(const Expression& a, const Expression& b) {
     const Expression& whole = IsFloat(a.type) ? b : a;
     return real.strength > whole.strength ? real.type : Type::kF64;
   }
+  // Beside an integer of up to 32 bits that is no array, an index name is a full I64.
+  for (const auto& [index, other] : {std::pair(&a, &b), {&b, &a}}) {
+    if (index->strength == 1 && index->free_indices != 0 && index->type == Type::kI64 &&
+        other->strength < 3 && other->type != Type::kU64)
+      return Type::kI64;
+  }
   if (a.strength != b.strength) return a.strength > b.strength ? a.type : b.type;
   if (IsSigned(a.type) == IsSigned(b.type)) return Bits(a.type) > Bits(b.type) ? a.type : b.type;
   const Type with_sign = IsSigned(a.type) ? a.type : b.type;
@@ -109,7 +115,7 @@ Expr Read(const Variable& variable, std::vector<Expr> subscripts) {
   e->id = variable.id;
   e->name = variable.name;
   e->axes = variable.shape;
-  e->strength = variable.shape.empty() ? 2 : 3;
+  e->strength = e->shape.empty() ? 2 : 3;
   return e;
 }
 

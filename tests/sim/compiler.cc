@@ -47,7 +47,7 @@ std::string WithExports(std::string_view source) {
   while (RE2::FindAndConsume(&rest, *kCommentOrKernel, &head, &bounds, &name, &parameters)) {
     if (head.empty()) continue;
     RE2::GlobalReplace(&parameters, *kLineEnd, " ");
-    absl::StrAppend(&text, std::string_view(copied, head.data()), "extern \"C\" void ", name,
+    absl::StrAppend(&text, std::string_view(copied, head.begin()), "extern \"C\" void ", name,
                     parameters, "; SIM_KERNEL(", name, ", ", bounds, ") ");
     copied = head.data();
   }

@@ -65,6 +65,9 @@ class Device {
 
   // In device_functions.cc.
   Result cuModuleLoadData(CUmodule* module, const void* image);
+  // Takes only an error log, which gets the reason for a refusal.
+  Result cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned count,
+                            CUjit_option* options, void** values);
   Result cuModuleUnload(CUmodule module);
   Result cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name);
   Result cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, size_t* size);

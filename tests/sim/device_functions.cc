@@ -1,4 +1,5 @@
 // The device's modules and their functions.
+#include <cstdio>
 #include <cstring>
 #include <span>
 #include <utility>
@@ -33,6 +34,17 @@ Result Device::cuModuleLoadData(CUmodule* module, const void* image) {
   SIM_RETURN_IF_ERROR(Module::Load(image, ProgramRuntime(), &loaded->module));
   *module = modules_.Add(std::move(loaded));
   return {};
+}
+
+Result Device::cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned count,
+                                  CUjit_option* options, void** values) {
+  SIM_REQUIRE(count == 2 && options[0] == CU_JIT_ERROR_LOG_BUFFER &&
+                  options[1] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+              NOT_SUPPORTED, "options other than an error log");
+  Result result = cuModuleLoadData(module, image);
+  std::snprintf(static_cast<char*>(values[0]), reinterpret_cast<uintptr_t>(values[1]), "%s",
+                result.why.c_str());
+  return result;
 }
 
 Result Device::cuModuleUnload(CUmodule module) {

@@ -40,6 +40,7 @@ namespace reprise::cuda {
   X(cuMemcpyDtoHAsync)                           \
   X(cuMemcpyDtoDAsync)                           \
   X(cuModuleLoadData)                            \
+  X(cuModuleLoadDataEx)                          \
   X(cuModuleUnload)                              \
   X(cuModuleGetFunction)                         \
   X(cuFuncGetParamInfo)                          \

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/control.h"
 #include "server/backend/cuda/code.h"
 #include "server/backend/cuda/user_kernel.h"
 
@@ -37,10 +38,11 @@ class Chain {
         RETURN_IF_ERROR(AddSegment(segment, own));
         continue;
       }
-      // The handle needs no default: the segment before the node sets it, even when skipped.
+      // A default applies only once a launch, so the segment before the node sets the handle, even
+      // when it is skipped.
       CUgraphConditionalHandle handle = 0;
       RETURN_IF_ERROR(REPRISE_CU(device_, cuGraphConditionalHandleCreate, &handle, graph_,
-                                 device_.context(), 0, 0));
+                                 device_.context(), 0, CU_GRAPH_COND_ASSIGN_DEFAULT));
       RETURN_IF_ERROR(AddSegment(segment, handle));
       ASSIGN_OR_RETURN(Chain body,
                        AddConditional(handle, next_loop == kNone ? CU_GRAPH_COND_TYPE_IF
@@ -64,6 +66,7 @@ class Chain {
     } else if (const auto& job = std::get<KernelJob>(external);
                std::ranges::count(job.grid, 0) == 0) {
       std::vector<void*> arguments;
+      arguments.reserve(job.arguments.size());
       for (const uint64_t& word : job.arguments) arguments.push_back(const_cast<uint64_t*>(&word));
       return AddKernel(static_cast<const CudaKernel&>(*job.kernel).function, job.grid, job.block,
                        job.shared_bytes, arguments.data());
@@ -132,7 +135,7 @@ absl::StatusOr<std::vector<Graph>> BuildGraphs(const Device& device, Sorter& sor
   ASSIGN_OR_RETURN(Chain first, start());
   RETURN_IF_ERROR(first.AddBegin());
   if (job.device_loops) {
-    RETURN_IF_ERROR(first.AddRange(0, segments - 1, 0));
+    RETURN_IF_ERROR(first.AddRange(0, segments - 1, kernels::kNoConditional));
     return graphs;
   }
   for (int segment = 0; segment < segments; ++segment) {
@@ -140,7 +143,7 @@ absl::StatusOr<std::vector<Graph>> BuildGraphs(const Device& device, Sorter& sor
     if (job.externals.contains(segment)) {
       RETURN_IF_ERROR(chain.AddExternal(job.externals.at(segment)));
     }
-    RETURN_IF_ERROR(chain.AddSegment(segment, 0));
+    RETURN_IF_ERROR(chain.AddSegment(segment, kernels::kNoConditional));
   }
   return graphs;
 }

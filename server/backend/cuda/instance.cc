@@ -38,7 +38,7 @@ absl::StatusOr<std::optional<std::string>> CudaInstance::Update(const Job& job) 
     const CUresult result =
         device_.Enter().cuGraphExecUpdate(execs_[k].get(), graphs[k].get(), &info);
     if (result == CUDA_SUCCESS) continue;
-    const std::string cause = CauseOf(info.result);
+    std::string cause = CauseOf(info.result);
     while (k-- > 0)
       RETURN_IF_ERROR(
           REPRISE_CU(device_, cuGraphExecUpdate, execs_[k].get(), graphs_[k].get(), &info));

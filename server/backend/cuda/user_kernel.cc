@@ -1,5 +1,8 @@
 #include "server/backend/cuda/user_kernel.h"
 
+#include <array>
+#include <utility>
+
 namespace reprise::cuda {
 namespace {
 
@@ -13,10 +16,17 @@ struct UserModule : Code {
 
 absl::StatusOr<std::shared_ptr<const Code>> Load(const Device& device, const std::string& image) {
   auto code = std::make_shared<UserModule>(device);
+  // PTX is compiled here, and the log has the lines of its errors.
+  std::array<char, 4096> log{};
+  std::array options = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes a number in place of a pointer.
+  std::array<void*, 2> values = {log.data(), reinterpret_cast<void*>(log.size() - 1)};
   const absl::Status status =
-      REPRISE_CU(device, cuModuleLoadData, code->module.out(), image.data());
-  if (!status.ok())
-    return absl::IsInternal(status) ? Invalid("it does not load: ", status.message()) : status;
+      REPRISE_CU(device, cuModuleLoadDataEx, code->module.out(), image.data(), options.size(),
+                 options.data(), values.data());
+  if (absl::IsInternal(status))
+    return Invalid("it does not load: ", status.message(), " ", log.data());
+  RETURN_IF_ERROR(status);
   return code;
 }
 

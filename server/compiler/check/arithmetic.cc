@@ -41,6 +41,16 @@ absl::StatusOr<Operand> Broadcast(Scope& scope, const Operand& a, const Operand&
       .shape = shaped.shape, .strength = std::max(a.strength, b.strength), .text = shaped.text};
 }
 
+// What is computed from an index name is a full I64 beside other integers, so that
+// `p * n + column[p]` does not wrap to the element's type.
+Type CommonType(const Operand& a, const Operand& b) {
+  const auto strength = [](const Operand& x) {
+    return x.strength == Strength::kWeak && !x.expr->free.empty() ? Strength::kScalar : x.strength;
+  };
+  const Type type = Promote(a.type(), strength(a), b.type(), strength(b));
+  return IsFloat(type) ? Promote(a.type(), a.strength, b.type(), b.strength) : type;
+}
+
 // In a loop's test, notes a NaN, or an infinity that is not a bare parameter.
 ExprPtr Watched(Scope& scope, const ExprPtr& value) {
   if (!scope.watching || !IsFloat(value->type)) return value;
@@ -62,7 +72,7 @@ ExprPtr Compare(Scope& scope, std::string_view name, const Operand& a, const Ope
 
 absl::StatusOr<ExprPtr> Calculate(Scope& scope, std::string_view op, const Operand& a,
                                   const Operand& b) {
-  const Type common = Promote(a.type(), a.strength, b.type(), b.strength);
+  const Type common = CommonType(a, b);
   Type type = Numeric(common);
   if (kBitwise.contains(op) || kShifts.contains(op)) {
     if (IsFloat(type)) {
@@ -148,7 +158,7 @@ absl::StatusOr<Operand> ApplyConditional(Scope& scope, const Operand& condition,
                                          const Operand& then, const Operand& otherwise) {
   ASSIGN_OR_RETURN(const Operand values, Broadcast(scope, then, otherwise));
   ASSIGN_OR_RETURN(Operand result, Broadcast(scope, condition, values));
-  const Type type = Promote(then.type(), then.strength, otherwise.type(), otherwise.strength);
+  const Type type = CommonType(then, otherwise);
   result.expr = Select(TruthOf(scope, condition), Convert(scope, then.expr, type),
                        Convert(scope, otherwise.expr, type));
   return result;

@@ -121,7 +121,7 @@ absl::StatusOr<Operand> ApplySubscript(Scope& scope, const Operand& array,
   if (indices.size() > array.shape.size()) {
     return Invalid("too many indices: ", Quoted(array.text), " is ", scope.Describe(array.shape));
   }
-  Operand result{.strength = std::max(array.strength, Strength::kArray)};
+  Operand result;
   std::vector<ExprPtr> at;
   ExprPtr in_range = Truth(true);
   for (const Operand& index : indices) {
@@ -145,6 +145,7 @@ absl::StatusOr<Operand> ApplySubscript(Scope& scope, const Operand& array,
   }
   if (result.shape.size() > kMaxRank)
     return Invalid("the result has more than ", kMaxRank, " axes");
+  result.strength = result.shape.empty() ? Strength::kScalar : Strength::kArray;
   result.expr = Select(in_range, At(array.expr, at), Constant(0.0, array.type()));
   return result;
 }

@@ -1,5 +1,6 @@
 #include "server/compiler/check/blocks.h"
 
+#include <set>
 #include <utility>
 
 #include "server/compiler/check/arithmetic.h"
@@ -67,7 +68,7 @@ class BlockChecker {
   }
 
   absl::StatusOr<Operand> NewValue(const StatementSyntax& syntax) {
-    ASSIGN_OR_RETURN(const Operand value, CheckScalar(scope_, syntax.value));
+    ASSIGN_OR_RETURN(Operand value, CheckScalar(scope_, syntax.value));
     if (syntax.word == "=") return value;
     ASSIGN_OR_RETURN(const Operand old, CheckScalar(scope_, syntax.target));
     return ApplyBinary(scope_, syntax.word.substr(0, 1), old, value);
@@ -90,6 +91,8 @@ class BlockChecker {
     const Type type = Wider(widest, value.type());
     scope_.types_changed |= std::exchange(widest, type) != type;
     const int id = variables_.try_emplace(name, scope_.NewVariable()).first->second;
+    if (variables_.size() > kMaxLocals)
+      return Invalid("the block has more locals than the limit of ", kMaxLocals);
     scope_.locals[name] = {.expr = Leaf(Expr::kVariable, type, id), .strength = Strength::kScalar};
     return Make({.kind = Expr::kSet, .type = type, .id = id, .args = {Cast(value.expr, type)}});
   }
@@ -99,16 +102,15 @@ class BlockChecker {
       return Invalid("a block assigns locals and single elements, not ",
                      Quoted(syntax.target.text));
     RETURN_IF_ERROR(CheckWritable(scope_, syntax.target.children[0]).status());
-    ASSIGN_OR_RETURN(const Operand target, CheckScalar(scope_, syntax.target));
+    ASSIGN_OR_RETURN(Operand target, CheckScalar(scope_, syntax.target));
     const bool adds = syntax.word == "+=" || syntax.word == "-=";
     ASSIGN_OR_RETURN(const Operand value,
                      adds ? CheckScalar(scope_, syntax.value) : NewValue(syntax));
-    RETURN_IF_ERROR(CheckStorable(syntax.target.children[0].text, target.type(), value.type()));
+    const Type type = adds && value.type() == Type::kBool ? Type::kI64 : value.type();
+    RETURN_IF_ERROR(PrepareStore(scope_, target, type, value.strength));
     if (!adds)
       return Make({.kind = Expr::kStore,
                    .args = {target.expr, Convert(scope_, value.expr, target.type())}});
-    if (target.type() == Type::kBool)
-      return Invalid(Quoted(target.text), " holds truth values, which cannot be added to");
     ExprPtr addend = Cast(value.expr, target.type());
     if (syntax.word == "-=") addend = Call("Negate", target.type(), {addend});
     return Make({.kind = Expr::kAccumulate, .args = {target.expr, addend}});
@@ -120,6 +122,21 @@ class BlockChecker {
   std::map<std::string, int> variables_;
   int loops_ = 0;
 };
+
+// A transpose is refreshed after the block, so inside it would miss the item's own stores.
+absl::Status RefuseStaleTranspose(const Program& program, const ExprPtr& body) {
+  std::set<int> loaded;
+  Visit(body, [&](const ExprPtr& e) {
+    if (e->kind == Expr::kLoad) loaded.insert(e->id);
+  });
+  for (int id : WrittenBy({.value = body})) {
+    const int matrix = program.symbols[id].matrix;
+    if (matrix == kNone || !loaded.contains(program.symbols[matrix].transposed)) continue;
+    return Invalid("one block cannot both store to ", Quoted(program.symbols[id].name),
+                   " and use the transpose; split it in two");
+  }
+  return absl::OkStatus();
+}
 
 }  // namespace
 
@@ -143,6 +160,7 @@ absl::Status CheckBlock(Scope& scope, std::string_view where, const StatementSyn
   ASSIGN_OR_RETURN(const ExprPtr body,
                    BlockChecker(scope, where, scope.blocks++).Sequence(syntax.body));
   scope.locals.clear();
+  RETURN_IF_ERROR(RefuseStaleTranspose(scope.program, body));
   compute.statements.push_back({.kind = Statement::kBlock,
                                 .domain = {counted.range},
                                 .value = Substitute(body, {{item, Variable(0)}}),

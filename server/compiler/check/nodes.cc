@@ -38,8 +38,8 @@ class NodeChecker {
   absl::Status Survey(const NodeList& nodes, int depth) {
     if (depth > kMaxNesting && !nodes.empty())
       return Invalid("nodes are nested deeper than the limit of ", kMaxNesting);
-    if ((count_ += nodes.size()) > kMaxNodes)
-      return Invalid("there are more nodes than the limit of ", kMaxNodes);
+    count_ += nodes.size();
+    if (count_ > kMaxNodes) return Invalid("there are more nodes than the limit of ", kMaxNodes);
     for (const v1::Node& node : nodes) {
       if (node.has_branch()) {
         RETURN_IF_ERROR(Survey(node.branch().then_nodes(), depth + 1));
@@ -60,7 +60,7 @@ class NodeChecker {
     std::map<std::string, int, std::less<>> named;
     for (const v1::Node& proto : list) {
       const int index = nodes.size();
-      const std::string name(proto.name());
+      const std::string& name = proto.name();
       Node node;
       node.path = position.path + (name.empty() ? absl::StrCat(index) : name);
       node.key = name.empty() ? absl::StrCat("#", index - named.size()) : name;
@@ -176,7 +176,7 @@ class NodeChecker {
     if (proto.monitors_size() > kMaxMonitors)
       return Invalid("there are more monitors than the limit of ", kMaxMonitors);
     for (const v1::Monitor& monitor : proto.monitors()) {
-      const std::string name(monitor.name());
+      const std::string& name = monitor.name();
       ASSIGN_OR_RETURN(
           const Syntax syntax,
           Parse(at, absl::StrCat("loop.monitors[", loop.monitors.size(), "]"), monitor.value()));

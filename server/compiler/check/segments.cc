@@ -20,10 +20,11 @@ absl::StatusOr<Operand> Vector(Scope& scope, std::string_view field, std::string
 }
 
 // `op` of input[k] over `range`, in a type that the output can take.
-absl::StatusOr<ExprPtr> Combine(Scope& scope, v1::Op op, const Operand& input,
-                                const Operand& output, const Range& range) {
+absl::StatusOr<ExprPtr> Combine(Scope& scope, v1::Op op, const Operand& input, Operand& output,
+                                const Range& range) {
   if (!v1::Op_IsValid(op)) return Invalid("there is no op number ", static_cast<int>(op));
-  RETURN_IF_ERROR(CheckStorable(output.text, output.type(), input.type()));
+  const bool counts = op == v1::SUM && input.type() == Type::kBool;
+  RETURN_IF_ERROR(PrepareStore(scope, output, counts ? Type::kI64 : input.type(), input.strength));
   ExprPtr term = At(input.expr, {Variable(range.variable)});
   // The identity is then the output's own.
   if (op != v1::SUM) term = Convert(scope, term, output.type());
@@ -34,7 +35,7 @@ absl::StatusOr<ExprPtr> Combine(Scope& scope, v1::Op op, const Operand& input,
 
 absl::StatusOr<Compute> CheckScan(Scope& scope, const v1::Scan& scan) {
   ASSIGN_OR_RETURN(const Operand input, Vector(scope, "input", scan.input(), false));
-  ASSIGN_OR_RETURN(const Operand output, Vector(scope, "output", scan.output(), true));
+  ASSIGN_OR_RETURN(Operand output, Vector(scope, "output", scan.output(), true));
   RETURN_IF_ERROR(scope.RequireEqual(input.shape, input.text, output.shape, output.text));
   ASSIGN_OR_RETURN(const ExprPtr all,
                    Combine(scope, scan.op(), input, output, Over(0, input.shape[0])));
@@ -50,7 +51,7 @@ absl::StatusOr<Compute> CheckScan(Scope& scope, const v1::Scan& scan) {
 absl::StatusOr<Compute> CheckSegmentedReduce(Scope& scope, const v1::SegmentedReduce& reduce) {
   ASSIGN_OR_RETURN(const Operand input, Vector(scope, "input", reduce.input(), false));
   ASSIGN_OR_RETURN(const Operand offsets, Vector(scope, "offsets", reduce.offsets(), false));
-  ASSIGN_OR_RETURN(const Operand output, Vector(scope, "output", reduce.output(), true));
+  ASSIGN_OR_RETURN(Operand output, Vector(scope, "output", reduce.output(), true));
   if (IsFloat(offsets.type()))
     return Invalid("offsets ", Quoted(offsets.text), " must be integers, not ",
                    NameOf(offsets.type()));

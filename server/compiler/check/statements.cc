@@ -17,21 +17,11 @@ bool IsNewName(const Scope& scope, const Syntax& syntax) {
   return syntax.word != "iteration" || scope.iteration == kNone;
 }
 
-// Makes or widens the temporary `name` so that it can take `value`.
-absl::StatusOr<int> PrepareTemporary(Scope& scope, std::string_view name, const Operand& value) {
-  Type& widest = scope.temporary_types.emplace(name, value.type()).first->second;
-  std::optional<int> id = scope.Find(name);
-  if (!id) {
-    ASSIGN_OR_RETURN(
-        id, scope.Declare({.name = std::string(name), .type = widest, .shape = value.shape}));
-  }
-  Symbol& symbol = scope.program.symbols[*id];
-  const Type type = symbol.shape.empty()
-                        ? Wider(widest, value.type())
-                        : Promote(widest, Strength::kArray, value.type(), value.strength);
-  scope.types_changed |= type != widest;
-  symbol.type = widest = type;
-  return *id;
+// Makes the temporary `name` if it is new.
+absl::StatusOr<int> DeclareTemporary(Scope& scope, std::string_view name, const Operand& value) {
+  if (const std::optional<int> id = scope.Find(name)) return *id;
+  const Type widest = scope.temporary_types.emplace(name, value.type()).first->second;
+  return scope.Declare({.name = std::string(name), .type = widest, .shape = value.shape});
 }
 
 // The elements that `array[subscripts]` stands for on the left. Each new name among the
@@ -85,13 +75,12 @@ absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& s
   if (syntax.word != "=") {
     ASSIGN_OR_RETURN(value, ApplyBinary(scope, syntax.word.substr(0, 1), target, value));
   }
-  if (temporary) {
-    ASSIGN_OR_RETURN(const int id, PrepareTemporary(scope, base.word, value));
-    if (!subscripted) target = Whole(scope, id);
+  if (temporary && !subscripted) {
+    ASSIGN_OR_RETURN(const int id, DeclareTemporary(scope, base.word, value));
     scope.MarkAssigned(id);
-  } else {
-    RETURN_IF_ERROR(CheckStorable(base.text, target.type(), value.type()));
+    target = Whole(scope, id);
   }
+  RETURN_IF_ERROR(PrepareStore(scope, target, value.type(), value.strength));
   if (!value.shape.empty()) {
     RETURN_IF_ERROR(scope.RequireEqual(target.shape, syntax.target.text, value.shape, value.text));
   }
@@ -148,11 +137,22 @@ absl::StatusOr<Operand> CheckNamedArray(Scope& scope, std::string_view field, st
   return array;
 }
 
-absl::Status CheckStorable(std::string_view name, Type target, Type value) {
-  if (IsFloat(target) || !IsFloat(value)) return absl::OkStatus();
-  return Invalid(Quoted(name), " is ", NameOf(target), ", but the value is ", NameOf(value),
-                 "; storing a float in an integer array needs a cast, such as ", CodeNameOf(target),
-                 "()");
+absl::Status PrepareStore(Scope& scope, Operand& target, Type type, Strength strength) {
+  Symbol& symbol = scope.program.symbols[target.expr->id];
+  if (symbol.role == Symbol::kTemporary) {
+    const bool adapts = !symbol.shape.empty() && strength == Strength::kWeak;
+    const Type widest =
+        adapts ? Promote(symbol.type, Strength::kArray, type, strength) : Wider(symbol.type, type);
+    scope.types_changed |= widest != symbol.type;
+    scope.temporary_types[symbol.name] = symbol.type = widest;
+    Expr widened = *target.expr;
+    widened.type = widest;
+    target.expr = Make(std::move(widened));
+  }
+  if (IsFloat(symbol.type) || !IsFloat(type)) return absl::OkStatus();
+  return Invalid(Quoted(symbol.name), " is ", NameOf(symbol.type), ", but the value is ",
+                 NameOf(type), "; storing a float in an integer array needs a cast, such as ",
+                 CodeNameOf(symbol.type), "()");
 }
 
 absl::StatusOr<Compute> CheckCompute(Scope& scope, std::string_view where,

@@ -13,8 +13,9 @@ absl::StatusOr<Operand> CheckWritable(Scope& scope, const Syntax& syntax);
 // The stored array, or scalar, that a node's `field` names.
 absl::StatusOr<Operand> CheckNamedArray(Scope& scope, std::string_view field, std::string_view name,
                                         bool written);
-// Whether a `value` may go into the array `name` without a cast.
-absl::Status CheckStorable(std::string_view name, Type target, Type value);
+// Widens `target`, if it is a temporary, so that it can take a value of this type. Fails if the
+// value needs a cast.
+absl::Status PrepareStore(Scope& scope, Operand& target, Type type, Strength strength);
 
 // `where` names the node. On failure, scope.place() says where the cause is.
 absl::StatusOr<Compute> CheckCompute(Scope& scope, std::string_view where, std::string_view source);

@@ -51,7 +51,7 @@ class KernelWriter {
       text_ += PrintSweep(printer_, plan_, stage_.sweeps[k], k);
     if (!last) return text_;
     Line("if (!c.place.leads()) return;");
-    OpenExit(segment_.exit);
+    OpenCheck(segment_.exit);
     Define(segment_.exit_scalars);
     WriteExit(segment_.exit);
     if (!steer.empty()) Line("$0", steer);
@@ -102,8 +102,8 @@ class KernelWriter {
                             plan_.loops[loop].last);
   }
 
-  void OpenExit(const Exit& exit) {
-    if (!exit.check) return Line("const Exit exit(c);");
+  void OpenCheck(const Exit& exit) {
+    if (!exit.check) return;
     const PlannedLoop& loop = plan_.loops[exit.check->loop];
     Line("Check exit(c, {$0, $1, $2, $3, $4, $5, $6, $7}, $8);", exit.check->loop, loop.record,
          plan_.log_start, std::max(0, plan_.log_words - kLongestSample), loop.first,
@@ -123,10 +123,10 @@ class KernelWriter {
     if (exit.check) {
       WriteCheck(*exit.check);
     } else if (exit.condition) {
-      Line("exit.Jump($0 ? $1 : $2);", printer_.Print(exit.condition), Counter(exit.next),
+      Line("Jump(c, $0 ? $1 : $2);", printer_.Print(exit.condition), Counter(exit.next),
            Counter(exit.otherwise));
     } else {
-      Line("exit.Jump($0);", Counter(exit.next));
+      Line("Jump(c, $0);", Counter(exit.next));
     }
   }
 

@@ -38,8 +38,8 @@ struct Work {
 
 Work WorkOf(const Plan& plan, const Sweep& sweep, const Sizes& sizes) {
   Work work;
-  std::vector<ExprPtr> values;
-  for (const Op& op : sweep.ops) values.push_back(op.value);
+  std::vector<ExprPtr> values(sweep.ops.size());
+  std::ranges::transform(sweep.ops, values.begin(), &Op::value);
   for (const Range& range : sweep.domain) work.elements *= Trips(range, values, sizes, 1 << 20);
   const Op& first = sweep.ops[0];
   if (first.segments) {

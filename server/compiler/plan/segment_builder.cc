@@ -198,6 +198,11 @@ ExprPtr SegmentBuilder::Rewrite(const ExprPtr& expr) {
       return RewriteReduce(expr);
     case Expr::kStored:
       return RewriteStored(expr);
+    case Expr::kIf: {
+      const ExprPtr condition = Rewrite(expr->args[0]);
+      const ExprPtr then = RewriteIn({}, expr->args[1]);
+      return Make({.kind = Expr::kIf, .args = {condition, then, RewriteIn({}, expr->args[2])}});
+    }
     case Expr::kFor: {
       Expr loop = *expr;
       loop.ranges[0].begin = Rewrite(loop.ranges[0].begin);
@@ -238,8 +243,8 @@ ExprPtr SegmentBuilder::RewriteReduce(const ExprPtr& reduce) {
       Reduce(reduce->name, ranges, RewriteIn({.ranges = ranges}, reduce->args[0]), reduce->id);
   bool hoist = lowered->free.empty();
   if (hoist && block_writes_) {
-    // Whether an item gets here, and what it has stored by then, is known only inside the block.
-    hoist = !NeedsGuard(lowered, frames_.size());
+    // Whether an item gets past an `if`, and what it has stored, is known only inside the block.
+    hoist = frames_.size() == 1 || !NeedsGuard(lowered, frames_.size());
     Visit(lowered, [&](const ExprPtr& e) {
       hoist &= e->kind != Expr::kLoad || std::ranges::count(*block_writes_, e->id) == 0;
     });

@@ -71,7 +71,7 @@ absl::Status ExpressionParser::Unexpected(std::string_view expected) const {
 
 std::string_view ExpressionParser::Since(const Token& first) const {
   const std::string_view last = tokens_[next_ - 1].text;
-  return {first.text.data(), last.data() + last.size()};
+  return {first.text.begin(), last.end()};
 }
 
 absl::StatusOr<Syntax> ExpressionParser::Finish(Syntax node, const Token& first) const {

@@ -72,7 +72,7 @@ absl::StatusOr<std::vector<Token>> Tokenize(std::string_view source) {
     if (rule == kRules.end()) {
       return Invalid("unexpected character at \"", absl::CHexEscape(rest.substr(0, 12)), "\"");
     }
-    const std::string_view text(start, rest.data());
+    const std::string_view text(start, rest.begin());
     brackets += (text == "(" || text == "[") - (text == ")" || text == "]");
     tokens.push_back({IsKeyword(text) ? Token::kKeyword : rule->kind, text, indent});
   }
