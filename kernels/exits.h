@@ -7,9 +7,12 @@ namespace reprise::kernels {
 
 // The first kernel of every launch.
 REPRISE_INLINE void BeginSlice(const Context& c, i64 nanoseconds) {
+  // A full log can pause a replay where no cancel may end it. It then pauses again at the next
+  // pass.
+  const bool owes_pause = c.control->pc == kPaused && c.control->between_passes == 0;
   c.control->pc = c.control->resume;
   c.control->log_used = 0;
-  c.control->deadline = DeviceClock() + nanoseconds;
+  c.control->deadline = owes_pause ? 0 : DeviceClock() + nanoseconds;
 }
 
 REPRISE_INLINE void Jump(const Context& c, u32 segment) {

@@ -97,6 +97,15 @@ TEST_F(ControlTest, ATimeLimitStopsAnEndlessLoopAtAnyDepth) {
   }
 }
 
+TEST_F(ControlTest, ATimeLimitIsSeenWhenTheLogAlwaysFillsAtAnInnerLoopsEnd) {
+  const Daemon daemon({"--slice", "1h"});
+  session_ = daemon.Open();
+  const Executable program = Instantiate(kNested, {{"rounds", kEndless}, {"passes", 0}});
+  const Result result = program.Replay({.timeout = milliseconds(30)});
+  EXPECT_EQ(result.reason, Reason::kTimedOut);
+  ExpectStoppedBetweenPasses(program, result);
+}
+
 TEST_F(ControlTest, ACancelWithNothingRunningLeavesTheNextReplayAlone) {
   const Executable program = Instantiate(kNested);
   EXPECT_FALSE(session_.Cancel());

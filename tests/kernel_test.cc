@@ -222,6 +222,13 @@ TEST_F(KernelTest, AnOrdinarySessionChecksAndExplainsButDoesNotRunThem) {
   EXPECT_THAT([&] { safe.UpdateAndWait(graph, {}); }, says_how);
 }
 
+TEST_F(KernelTest, AFailureJustBeforeAKernelKeepsItFromRunning) {
+  const Executable guarded =
+      Instantiate(LoadNode(R"(compute: "k = 1 // 0" } nodes { after: "step" )" + Kernel("add")));
+  EXPECT_THAT([&] { guarded.Replay(); }, Fails(Code::kOutOfRange, "division by zero"));
+  EXPECT_THAT(Read(guarded, "x"), ElementsAre(0, 0));
+}
+
 TEST_F(KernelTest, AnIllegalAddressEndsItsSessionAlone) {
   const Executable wild = Instantiate(
       LoadNode(Kernel("poke", kOnce + std::string(R"( args { scalar: "17592186044416" })"))));

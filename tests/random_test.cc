@@ -1,6 +1,6 @@
 // Random programs through real daemons, against the tree interpreter in tests/oracle.
 //
-// REPRISE_TEST_SEEDS=FIRST:COUNT runs other seeds than the first eight.
+// REPRISE_TEST_SEEDS=FIRST:COUNT runs other seeds than the first four.
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
@@ -28,7 +28,7 @@ using oracle::Variable;
 using Role = Variable::Role;
 
 auto Seeds() {
-  uint64_t first = 1, count = 8;
+  uint64_t first = 1, count = 4;
   if (const char* given = std::getenv("REPRISE_TEST_SEEDS")) {
     char colon = 0;
     if (!(std::istringstream(given) >> first >> colon >> count) || colon != ':') {

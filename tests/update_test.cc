@@ -224,7 +224,7 @@ TEST_F(UpdateTest, AGraphThatCudaCannotPatchIsRebuiltWithTheCause) {
   const Updated updated =
       program.UpdateAndWait(Vectors(Node("a", "A += sum(A); A += max(A)") + b_ + c_), {});
   EXPECT_EQ(updated.path, cuda ? UpdatePath::kRebuilt : UpdatePath::kInPlace);
-  EXPECT_THAT(updated.cause, HasSubstr(cuda ? "another number of kernels" : ""));
+  EXPECT_THAT(updated.cause, HasSubstr(cuda ? "the number of kernels changed" : ""));
   ExpectReplay(program, 2050, 2, 2);
   EXPECT_EQ(program.Describe().instantiations, cuda ? 2 : 1);
   EXPECT_EQ(program.Describe().updates, cuda ? 0 : 1);

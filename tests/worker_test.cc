@@ -128,8 +128,8 @@ TEST_F(WorkerTest, NeedsTheFlag) {
 
 TEST_F(WorkerTest, ADaemonThatIsNotPrivateAllowsKernelsOnlyWhenTold) {
   for (const bool told : {false, true}) {
-    const Scratch folder;
-    const std::string address = "unix:" + folder.Path("s");
+    // Beside the other daemon's socket, since a scratch folder's path may be too long for one.
+    const std::string address = daemon_.address() + (told ? "-told" : "-untold");
     std::vector<std::string> command = {DaemonPath(), "--listen", address, "--backend", "cpu"};
     if (told) command.emplace_back("--allow-kernels");
     const Process daemon(command);
@@ -144,6 +144,7 @@ TEST_F(WorkerTest, ADaemonThatIsNotPrivateAllowsKernelsOnlyWhenTold) {
       return refusal != Code::kUnavailable;
     }));
     EXPECT_EQ(refusal, told ? std::nullopt : std::optional(Code::kPermissionDenied));
+    std::filesystem::remove(address.substr(address.find(':') + 1));
   }
 }
 

@@ -10,6 +10,10 @@
 
 namespace reprise {
 
+inline bool IsVariable(const ExprPtr& expr, int id) {
+  return expr->kind == Expr::kVariable && expr->id == id;
+}
+
 class SegmentBuilder {
  public:
   explicit SegmentBuilder(Plan& plan);
