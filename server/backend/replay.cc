@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <cstddef>
 #include <cstring>
 #include <utility>
 
@@ -15,6 +16,9 @@ namespace {
 using kernels::Control;
 using kernels::kWordsIn;
 using kernels::LoopRecord;
+
+// The state starts with the stop word, which another thread may write while the replay runs.
+constexpr size_t kStopBytes = offsetof(Control, pc);
 
 class Replayer {
  public:
@@ -31,7 +35,8 @@ class Replayer {
     // Earlier writes and fills are not the replay's time.
     RETURN_IF_ERROR(queue_.Synchronize());
     const auto start = std::chrono::steady_clock::now();
-    RETURN_IF_ERROR(queue_.Zero(state_, plan_.log_start * sizeof(uint64_t)));
+    RETURN_IF_ERROR(
+        queue_.Zero(state_ + kStopBytes, plan_.log_start * sizeof(uint64_t) - kStopBytes));
     std::optional<v1::Reason> stop = observer_.StopRequested();
     while (!stop) {
       RETURN_IF_ERROR(RunSlice());
@@ -42,7 +47,10 @@ class Replayer {
     result.set_seconds(
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     result.set_interrupted(observer_.Interrupted());
-    if (result.interrupted()) stop = observer_.StopRequested();
+    if (result.interrupted()) {
+      stop = observer_.StopRequested();
+      RETURN_IF_ERROR(queue_.Zero(state_, kStopBytes));
+    }
     if (control().failed != 0 && !result.interrupted()) return Failure();
     Report(stop, result);
     return result;
@@ -57,12 +65,12 @@ class Replayer {
   }
   Control control() const { return At<Control>(0); }
 
-  // Reads the state's first words, but for the stop word, which another thread may be writing.
+  // Reads the state's first words, but for the stop word.
   absl::Status Fetch(int words) {
     // A copy that waits behind a long kernel could hold up the one that sets the stop word.
     RETURN_IF_ERROR(queue_.Synchronize());
-    return queue_.Read(state_ + sizeof(uint64_t),
-                       std::as_writable_bytes(std::span(header_).subspan(1, words - 1)));
+    return queue_.Read(state_ + kStopBytes,
+                       std::as_writable_bytes(std::span(header_).first(words)).subspan(kStopBytes));
   }
 
   absl::Status RunSlice() {
