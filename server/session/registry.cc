@@ -54,7 +54,7 @@ absl::StatusOr<std::shared_ptr<Session>> Registry::NewSession(const v1::Open& op
 }
 
 absl::StatusOr<std::shared_ptr<Session>> Registry::Open(const v1::Open& open, EventSink& sink) {
-  const std::string name(open.name());
+  const std::string& name = open.name();
   if (name.size() > kMaxNameLength || std::ranges::any_of(name, absl::ascii_iscntrl)) {
     return Invalid("a session's name has at most ", kMaxNameLength,
                    " bytes, and no control characters");
