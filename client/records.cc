@@ -105,6 +105,7 @@ std::string Summary(const v1::Result& result) {
       absl::StrAppendFormat(&text, ", %s %.3g", monitor.name(), monitor.value());
     }
   }
+  if (!result.message().empty()) absl::StrAppend(&text, ": ", result.message());
   if (result.interrupted()) text += "; a pass was cut short, so written buffers are unspecified";
   return text;
 }
@@ -155,7 +156,8 @@ Record<reprise_result> ToRecord(const v1::Result& from) {
   const auto loop = [&](const v1::LoopResult& each) {
     return out.Keep(reprise_loop_result{out.Text(each.name()), each.mode(), each.reason(),
                                         each.iterations(), each.total_iterations(),
-                                        Monitors(out, each.monitors()), Count(each.monitors())});
+                                        Monitors(out, each.monitors()), Count(each.monitors()),
+                                        out.Text(each.message())});
   };
   return out.Finish(reprise_result{.reason = from.reason(),
                                    .interrupted = from.interrupted(),
@@ -170,7 +172,8 @@ Record<reprise_result> ToRecord(const v1::Result& from) {
                                    .instantiations = from.instantiations(),
                                    .updates = from.updates(),
                                    .dropped_samples = from.dropped_samples(),
-                                   .summary = out.Text(Summary(from))});
+                                   .summary = out.Text(Summary(from)),
+                                   .message = out.Text(from.message())});
 }
 
 Record<reprise_daemon_status> ToRecord(const v1::GetStatusResponse& from,

@@ -21,6 +21,7 @@ cc_library(
         "//server/session",
         "//server/worker",
         "@conda//:cli11",
+        "@conda//:json",
     ],
 )
 

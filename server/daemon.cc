@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <iostream>
+#include <nlohmann/json.hpp>
 #include <span>
 
 #include "absl/strings/str_join.h"
@@ -48,6 +49,36 @@ void RaiseFileLimit() {
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
+}
+
+// Why no session for kernels can be opened, if so.
+absl::Status RequireWorkers(const Flags& flags, const DeviceInfo& device) {
+  if (device.exclusive) {
+    return absl::FailedPreconditionError(
+        "a session for kernels needs a process of its own, but the GPU is in exclusive-process "
+        "mode; ask for the default compute mode");
+  }
+  // A private daemon's user risks no more than with any CUDA program of their own.
+  if (device.limits.mps && !flags.is_private) {
+    return absl::FailedPreconditionError(
+        "under the Multi-Process Service, a fault in one client's kernel would end all sessions; "
+        "use a private daemon, or run this one without MPS");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Describe(Flags flags, const cuda::DriverLoader& load_driver) {
+  CodeCache cache("", flags.cache);
+  ASSIGN_OR_RETURN(const auto backend, NewBackend(flags, cache, {}, load_driver));
+  ASSIGN_OR_RETURN(auto facts, backend->Describe());
+  facts["backend"] = backend->info().backend;
+  facts["device"] = backend->info().name;
+  flags.is_private = true;
+  if (backend->info().target == Target::kCuda)
+    facts["kernels"] = RequireWorkers(flags, backend->info()).message();
+  std::cout << nlohmann::json(facts).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)
+            << "\n";
+  return absl::OkStatus();
 }
 
 absl::Status Work(const Flags& flags, const cuda::DriverLoader& load_driver) {
@@ -102,7 +133,8 @@ absl::Status Serve(const Flags& flags, std::span<char*> words,
   };
   ASSIGN_OR_RETURN(const std::unique_ptr<Backend> backend,
                    NewBackend(flags, cache, {flags.max_bytes, on_fault}, load_driver));
-  WorkerPool workers(WorkerCommand(*backend, words), flags.max_workers, metrics);
+  WorkerPool workers(WorkerCommand(*backend, words), flags.max_workers, metrics,
+                     RequireWorkers(flags, backend->info()));
   Environment environment{*backend,  cache,         metrics,
                           lifecycle, flags.session, flags.allow_kernels ? &workers : nullptr};
   return Listen(flags, shutdown, lifecycle, environment);
@@ -112,11 +144,13 @@ absl::Status Serve(const Flags& flags, std::span<char*> words,
 
 int RunDaemon(int argc, char** argv, const cuda::DriverLoader& load_driver) {
   if (argc > 1 && argv[1] == cuda::kNvrtcCommand) return cuda::NvrtcMain({argv + 2, argv + argc});
+  cuda::PrepareEnvironment();
   const std::variant<Flags, int> parsed = ParseFlags(argc, argv);
   if (const int* status = std::get_if<int>(&parsed)) return *status;
   const auto& flags = std::get<Flags>(parsed);
   StartLog(flags.log_level, flags.log_format == "json");
-  const absl::Status status = flags.worker_backend.empty()
+  const absl::Status status = flags.describe ? Describe(flags, load_driver)
+                              : flags.worker_backend.empty()
                                   ? Serve(flags, {argv + 1, argv + argc}, load_driver)
                                   : Work(flags, load_driver);
   if (!status.ok()) Log(Level::kError, status.message());

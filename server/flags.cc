@@ -139,6 +139,8 @@ void AddOperation(CLI::App& app, Flags& flags) {
       ->check(CLI::IsMember({"text", "json"}));
   app.add_flag("--private", flags.is_private,
                "Print \"ready\" once listening, and exit when standard input or the parent ends");
+  app.add_flag("--describe", flags.describe,
+               "Print the device, its driver and its compiler as JSON, and exit");
   app.add_option("--worker", flags.worker_backend)->group("");
 }
 

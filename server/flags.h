@@ -24,6 +24,7 @@ struct Flags {
   std::string log_format = "text";
   std::chrono::nanoseconds grace = std::chrono::seconds(20);
   bool is_private = false;
+  bool describe = false;
   bool allow_kernels = false;
   int max_workers = 8;
   // Set in a worker process: the back end that its daemon has chosen.

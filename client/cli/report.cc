@@ -60,8 +60,10 @@ Json ResultJson(const Result& result, const Assignment* point) {
                              {"iterations", loop.iterations},
                              {"total_iterations", loop.total_iterations},
                              {"monitors", MonitorsJson(loop.monitors)}});
+    if (!loop.message.empty()) json["loops"].back()["message"] = loop.message;
   }
   if (!result.stopped_in.empty()) json["stopped_in"] = result.stopped_in;
+  if (!result.message.empty()) json["message"] = result.message;
   if (result.interrupted) json["interrupted"] = true;
   if (point != nullptr) {
     const auto whole = formats::ParsePlain<int64_t>(point->value);
@@ -89,6 +91,8 @@ std::string ResultText(const Options& options, const Result& result, const Assig
     }
     for (const auto& [name, value] : loop.monitors)
       absl::StrAppendFormat(&text, ", %s %.3g", name, value);
+    if (!loop.message.empty() && loop.name != result.stopped_in)
+      absl::StrAppend(&text, ": ", loop.message);
   }
   return text;
 }

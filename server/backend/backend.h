@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -38,6 +39,8 @@ class Queue {
   virtual int64_t bytes_in_use() const = 0;
   // Its next launch is waiting for other queues. Any thread may ask.
   virtual bool held_back() const { return false; }
+  // Other queues are waiting for its running launch to end. Any thread may ask.
+  virtual bool holds_up_others() const { return false; }
 
   // Zeroed memory.
   virtual absl::StatusOr<Memory> Allocate(int64_t bytes) = 0;
@@ -62,6 +65,8 @@ struct DeviceInfo {
   Target target;
   DeviceLimits limits;
   int64_t capacity_bytes;
+  // No second process can use the device.
+  bool exclusive = false;
 };
 
 struct BackendOptions {
@@ -80,6 +85,8 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual const DeviceInfo& info() const = 0;
+  // What a bug report should say of the device, its driver and its compiler, by name.
+  virtual absl::StatusOr<std::map<std::string, std::string>> Describe() = 0;
   // The sum over its queues.
   virtual int64_t bytes_in_use() const = 0;
   // With `max_bytes` at 0, only the back end's limit applies.

@@ -62,7 +62,7 @@ void ReplayControl::Look() {
   if (!session_.overdue && Clock::now() - *stop_seen_ < std::chrono::seconds(1)) return;
   interrupted_ = true;
   // If the device cannot take this, the replay reports that; else the next look tries again.
-  executable_.Interrupt().IgnoreError();
+  if (!signalled_) signalled_ = executable_.Interrupt().ok();
 }
 
 absl::Status PassTooLong(std::chrono::nanoseconds limit, const v1::Result& result) {

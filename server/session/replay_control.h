@@ -44,6 +44,7 @@ class ReplayControl : public ReplayObserver {
   Clock::duration in_slice_{};
   std::optional<Clock::time_point> stop_seen_;
   bool interrupted_ = false;
+  bool signalled_ = false;
   std::optional<Watchdog::Ticket> ticket_;
 };
 

@@ -1,5 +1,7 @@
 #include "server/worker/pool.h"
 
+#include "server/session/errors.h"
+
 namespace reprise {
 namespace {
 
@@ -9,6 +11,7 @@ constexpr int kHandleBits = 40;
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Worker>> WorkerPool::Start(EventSink& client) {
+  if (!possible_.ok()) return Because("KERNELS_NOT_POSSIBLE", possible_);
   ASSIGN_OR_RETURN(Quota::Share share, processes_.Take());
   ASSIGN_OR_RETURN(auto ends, Link::Create());
   ends.first.board().last_handle = ++started_ << kHandleBits;

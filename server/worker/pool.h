@@ -12,9 +12,11 @@ namespace reprise {
 
 class WorkerPool : public Workers {
  public:
-  // `arguments` run a program that calls ServeAsWorker.
-  WorkerPool(std::vector<std::string> arguments, int limit, Metrics& metrics)
+  // `arguments` run a program that calls ServeAsWorker. If `possible` is an error, Start gives
+  // that.
+  WorkerPool(std::vector<std::string> arguments, int limit, Metrics& metrics, absl::Status possible)
       : arguments_(std::move(arguments)),
+        possible_(std::move(possible)),
         processes_(limit, "TOO_MANY_SESSIONS",
                    "sessions for kernels, each with a worker process; close one, or raise "
                    "reprised's --max-workers"),
@@ -25,6 +27,7 @@ class WorkerPool : public Workers {
 
  private:
   const std::vector<std::string> arguments_;
+  const absl::Status possible_;
   Quota processes_;
   Watchdog watchdog_;
   WorkerCounts counts_;

@@ -106,6 +106,6 @@ module reprise_c_types
     real(c_double) :: seconds
     type(c_ptr) :: backend
     integer(c_int64_t) :: instantiations, updates, dropped_samples
-    type(c_ptr) :: summary
+    type(c_ptr) :: summary, message
   end type
 end module

@@ -33,6 +33,7 @@ module reprise_replays
     integer(c_int64_t) :: iterations = 0, instantiations = 0, updates = 0
     real(c_double) :: seconds = 0
     character(:), allocatable :: stopped_in, backend, summary
+    character(:), allocatable :: message  ! why the replay was ABORTED; else empty
   contains
     procedure :: converged, ok
   end type
@@ -133,6 +134,7 @@ contains
     call from_c(from%stopped_in, outcome%stopped_in)
     call from_c(from%backend, outcome%backend)
     call from_c(from%summary, outcome%summary)
+    call from_c(from%message, outcome%message)
     call copy_monitors(from%monitors, from%monitor_count, outcome%monitors)
   end subroutine
 

@@ -13,7 +13,7 @@
 #include <vector>
 
 namespace reprise {
-inline namespace cxx2 {
+inline namespace cxx3 {
 
 enum class Type : reprise_type {
   kF64 = REPRISE_F64,
@@ -158,5 +158,5 @@ inline reprise_array ToC(View view) {
 }
 
 }  // namespace detail
-}  // namespace cxx2
+}  // namespace cxx3
 }  // namespace reprise

@@ -19,7 +19,7 @@
 #include <utility>
 
 namespace reprise {
-inline namespace cxx2 {
+inline namespace cxx3 {
 namespace detail {
 
 // The base of Graph, which is defined after Executable because it makes one.
@@ -139,5 +139,5 @@ class Executable : public detail::Handle<reprise_executable, reprise_executable_
   }
 };
 
-}  // namespace cxx2
+}  // namespace cxx3
 }  // namespace reprise

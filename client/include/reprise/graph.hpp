@@ -13,7 +13,7 @@
 #include <string>
 
 namespace reprise {
-inline namespace cxx2 {
+inline namespace cxx3 {
 
 // A plan, three ways.
 struct Explanation {
@@ -54,5 +54,5 @@ inline bool NeedsKernels(const std::string& path) {
   return needs != 0;
 }
 
-}  // namespace cxx2
+}  // namespace cxx3
 }  // namespace reprise

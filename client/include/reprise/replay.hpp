@@ -17,7 +17,7 @@
 #include <vector>
 
 namespace reprise {
-inline namespace cxx2 {
+inline namespace cxx3 {
 
 // All of a buffer's values, and where to put them.
 struct ReadBack {
@@ -122,5 +122,5 @@ class BackgroundReplay : public detail::Handle<reprise_replay, reprise_replay_fr
   std::shared_ptr<detail::ReplayBridge> bridge_;
 };
 
-}  // namespace cxx2
+}  // namespace cxx3
 }  // namespace reprise

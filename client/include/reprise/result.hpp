@@ -13,7 +13,7 @@
 #include <vector>
 
 namespace reprise {
-inline namespace cxx2 {
+inline namespace cxx3 {
 
 // Why a loop or a replay stopped.
 enum class Reason : reprise_reason {
@@ -79,6 +79,7 @@ struct LoopResult {
   int64_t iterations = 0;
   int64_t total_iterations = 0;
   std::vector<Monitor> monitors;  // The last sample; empty if the loop was never checked.
+  std::string message;            // Why it was kAborted; else empty.
 
   double monitor(std::string_view key) const {
     return detail::Named(monitors, key, "monitor").value;
@@ -99,12 +100,13 @@ class Result {
         updates(from.updates),
         dropped_samples(from.dropped_samples),
         interrupted(from.interrupted != 0),
+        message(from.message),
         summary_(from.summary) {
     for (size_t i = 0; i < from.loop_count; ++i) {
       const reprise_loop_result& each = *from.loops[i];
       loops.push_back({each.name, static_cast<LoopMode>(each.mode),
                        static_cast<Reason>(each.reason), each.iterations, each.total_iterations,
-                       detail::FromC(each.monitors, each.monitor_count)});
+                       detail::FromC(each.monitors, each.monitor_count), each.message});
     }
   }
 
@@ -130,10 +132,11 @@ class Result {
   int64_t updates = 0;            // and patched in place.
   int64_t dropped_samples = 0;
   bool interrupted = false;  // A pass was cut short, so the written buffers are unspecified.
+  std::string message;       // Why the replay was kAborted; else empty.
 
  private:
   std::string summary_;
 };
 
-}  // namespace cxx2
+}  // namespace cxx3
 }  // namespace reprise

@@ -18,7 +18,7 @@
 #include <vector>
 
 namespace reprise {
-inline namespace cxx2 {
+inline namespace cxx3 {
 
 // How a description is written: as in a .txtpb, .json or .binpb file.
 enum class Format : reprise_format {
@@ -142,5 +142,5 @@ class Session : public detail::Handle<reprise_session, reprise_session_free> {
   }
 };
 
-}  // namespace cxx2
+}  // namespace cxx3
 }  // namespace reprise

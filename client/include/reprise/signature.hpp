@@ -12,7 +12,7 @@
 #include <vector>
 
 namespace reprise {
-inline namespace cxx2 {
+inline namespace cxx3 {
 
 struct Param {
   std::string name;
@@ -68,5 +68,5 @@ inline Signature FromC(const reprise_signature& from) {
 }
 
 }  // namespace detail
-}  // namespace cxx2
+}  // namespace cxx3
 }  // namespace reprise

@@ -143,6 +143,7 @@ typedef struct reprise_loop_result {
   int64_t total_iterations;
   const reprise_monitor* monitors;  // The last sample.
   size_t monitor_count;
+  const char* message;  // Why it was ABORTED, or "".
 } reprise_loop_result;
 
 typedef struct reprise_result {
@@ -160,6 +161,7 @@ typedef struct reprise_result {
   int64_t updates;
   int64_t dropped_samples;
   const char* summary;  // One line for people.
+  const char* message;  // Why the replay was ABORTED, or "".
 } reprise_result;
 
 typedef struct reprise_daemon_status {

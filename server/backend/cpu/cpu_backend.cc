@@ -32,6 +32,11 @@ class CpuBackend : public Backend {
         pool_(threads) {}
 
   const DeviceInfo& info() const override { return info_; }
+  absl::StatusOr<std::map<std::string, std::string>> Describe() override {
+    RETURN_IF_ERROR(Toolchain().status());
+    ASSIGN_OR_RETURN(const std::string version, RunTool({compiler_, "--version"}, ""));
+    return std::map<std::string, std::string>{{"compiler", version.substr(0, version.find('\n'))}};
+  }
   int64_t bytes_in_use() const override { return meter_->device_bytes(); }
 
   absl::StatusOr<std::unique_ptr<Queue>> NewQueue(int64_t max_bytes) override {

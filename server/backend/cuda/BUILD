@@ -43,6 +43,8 @@ cc_library(
         "cuda_backend.cc",
         "device.cc",
         "device.h",
+        "facts.cc",
+        "facts.h",
         "graph.cc",
         "graph.h",
         "instance.cc",

@@ -1,10 +1,11 @@
 #include "server/backend/cuda/cuda_backend.h"
 
-#include <array>
+#include <cstdlib>
 #include <utility>
 
 #include "kernels/preludes.h"
 #include "server/backend/cuda/code.h"
+#include "server/backend/cuda/facts.h"
 #include "server/backend/cuda/instance.h"
 #include "server/backend/cuda/queue.h"
 #include "server/backend/cuda/side_channel.h"
@@ -34,6 +35,9 @@ class CudaBackend : public Backend {
   }
 
   const DeviceInfo& info() const override { return info_; }
+  absl::StatusOr<std::map<std::string, std::string>> Describe() override {
+    return FactsOf(*device_);
+  }
   int64_t bytes_in_use() const override { return meter_->device_bytes(); }
 
   absl::StatusOr<std::unique_ptr<Queue>> NewQueue(int64_t max_bytes) override {
@@ -81,29 +85,19 @@ class CudaBackend : public Backend {
 
 }  // namespace
 
+void PrepareEnvironment() {
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", absl::StrCat(kHardwareQueues).c_str(), 1);
+}
+
 absl::StatusOr<std::unique_ptr<Backend>> NewCudaBackend(CodeCache& cache, Driver driver,
                                                         int ordinal,
                                                         const BackendOptions& options) {
   ASSIGN_OR_RETURN(std::unique_ptr<Device> device,
                    Device::Open(std::move(driver), ordinal, options.on_fault));
-  std::array<char, 256> name{};
-  size_t capacity = 0;
-  RETURN_IF_ERROR(REPRISE_CU(*device, cuDeviceGetName, name.data(), name.size(), device->id()));
-  RETURN_IF_ERROR(REPRISE_CU(*device, cuDeviceTotalMem, &capacity, device->id()));
-  DeviceInfo info = {"cuda", name.data(), Target::kCuda, {}, static_cast<int64_t>(capacity)};
-  ASSIGN_OR_RETURN(info.limits.processors,
-                   device->Attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
-  ASSIGN_OR_RETURN(info.limits.threads_per_processor,
-                   device->Attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR));
-  ASSIGN_OR_RETURN(info.limits.threads_per_block,
-                   device->Attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
-  ASSIGN_OR_RETURN(info.limits.mps, device->Attribute(CU_DEVICE_ATTRIBUTE_MPS_ENABLED));
-  ASSIGN_OR_RETURN(const int major,
-                   device->Attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR));
-  ASSIGN_OR_RETURN(const int minor,
-                   device->Attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+  ASSIGN_OR_RETURN(DeviceInfo info, InfoOf(*device));
+  ASSIGN_OR_RETURN(const int architecture, ArchitectureOf(*device));
   auto backend = std::make_unique<CudaBackend>(cache, std::move(device), std::move(info),
-                                               10 * major + minor, options);
+                                               architecture, options);
   RETURN_IF_ERROR(backend->Start());
   return backend;
 }

@@ -9,6 +9,9 @@
 
 namespace reprise::cuda {
 
+// Sets the variables that the driver reads as it starts. Call it before the process has threads.
+void PrepareEnvironment();
+
 // `cache` outlives it, and is cleared with it.
 absl::StatusOr<std::unique_ptr<Backend>> NewCudaBackend(CodeCache& cache, Driver driver,
                                                         int ordinal,

@@ -17,6 +17,10 @@
 
 namespace reprise::cuda {
 
+// The most that CUDA gives a context; its default is 8. Streams beyond them share one, in which
+// each waits behind the others' work.
+inline constexpr int kHardwareQueues = 32;
+
 // Thread-safe.
 class Device {
  public:
