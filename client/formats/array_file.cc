@@ -18,9 +18,10 @@ namespace {
 
 enum class Format { kNpy, kMatrixMarket, kText };
 
-// In lower case, and looking through ".gz".
+// In lower case, and looking through ".gz" and kPartial.
 std::string Extension(const std::string& path) {
-  return std::filesystem::path(absl::StripSuffix(absl::AsciiStrToLower(path), ".gz")).extension();
+  const std::string name = absl::AsciiStrToLower(absl::StripSuffix(path, kPartial));
+  return std::filesystem::path(absl::StripSuffix(name, ".gz")).extension();
 }
 
 Format InputFormat(const std::string& path, InputFile& file) {

@@ -12,6 +12,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "client/formats/array.h"
 
 namespace reprise::formats {
@@ -31,7 +32,8 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)), file_(nullptr
   if (error) Fail(error.message());
   target_ = target;
   temporary_ = target.parent_path() / absl::StrCat(".reprise-", absl::Hex(std::random_device()()));
-  file_.reset(gzopen(temporary_.c_str(), absl::EndsWithIgnoreCase(path_, ".gz") ? "wxe" : "wxeT"));
+  const bool compressed = absl::EndsWithIgnoreCase(absl::StripSuffix(path_, kPartial), ".gz");
+  file_.reset(gzopen(temporary_.c_str(), compressed ? "wxe" : "wxeT"));
   if (!file_) Fail(std::strerror(errno));
   gzbuffer(file_.get(), 1 << 17);
   if (fs::exists(old)) fs::permissions(temporary_, old.permissions(), error);

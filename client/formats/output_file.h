@@ -9,6 +9,10 @@ struct gzFile_s;
 
 namespace reprise::formats {
 
+// At the end of a name, it marks a result that is not whole. What stands before it tells the
+// format.
+inline constexpr std::string_view kPartial = ".partial";
+
 // Collects bytes in a temporary file beside `path`, compressed if `path` ends in .gz. Only Commit
 // touches `path`, so a failure leaves what was there. Every failure throws FileError.
 class OutputFile {
