@@ -91,6 +91,7 @@ cc_binary(
     visibility = ["//deploy:__pkg__"],
     deps = [
         ":baselines",
+        "//bench/ladder:small_kernel_source",
         "//client",
         "@conda//:absl",
     ],

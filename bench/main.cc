@@ -23,6 +23,7 @@
 
 ABSL_FLAG(std::string, backend, "auto", "auto, cuda or cpu");
 ABSL_FLAG(std::vector<std::string>, rows, {}, "the groups of rows to measure; all by default");
+ABSL_FLAG(bool, list, false, "only print the names of the groups");
 ABSL_FLAG(bool, quick, false, "tiny sizes, which check the answers but give no useful figure");
 ABSL_FLAG(std::string, chart, "", "where to write an SVG of the time per CG iteration");
 ABSL_FLAG(std::string, python, "python3", "a Python with JAX, SciPy or both");
@@ -43,10 +44,11 @@ struct Group {
 };
 
 constexpr Group kGroups[] = {
-    {"cg", GpuCgRows},     {"long_rows", LongRowsRows}, {"pagerank", PageRankRows},
-    {"heat", HeatRows},    {"bratu", BratuRows},        {"step", StepRows},
-    {"write", WriteRows},  {"clients", ClientsRows},    {"instantiate", InstantiateRows},
-    {"cpu_cg", CpuCgRows}, {"control", ControlRows},    {"primitives", PrimitivesRows},
+    {"cg", GpuCgRows},       {"long_rows", LongRowsRows}, {"pagerank", PageRankRows},
+    {"heat", HeatRows},      {"bratu", BratuRows},        {"step", StepRows},
+    {"write", WriteRows},    {"clients", ClientsRows},    {"instantiate", InstantiateRows},
+    {"cpu_cg", CpuCgRows},   {"control", ControlRows},    {"primitives", PrimitivesRows},
+    {"kernels", KernelRows},
 };
 
 class UsageError : public std::runtime_error {
@@ -116,6 +118,10 @@ void WriteChart(const std::string& path, const Report& report, const std::string
 int Main() {
   const Options options = ParseOptions();
   const std::vector<Group> groups = ChosenGroups();
+  if (absl::GetFlag(FLAGS_list)) {
+    for (const Group& group : groups) absl::PrintF("%s\n", group.name);
+    return 0;
+  }
   unsetenv("REPRISE_SERVER");  // A ratio needs the daemon on the machine of its baseline.
   const Session session = Session::Open({.backend = absl::GetFlag(FLAGS_backend)});
   const DaemonStatus status = GetStatus(session.address());

@@ -80,6 +80,8 @@ void ClientsRows(Run& run);
 void InstantiateRows(Run& run);
 // control_rows.cc
 void ControlRows(Run& run);
+// kernel_rows.cc
+void KernelRows(Run& run);
 // primitives_rows.cc
 void PrimitivesRows(Run& run);
 
