@@ -162,15 +162,27 @@ REPRISE_INLINE bool RequireAtMost(const Context& c, u32 site, i64 a, i64 b) {
   return a <= b;
 }
 
-// `+=` in a block. With kShared, other items may add to the element at the same time.
+// `+=` in a block. With kShared, other items may add to the element at the same time. Returns what
+// was there before.
 template <bool kShared, typename T>
-REPRISE_INLINE void AddTo(const Context& c, T* array, Offset offset, T addend) {
-  if (!offset.good) return;
-  if (kShared && !c.place.alone()) {
-    AtomicAdd(array + offset.at, addend);
-  } else {
-    array[offset.at] = Add(array[offset.at], addend);
-  }
+REPRISE_INLINE T AddTo(const Context& c, T* array, Offset offset, T addend) {
+  if (!offset.good) return 0;
+  if (kShared && !c.place.alone()) return AtomicAdd(array + offset.at, addend);
+  const T old = array[offset.at];
+  array[offset.at] = Add(old, addend);
+  return old;
+}
+// The same, or `-=`, of an i64 or u64 that the element's type does not cover: the result must fit.
+template <bool kShared, bool kSubtract, typename T, typename Wide>
+REPRISE_INLINE void AddWider(const Context& c, u32 site, T* array, Offset offset, Wide operand) {
+  const T old =
+      AddTo<kShared>(c, array, offset, static_cast<T>(kSubtract ? Negate(operand) : operand));
+  const bool falls = (0 > operand) != kSubtract;
+  const u64 room = falls ? static_cast<u64>(old) - static_cast<u64>(Lowest<T>())
+                         : static_cast<u64>(Highest<T>()) - static_cast<u64>(old);
+  const u64 size = Unsigned(Abs(operand));
+  if (size > room)
+    c.Fail(site, static_cast<f64>(old) + (falls ? -1.0 : 1.0) * static_cast<f64>(size));
 }
 
 }  // namespace reprise::kernels

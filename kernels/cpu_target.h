@@ -39,16 +39,18 @@ REPRISE_INLINE u32 ExchangeRelaxed(u32* word, u32 value) {
   return __atomic_exchange_n(word, value, __ATOMIC_RELAXED);
 }
 
+// Returns what was there before.
 template <typename T>
-REPRISE_INLINE void AtomicAdd(T* address, T addend) {
+REPRISE_INLINE T AtomicAdd(T* address, T addend) {
   if constexpr (T(1) / 2 == 0) {
-    __atomic_fetch_add(address, addend, __ATOMIC_RELAXED);
+    return __atomic_fetch_add(address, addend, __ATOMIC_RELAXED);
   } else {
     T seen;
     __atomic_load(address, &seen, __ATOMIC_RELAXED);
     for (T sum = seen + addend; !__atomic_compare_exchange(address, &seen, &sum, true,
                                                            __ATOMIC_RELAXED, __ATOMIC_RELAXED);)
       sum = seen + addend;
+    return seen;
   }
 }
 

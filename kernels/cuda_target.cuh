@@ -33,22 +33,25 @@ REPRISE_INLINE T ReadOnly(const T* address) {
 }
 REPRISE_INLINE bool ReadOnly(const bool* address) { return *address; }
 
+// Returns what was there before.
 template <typename T>
-REPRISE_INLINE void AtomicAdd(T* address, T addend) {
-  atomicAdd(address, addend);
+REPRISE_INLINE T AtomicAdd(T* address, T addend) {
+  return atomicAdd(address, addend);
 }
-REPRISE_INLINE void AtomicAdd(i64* address, i64 addend) {
-  atomicAdd(reinterpret_cast<u64*>(address), static_cast<u64>(addend));
+REPRISE_INLINE i64 AtomicAdd(i64* address, i64 addend) {
+  return static_cast<i64>(atomicAdd(reinterpret_cast<u64*>(address), static_cast<u64>(addend)));
 }
 // Through the word around the byte, which is inside the allocation: those end on whole words.
-REPRISE_INLINE void AtomicAdd(u8* address, u8 addend) {
+REPRISE_INLINE u8 AtomicAdd(u8* address, u8 addend) {
   const u32 byte = reinterpret_cast<u64>(address) % sizeof(u32);
   u32* word = reinterpret_cast<u32*>(address - byte);
   const u32 mask = 0xffU << 8 * byte;
-  for (u32 seen = LoadRelaxed(word), old = ~seen; old != seen;) {
+  u32 seen = LoadRelaxed(word);
+  for (u32 old = ~seen; old != seen;) {
     old = seen;
     seen = atomicCAS(word, old, (old & ~mask) | ((old + (u32{addend} << 8 * byte)) & mask));
   }
+  return static_cast<u8>(seen >> 8 * byte);
 }
 
 // Adds 1, without waiting for a load.

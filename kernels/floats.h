@@ -56,8 +56,11 @@ template <typename T>
 REPRISE_INLINE T FloorDivide(T a, T b) {
   if (b == 0) return a / b;
   const T rest = Remainder(a, b);
-  const T quotient = Round((a - rest) / b) - (rest != 0 && (rest < 0) != (b < 0));
-  return quotient == 0 ? CopySign(T(0), a / b) : quotient;
+  const T quotient = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0));
+  if (quotient == 0) return CopySign(T(0), a / b);
+  // It is a whole number but for rounding. Half-way, the lower one is right.
+  const T below = Floor(quotient);
+  return quotient - below > T(0.5) ? below + 1 : below;
 }
 
 // An operand of a comparison in a loop's test.
@@ -68,7 +71,7 @@ REPRISE_INLINE T Watch(Context& c, u32, T a) {
   c.met_non_finite = true;
   return a;
 }
-// The same for a bare parameter, which may be infinite.
+// The same for a bare parameter or a literal, which may be infinite.
 REPRISE_INLINE f64 WatchNan(Context& c, u32 site, f64 a) { return a != a ? Watch(c, site, a) : a; }
 
 }  // namespace reprise::kernels

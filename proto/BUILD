@@ -36,6 +36,11 @@ cc_grpc_library(
 )
 
 cc_library(
+    name = "piece_key",
+    hdrs = ["piece_key.h"],
+)
+
+cc_library(
     name = "protocol",
     hdrs = ["protocol.h"],
 )

@@ -86,7 +86,7 @@ TEST_F(ErrorsTest, MistakesInStatements) {
   ExpectRefused({
       {Compute("x = (1 +"), "but found the end"},
       {Compute("x = 1 $ 2"), "unexpected character"},
-      {Compute("x = 99999999999999999999"), "does not fit 64 bits"},
+      {Compute("x = i64(99999999999999999999)"), "does not fit 64 bits"},
       {Compute("x = longer"), R"(shape mismatch: "x" is [n], but "longer" is [n + 1])"},
       {Compute("grid += x"), R"(shape mismatch: "grid" is [n, n], but "x" is [n])"},
       {Compute("t = 1; t = x"), R"(shape mismatch: "t" is a scalar, but "x" is [n])"},

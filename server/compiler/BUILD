@@ -45,6 +45,8 @@ cc_library(
         ":program",
         ":syntax",
         "//proto:graph",
+        "//proto:piece_key",
+        "@conda//:crypto",
     ],
 )
 

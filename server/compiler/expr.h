@@ -49,7 +49,8 @@ struct Expr {
     kSequence,    // args, in order
     kSet,         // the local `id` = args[0]
     kStore,       // the kLoad args[0] = args[1]
-    kAccumulate,  // the same with +=, which other items may do at once
+    kAccumulate,  // the same with +=, which other items may do at once. With a `site`, `name` is
+                  // "Add" or "Subtract", and it fails there if the result does not fit
     kIf,          // if args[0]: args[1], else: args[2]
     kFor,         // args[0] for each value of ranges[0]
     kBreak,

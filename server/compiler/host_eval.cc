@@ -43,6 +43,17 @@ const std::map<std::string_view, Function>& Functions() {
       {"ShiftLeft", [](Wide a, Wide b) { return b < 0 || b > 62 ? Result() : a * *Power(2, b); }},
       {"ShiftRight",
        [](Wide a, Wide b) { return b < 0 || b > 62 ? Result() : a >> static_cast<int>(b); }},
+      {"Abs", [](Wide a, Wide) -> Result { return a < 0 ? -a : a; }},
+      {"BitAnd", [](Wide a, Wide b) -> Result { return a & b; }},
+      {"BitOr", [](Wide a, Wide b) -> Result { return a | b; }},
+      {"BitXor", [](Wide a, Wide b) -> Result { return a ^ b; }},
+      {"Not", [](Wide a, Wide) -> Result { return a == 0; }},
+      {"Less", [](Wide a, Wide b) -> Result { return a < b; }},
+      {"LessEqual", [](Wide a, Wide b) -> Result { return a <= b; }},
+      {"Greater", [](Wide a, Wide b) -> Result { return a > b; }},
+      {"GreaterEqual", [](Wide a, Wide b) -> Result { return a >= b; }},
+      {"Equal", [](Wide a, Wide b) -> Result { return a == b; }},
+      {"NotEqual", [](Wide a, Wide b) -> Result { return a != b; }},
   };
   return kFunctions;
 }
@@ -75,6 +86,14 @@ double AsDouble(Number number) {
 
 }  // namespace
 
+std::optional<int64_t> ApplyToIntegers(std::string_view name, int64_t a, int64_t b) {
+  const auto function = Functions().find(name);
+  if (function == Functions().end()) return std::nullopt;
+  const std::optional<Wide> result = function->second(a, b);
+  if (!result || *result != static_cast<int64_t>(*result)) return std::nullopt;
+  return static_cast<int64_t>(*result);
+}
+
 bool IsHostInteger(const ExprPtr& expr) {
   if (expr->type != Type::kI64) return false;
   if (expr->kind == Expr::kConstant || expr->kind == Expr::kHost) return true;
@@ -91,10 +110,7 @@ std::optional<int64_t> EvaluateOnHost(const ExprPtr& expr, const HostValues& val
   const auto [first, last] = OperandsOf(*expr);
   const std::optional<int64_t> a = EvaluateOnHost(first, values);
   const std::optional<int64_t> b = expr->args.size() == 1 ? a : EvaluateOnHost(last, values);
-  if (!a || !b) return std::nullopt;
-  const std::optional<Wide> result = Functions().at(expr->name)(*a, *b);
-  if (!result || *result != static_cast<int64_t>(*result)) return std::nullopt;
-  return static_cast<int64_t>(*result);
+  return a && b ? ApplyToIntegers(expr->name, *a, *b) : std::nullopt;
 }
 
 bool IsHostNumber(const ExprPtr& expr) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "server/compiler/expr.h"
@@ -11,6 +12,10 @@ namespace reprise {
 
 // By symbol: the bits of each parameter and extent that has a value.
 using HostValues = std::vector<std::optional<uint64_t>>;
+
+// A function of kernels/arithmetic.h, or a comparison. One of a single operand gets it twice.
+// nullopt if the host lacks it, or the result overflows or is an error.
+std::optional<int64_t> ApplyToIntegers(std::string_view name, int64_t a, int64_t b);
 
 // Whether `expr` is I64 arithmetic on literals, parameters and extents.
 bool IsHostInteger(const ExprPtr& expr);

@@ -180,6 +180,7 @@ struct Program {
   std::vector<Constraint> constraints;
   std::vector<std::string> places;  // `cg.txtpb:14: node "solve/1": ...`
   std::vector<Site> sites;
+  std::vector<std::string> warnings;  // each starts with its place
   std::map<std::string, Module, std::less<>> modules;
   bool has_kernels = false;  // whether it has `kernel` nodes
   int variables = 0;         // the number of variable ids in use

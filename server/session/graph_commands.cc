@@ -59,6 +59,7 @@ absl::Status LoadGraph(Session& session, const v1::LoadGraph& command, v1::Graph
   for (const Symbol& symbol : program.symbols) {
     if (symbol.role == Symbol::kBuffer && symbol.written) graph->signature.add_written(symbol.name);
   }
+  graph->signature.mutable_warnings()->Assign(program.warnings.begin(), program.warnings.end());
   graph->plan = std::make_shared<const Plan>(MakePlan(
       std::make_shared<const Program>(std::move(program)),
       {.fuse = session.environment.options.fuse, .repack = session.environment.options.repack}));

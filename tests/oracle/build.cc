@@ -1,6 +1,7 @@
 #include "tests/oracle/build.h"
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <utility>
 
@@ -31,7 +32,22 @@ std::shared_ptr<Expression> Make(Kind kind, Type type, std::vector<Expr> args = 
 Expr Literal(Type type, Value value) {
   auto e = Make(Kind::kLiteral, type);
   e->value = value;
+  if (type != Type::kTruth) e->literal = value;
   return e;
+}
+
+// Arithmetic on literals is Python's, which is the same as the device's until that wraps or fails.
+Value OfLiterals(Op op, Type type, Value a, Value b) {
+  Require(b != 0 || op < Op::kDivide || op > Op::kModulo, "a literal is divided by zero");
+  if (IsFloat(type)) return Apply(op, type, a, b);
+  Require(b >= 0 || (op != Op::kPower && op != Op::kShiftLeft && op != Op::kShiftRight),
+          "a negative count");
+  const Value size = op == Op::kMultiply    ? a * b
+                     : op == Op::kPower     ? std::pow(a, b)
+                     : op == Op::kShiftLeft ? a * std::exp2(b)
+                                            : std::abs(a) + std::abs(b);
+  Require(std::abs(size) < Highest(Type::kI64), "a literal beyond I64");
+  return Apply(op, type, a, b);
 }
 
 Type ReductionType(Op op, Type item) {
@@ -132,6 +148,8 @@ Expr Unary(Op op, const Expr& a) {
     e->type = Type::kF64;
   }
   Require(op != Op::kInvert || !IsFloat(a->type), "bits of a float");
+  if (a->literal && op >= Op::kNegate && op <= Op::kAbs)
+    e->literal = Apply(op, e->type, *a->literal);
   return e;
 }
 
@@ -147,6 +165,9 @@ Expr Binary(Op op, const Expr& a, const Expr& b) {
           "not arithmetic on truth values");
   Require(op < Op::kBitAnd || op > Op::kShiftRight || !IsFloat(e->type), "bits of a float");
   if ((op == Op::kDivide || op == Op::kAtan2) && !IsFloat(e->type)) e->type = Type::kF64;
+  Require(op != Op::kPower || IsFloat(e->type) || b->literal.value_or(0) >= 0, "a negative power");
+  if (a->literal && b->literal && op <= Op::kShiftRight)
+    e->literal = OfLiterals(op, e->type, *a->literal, *b->literal);
   return e;
 }
 
@@ -175,6 +196,8 @@ Expr Reduce(Op op, std::vector<Expr> arrays) {
   auto e = Make(Kind::kReduction, ReductionType(op, item), std::move(arrays));
   Require((op != Op::kArgmin && op != Op::kArgmax) || e->shape.size() == 1, "not a vector");
   for (const Expr& array : e->args) Require(!array->shape.empty(), "not an array");
+  Require(op != Op::kDot || e->shape.size() == 1 || e->shape.back() != e->shape.end()[-2],
+          "a matrix product in NumPy");
   e->op = op;
   e->shape = {};
   e->strength = 2;

@@ -12,7 +12,8 @@ using Kind = Expression::Kind;
 
 bool IsInvariantScalar(const Expression& e) { return e.shape.empty() && e.free_indices == 0; }
 
-int64_t CheckIndex(Value index, int64_t length) {
+int64_t CheckIndex(const Expression& subscript, Value index, int64_t length) {
+  if (subscript.literal && index < 0) index += length;
   if (index < 0 || index >= length) throw Fault("index out of range");
   return static_cast<int64_t>(index);
 }
@@ -77,7 +78,8 @@ int64_t Evaluator::Locate(const Expression& read, int64_t at) {
   for (size_t axis = 0; axis < read.axes.size(); ++axis) {
     const int64_t length = state_.setting.Length(read.axes[axis]);
     place *= length;
-    if (axis < read.args.size()) place += CheckIndex(Evaluate(*read.args[axis], at), length);
+    if (axis < read.args.size())
+      place += CheckIndex(*read.args[axis], Evaluate(*read.args[axis], at), length);
   }
   return read.args.size() < read.axes.size() ? place + at : place;
 }
@@ -98,7 +100,7 @@ void Evaluator::CheckUnneeded(const Expression& e) {
       for (size_t i = 0; i < e.args.size(); ++i) {
         CheckUnneeded(*e.args[i]);
         if (e.kind == Kind::kRead && IsInvariantScalar(*e.args[i])) {
-          CheckIndex(Evaluate(*e.args[i]), state_.setting.Length(e.axes[i]));
+          CheckIndex(*e.args[i], Evaluate(*e.args[i]), state_.setting.Length(e.axes[i]));
         }
       }
     }

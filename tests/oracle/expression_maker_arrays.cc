@@ -115,7 +115,7 @@ Expr ExpressionMaker::FixedIndex(Axis axis, int depth) const {
   const Expr length = Length(axis);
   const int form = random_->Between(0, depth > 0 ? 5 : 2);
   if (form == 0) return Integer(0);
-  if (form == 1) return length - Integer(1);
+  if (form == 1) return depth > 0 ? length - Integer(1) : Integer(-1);
   if (form == 2) return Binary(Op::kFloorDivide, length, Integer(2));
   if (form == 3) {
     const Op op = random_->OneOf({Op::kArgmin, Op::kArgmax});

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -75,6 +76,8 @@ struct Expression {
   Shape shape;
   // Bit i is set if the value depends on index name i.
   uint32_t free_indices = 0;
+  // The value of arithmetic on literals alone.
+  std::optional<Value> literal;
 };
 
 // How many index names there are.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "server/compiler/check/arithmetic.h"
+#include "server/compiler/host_eval.h"
 
 namespace reprise {
 namespace {
@@ -109,15 +110,24 @@ absl::StatusOr<ExprPtr> CheckedIndex(Scope& scope, const Operand& array, size_t 
     return Invalid("the mask ", Quoted(index.text),
                    " cannot select elements, since shapes are fixed; write `x if mask else 0`");
   }
+  const int dim = array.shape[axis];
+  ExprPtr position = Cast(index.expr, Type::kI64);
+  const bool from_the_end = index.literal && index.literal->real < 0;
+  const std::string shown =
+      from_the_end ? absl::StrCat(static_cast<int64_t>(position->bits)) : "$0";
+  if (from_the_end) {
+    position = Call("Add", Type::kI64, {Leaf(Expr::kDim, Type::kI64, dim), position});
+  } else if (IsHostInteger(position) && scope.IsPastTheEnd(position, dim)) {
+    scope.Warn(absl::StrCat("the index ", Quoted(index.text), " is outside ", Quoted(array.text),
+                            ", which is ", scope.Describe(array.shape), " and counts from 0"));
+  }
   const std::string name = QuotedInSite(array.text);
   const int site = scope.NewSite(
       array.shape.size() == 1
-          ? absl::StrCat("index $0 is outside ", name, ", which has $1 elements")
-          : absl::StrCat("index $0 is outside axis ", axis, " of ", name, ", which has length $1"));
-  return Make({.kind = Expr::kIndex,
-               .id = array.shape[axis],
-               .site = site,
-               .args = {Cast(index.expr, Type::kI64)}});
+          ? absl::StrCat("index ", shown, " is outside ", name, ", which has $1 elements")
+          : absl::StrCat("index ", shown, " is outside axis ", axis, " of ", name,
+                         ", which has length $1"));
+  return Make({.kind = Expr::kIndex, .id = dim, .site = site, .args = {position}});
 }
 
 absl::StatusOr<Operand> ApplySubscript(Scope& scope, const Operand& array,

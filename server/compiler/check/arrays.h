@@ -11,7 +11,8 @@ namespace reprise {
 // All of a symbol: a parameter, a scalar, an array or a sparse matrix.
 Operand Whole(const Scope& scope, int symbol);
 
-// `index` as an I64, checked on the device against `axis` of `array`.
+// `index` as an I64, checked on the device against `axis` of `array`. A negative literal counts
+// from the end.
 absl::StatusOr<ExprPtr> CheckedIndex(Scope& scope, const Operand& array, size_t axis,
                                      const Operand& index);
 absl::StatusOr<Operand> ApplySubscript(Scope& scope, const Operand& array,

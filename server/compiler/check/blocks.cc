@@ -5,6 +5,8 @@
 
 #include "server/compiler/check/arithmetic.h"
 #include "server/compiler/check/expressions.h"
+#include "server/compiler/check/races.h"
+#include "server/compiler/check/slips.h"
 #include "server/compiler/check/statements.h"
 
 namespace reprise {
@@ -12,24 +14,38 @@ namespace {
 
 class BlockChecker {
  public:
-  BlockChecker(Scope& scope, std::string_view where, int number)
+  BlockChecker(Scope& scope, const Locator& where, int number)
       : scope_(scope), where_(where), number_(number) {}
 
   absl::StatusOr<ExprPtr> Sequence(const std::vector<StatementSyntax>& statements) {
     std::vector<ExprPtr> steps;
     for (const StatementSyntax& statement : statements) {
-      scope_.MoveTo(absl::StrCat(where_, ": ", Excerpt(statement.text)));
+      scope_.MoveTo(absl::StrCat(where_(statement.text), ": ", Excerpt(statement.text)));
       ASSIGN_OR_RETURN(steps.emplace_back(), One(statement));
     }
     return Make({.kind = Expr::kSequence, .args = std::move(steps)});
   }
 
+  void WarnOfUnreadLocals() {
+    for (const auto& [name, local] : variables_) {
+      if (!scope_.locals_read.contains(name) && !name.starts_with('_'))
+        scope_.Warn(absl::StrCat(Quoted(name), " is never read"), local.place);
+    }
+  }
+
  private:
+  struct Local {
+    int variable;
+    int place;  // of its first assignment
+  };
+
   absl::StatusOr<ExprPtr> One(const StatementSyntax& syntax) {
     if (syntax.kind == StatementSyntax::kIf) return If(syntax);
     if (syntax.kind == StatementSyntax::kFor) return For(syntax);
-    if (syntax.kind == StatementSyntax::kAssign)
+    if (syntax.kind == StatementSyntax::kAssign) {
+      WarnOfReversedOperator(scope_, syntax);
       return syntax.target.kind == Syntax::kName ? Set(syntax) : Store(syntax);
+    }
     if (loops_ == 0)
       return Invalid("`break` ends a sequential `for`; the items of a prange all run");
     return Make({.kind = Expr::kBreak});
@@ -63,6 +79,7 @@ class BlockChecker {
     ASSIGN_OR_RETURN(const ExprPtr body, Sequence(syntax.body));
     --loops_;
     scope_.locals = std::move(before);
+    scope_.finished_indices.emplace(syntax.word);
     steps.push_back(Make({.kind = Expr::kFor, .args = {body}, .ranges = {counted.range}}));
     return Make({.kind = Expr::kSequence, .args = std::move(steps)});
   }
@@ -70,7 +87,11 @@ class BlockChecker {
   absl::StatusOr<Operand> NewValue(const StatementSyntax& syntax) {
     ASSIGN_OR_RETURN(Operand value, CheckScalar(scope_, syntax.value));
     if (syntax.word == "=") return value;
+    // Updating a local is no use of it.
+    const bool unread =
+        syntax.target.kind == Syntax::kName && !scope_.locals_read.contains(syntax.target.word);
     ASSIGN_OR_RETURN(const Operand old, CheckScalar(scope_, syntax.target));
+    if (unread) scope_.locals_read.erase(std::string(syntax.target.word));
     return ApplyBinary(scope_, syntax.word.substr(0, 1), old, value);
   }
 
@@ -90,7 +111,8 @@ class BlockChecker {
                        .first->second;
     const Type type = Wider(widest, value.type());
     scope_.types_changed |= std::exchange(widest, type) != type;
-    const int id = variables_.try_emplace(name, scope_.NewVariable()).first->second;
+    const int id = variables_.try_emplace(name, Local{scope_.NewVariable(), scope_.place_index()})
+                       .first->second.variable;
     if (variables_.size() > kMaxLocals)
       return Invalid("the block has more locals than the limit of ", kMaxLocals);
     scope_.locals[name] = {.expr = Leaf(Expr::kVariable, type, id), .strength = Strength::kScalar};
@@ -111,15 +133,24 @@ class BlockChecker {
     if (!adds)
       return Make({.kind = Expr::kStore,
                    .args = {target.expr, Convert(scope_, value.expr, target.type())}});
-    ExprPtr addend = Cast(value.expr, target.type());
+    if (!IsFloat(target.type()) && CommonType(target, value) != target.type()) {
+      const int site =
+          scope_.NewSite(absl::StrCat("the value $2 does not fit ", NameOf(target.type())));
+      return Make(
+          {.kind = Expr::kAccumulate,
+           .site = site,
+           .name = syntax.word == "+=" ? "Add" : "Subtract",
+           .args = {target.expr, Cast(value.expr, type == Type::kU64 ? type : Type::kI64)}});
+    }
+    ExprPtr addend = Wrap(scope_, value, target.type());
     if (syntax.word == "-=") addend = Call("Negate", target.type(), {addend});
     return Make({.kind = Expr::kAccumulate, .args = {target.expr, addend}});
   }
 
   Scope& scope_;
-  const std::string_view where_;
+  const Locator& where_;
   const int number_;  // tells this block's locals from those of others
-  std::map<std::string, int> variables_;
+  std::map<std::string, Local> variables_;
   int loops_ = 0;
 };
 
@@ -140,7 +171,7 @@ absl::Status RefuseStaleTranspose(const Program& program, const ExprPtr& body) {
 
 }  // namespace
 
-absl::Status CheckBlock(Scope& scope, std::string_view where, const StatementSyntax& syntax,
+absl::Status CheckBlock(Scope& scope, const Locator& where, const StatementSyntax& syntax,
                         Compute& compute) {
   if (syntax.kind != StatementSyntax::kFor || syntax.value.word != "prange") {
     return Invalid(
@@ -157,10 +188,14 @@ absl::Status CheckBlock(Scope& scope, std::string_view where, const StatementSyn
   ASSIGN_OR_RETURN(CountedRange counted, CheckRange(scope, syntax.value, "prange", pin));
   const int item = std::exchange(counted.range.variable, 0);
   scope.locals[std::string(syntax.word)] = {counted.value};
-  ASSIGN_OR_RETURN(const ExprPtr body,
-                   BlockChecker(scope, where, scope.blocks++).Sequence(syntax.body));
+  BlockChecker checker(scope, where, scope.blocks++);
+  ASSIGN_OR_RETURN(const ExprPtr body, checker.Sequence(syntax.body));
+  checker.WarnOfUnreadLocals();
   scope.locals.clear();
+  scope.locals_read.clear();
+  scope.finished_indices.clear();
   RETURN_IF_ERROR(RefuseStaleTranspose(scope.program, body));
+  RETURN_IF_ERROR(CheckRaces(scope, {item, counted.range.begin, counted.range.end}, body));
   compute.statements.push_back({.kind = Statement::kBlock,
                                 .domain = {counted.range},
                                 .value = Substitute(body, {{item, Variable(0)}}),

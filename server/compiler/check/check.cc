@@ -6,6 +6,7 @@
 #include "server/compiler/check/edges.h"
 #include "server/compiler/check/externals.h"
 #include "server/compiler/check/nodes.h"
+#include "server/compiler/check/slips.h"
 
 namespace reprise {
 namespace {
@@ -49,6 +50,7 @@ absl::StatusOr<Program> Check(const v1::Graph& graph, const SourceMap& source) {
     if (status.ok()) status = CheckNodes(scope, graph, source);
     if (!status.ok()) return Within(scope.place(), status);
     if (scope.types_changed) continue;
+    WarnOfUnreadNames(scope);
     scope.GroupDims();
     InferEdges(program);
     return program;

@@ -31,7 +31,8 @@ absl::StatusOr<int> CheckDim(Scope& scope, std::string_view text) {
   ASSIGN_OR_RETURN(const ExprPtr size, CheckInteger(scope, syntax));
   if (!IsHostInteger(size)) {
     return Invalid(
-        "a shape may use only integers, extents, + - * // % ** << >>, minimum and maximum");
+        "a shape may use only integers, extents, + - * // % ** & | ^ << >>, abs, minimum and "
+        "maximum");
   }
   const std::string excerpt = Excerpt(syntax.text);
   return scope.InternDim(size, excerpt.substr(1, excerpt.size() - 2));

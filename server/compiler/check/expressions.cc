@@ -1,16 +1,17 @@
 #include "server/compiler/check/expressions.h"
 
 #include <algorithm>
+#include <limits>
 #include <numbers>
 #include <ranges>
 #include <utility>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_replace.h"
 #include "server/base/suggest.h"
 #include "server/compiler/check/arithmetic.h"
 #include "server/compiler/check/arrays.h"
+#include "server/compiler/check/hints.h"
+#include "server/compiler/check/slips.h"
 #include "server/compiler/host_eval.h"
 
 namespace reprise {
@@ -35,21 +36,23 @@ absl::StatusOr<std::vector<Operand>> CheckChildren(Scope& scope, const Syntax& s
 }
 
 absl::StatusOr<Operand> CheckNumber(const Syntax& syntax) {
-  const std::string digits = absl::StrReplaceAll(syntax.word, {{"_", ""}});
-  double real = 0;
-  uint64_t whole = 0;
-  if (syntax.kind == Syntax::kFloat && absl::SimpleAtod(digits, &real))
-    return Operand{Constant(real, Type::kF64)};
-  const bool hex = digits.find_first_of("xX") != std::string::npos;
-  if (!(hex ? absl::SimpleHexAtoi(digits, &whole) : absl::SimpleAtoi(digits, &whole))) {
-    return Invalid("the number ", Quoted(syntax.word), " does not fit 64 bits");
-  }
-  return Operand{Constant(whole, std::in_range<int64_t>(whole) ? Type::kI64 : Type::kU64)};
+  ASSIGN_OR_RETURN(const Literal literal,
+                   ParseLiteral(syntax.word, syntax.kind == Syntax::kInteger));
+  return OperandOf(literal);
 }
 
 absl::StatusOr<Operand> CheckName(Scope& scope, std::string_view name) {
-  if (const auto local = scope.locals.find(name); local != scope.locals.end()) return local->second;
+  if (const auto local = scope.locals.find(name); local != scope.locals.end()) {
+    if (local->second.strength != Strength::kWeak) scope.locals_read.emplace(name);
+    return local->second;
+  }
   if (const std::optional<int> id = scope.Find(name)) {
+    scope.unread.erase(*id);
+    if (scope.finished_indices.contains(name)) {
+      scope.Warn(absl::StrCat(Quoted(name),
+                              " is the graph's again, not the index of the `for` that "
+                              "has ended; give that index another name"));
+    }
     if (scope.program.symbols[*id].role == Symbol::kTemporary && !scope.IsAssigned(*id)) {
       return Invalid(Quoted(name),
                      " is read before it is assigned on every path: assign it earlier, or give the "
@@ -57,14 +60,15 @@ absl::StatusOr<Operand> CheckName(Scope& scope, std::string_view name) {
     }
     return Whole(scope, *id);
   }
-  if (name == "pi") return Operand{Constant(std::numbers::pi, Type::kF64)};
+  if (name == "pi") return OperandOf({std::numbers::pi});
+  if (name == "inf") return OperandOf({std::numeric_limits<double>::infinity()});
+  if (name == "nan") return OperandOf({std::numeric_limits<double>::quiet_NaN()});
   if (name == "True" || name == "False") return Operand{Truth(name == "True")};
   if (name == "iteration") {
     if (scope.iteration == kNone) return Invalid("\"iteration\" is used outside a loop");
     return Operand{Whole(scope, scope.iteration).expr};
   }
-  return Invalid(Quoted(name), " is read before it is assigned",
-                 scope.Suggest(name, {"pi", "iteration"}));
+  return Invalid(Quoted(name), " is read before it is assigned", HintForValue(scope, name));
 }
 
 absl::StatusOr<Operand> CheckGenerator(Scope& scope, std::string_view reducer,
@@ -90,6 +94,16 @@ absl::StatusOr<Operand> CheckConverged(Scope& scope, const Syntax& argument) {
   return Whole(scope, loop->second);
 }
 
+// Where the shapes suit a matrix product, that is what NumPy's dot would be.
+absl::Status RefuseDotOfMatrices(const Operand& a, const Operand& b) {
+  if (a.shape.empty() || b.shape.empty() || a.shape.size() + b.shape.size() == 2 ||
+      (a.shape == b.shape && a.shape.back() != b.shape.end()[-2]))
+    return absl::OkStatus();
+  return Invalid(
+      "dot is no matrix product; write a @ b for that, or sum(a * b) for the sum over all "
+      "elements");
+}
+
 absl::StatusOr<Operand> CheckCall(Scope& scope, const Syntax& call) {
   const std::string_view name = call.word;
   if (scope.Find(name) || scope.locals.contains(name)) {
@@ -99,7 +113,7 @@ absl::StatusOr<Operand> CheckCall(Scope& scope, const Syntax& call) {
   for (const Words* more : {&kReducers, &kOfTwo, &kOtherFunctions})
     known.insert(known.end(), more->begin(), more->end());
   if (!absl::c_linear_search(known, name))
-    return Invalid("there is no function ", Quoted(name), DidYouMean(name, known));
+    return Invalid("there is no function ", Quoted(name), HintForFunction(name, known));
   const size_t wanted = absl::c_linear_search(kOfTwo, name) ? 2 : 1;
   if (call.children.size() != wanted) {
     return Invalid(
@@ -116,7 +130,10 @@ absl::StatusOr<Operand> CheckCall(Scope& scope, const Syntax& call) {
     return ApplyDiagonal(scope, matrix);
   }
   ASSIGN_OR_RETURN(const std::vector<Operand> args, CheckChildren(scope, call));
-  if (name == "dot") return ApplyDot(scope, args[0], args[1]);
+  if (name == "dot") {
+    RETURN_IF_ERROR(RefuseDotOfMatrices(args[0], args[1]));
+    return ApplyDot(scope, args[0], args[1]);
+  }
   if (wanted == 2) return ApplyBinary(scope, name, args[0], args[1]);
   if (name == "norm" || absl::c_linear_search(kReducers, name))
     return ApplyReduction(scope, name, args[0]);
@@ -163,7 +180,10 @@ absl::StatusOr<Operand> Dispatch(Scope& scope, const Syntax& syntax) {
   }
   ASSIGN_OR_RETURN(const std::vector<Operand> args, CheckChildren(scope, syntax));
   if (syntax.kind == Syntax::kUnary) return ApplyUnary(scope, syntax.word, args[0]);
-  if (syntax.kind == Syntax::kBinary) return ApplyBinary(scope, syntax.word, args[0], args[1]);
+  if (syntax.kind == Syntax::kBinary) {
+    WarnOfCaret(scope, syntax, args[0], args[1]);
+    return ApplyBinary(scope, syntax.word, args[0], args[1]);
+  }
   if (syntax.kind == Syntax::kConditional)
     return ApplyConditional(scope, args[1], args[0], args[2]);
   return ApplySubscript(scope, args[0], {args.begin() + 1, args.end()});
@@ -202,6 +222,8 @@ absl::StatusOr<Operand> CheckScalar(Scope& scope, const Syntax& syntax) {
 
 absl::StatusOr<ExprPtr> CheckInteger(Scope& scope, const Syntax& syntax) {
   ASSIGN_OR_RETURN(const Operand operand, CheckScalar(scope, syntax));
+  if (operand.literal && operand.literal->whole && operand.type() != Type::kI64)
+    return Invalid(Quoted(syntax.text), " does not fit I64");
   if (IsFloat(operand.type())) {
     return Invalid("an integer is needed, but ", Quoted(syntax.text), " is ",
                    NameOf(operand.type()), "; use // or i64()");
@@ -229,6 +251,7 @@ absl::StatusOr<CountedRange> CheckRange(Scope& scope, const Syntax& call, std::s
         IsInteger(args[0], 0) && IsHostInteger(args[1]) ? scope.FindDim(args[1]) : kNone;
     return CountedRange{dim == kNone ? Range{k->id, args[0], args[1]} : Over(k->id, dim), k};
   }
+  if (IsInteger(args[2], 0)) scope.Warn("the step of a range is 0");
   const ExprPtr steps = Call("Steps", Type::kI64, args, scope.NewSite("the step of a range is 0"));
   return CountedRange{
       {k->id, Integer(0), steps},

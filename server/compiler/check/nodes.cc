@@ -87,8 +87,8 @@ class NodeChecker {
  private:
   int Hidden(const char* name, Type type) { return scope_.Add({.name = name, .type = type}); }
 
-  std::string Where(const Position& at, std::string_view field) const {
-    return absl::StrCat(source_.Locate(absl::StrCat(at.field, ".", field)), "node ",
+  std::string Where(const Position& at, std::string_view field, size_t offset = 0) const {
+    return absl::StrCat(source_.Locate(absl::StrCat(at.field, ".", field), offset), "node ",
                         Quoted(at.path));
   }
 
@@ -115,7 +115,11 @@ class NodeChecker {
       return Invalid("it has no kind, such as compute or loop");
     node.kind = v1::Node::descriptor()->FindFieldByNumber(proto.kind_case())->name();
     if (proto.has_compute()) {
-      ASSIGN_OR_RETURN(node.content, CheckCompute(scope_, Where(at, "compute"), proto.compute()));
+      const std::string_view text = proto.compute();
+      const auto where = [&](std::string_view part) {
+        return Where(at, "compute", part.data() - text.data());
+      };
+      ASSIGN_OR_RETURN(node.content, CheckCompute(scope_, where, text));
     } else if (proto.has_loop()) {
       ASSIGN_OR_RETURN(node.content, CheckLoop(proto, at));
     } else if (proto.has_branch()) {

@@ -65,6 +65,8 @@ absl::StatusOr<int> Scope::Declare(Symbol symbol) {
   const int id = program.symbols.size();
   if (!names_.emplace(symbol.name, id).second)
     return Invalid(Quoted(symbol.name), " is declared twice");
+  if (symbol.role == Symbol::kTemporary || symbol.role == Symbol::kParam)
+    unread[id] = place_index();
   if (symbol.role != Symbol::kTemporary) program.inputs.emplace(symbol.name, id);
   return Add(std::move(symbol));
 }
@@ -72,6 +74,11 @@ absl::StatusOr<int> Scope::Declare(Symbol symbol) {
 std::optional<int> Scope::Find(std::string_view name) const {
   const auto found = names_.find(name);
   return found == names_.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool Scope::IsNewName(std::string_view name) const {
+  return !Find(name) && !locals.contains(name) && name != "iteration" && name != "True" &&
+         name != "False";
 }
 
 std::string Scope::Suggest(std::string_view name, const std::vector<std::string_view>& also) const {
@@ -92,8 +99,18 @@ std::set<int> Scope::Rollback(size_t checkpoint) {
   return undone;
 }
 
+void Scope::Warn(std::string_view what, int place) {
+  if (warnings_full()) return;
+  std::vector<std::string>& warnings = program.warnings;
+  std::string text = absl::StrCat(program.places[place == kNone ? place_index() : place], ": ",
+                                  warnings.size() < kMaxWarnings
+                                      ? what
+                                      : "more warnings follow from here on, and are not shown");
+  if (std::ranges::count(warnings, text) == 0) warnings.push_back(std::move(text));
+}
+
 int Scope::NewSite(std::string what) {
-  program.sites.push_back({static_cast<int>(program.places.size()) - 1, std::move(what)});
+  program.sites.push_back({place_index(), std::move(what)});
   return program.sites.size() - 1;
 }
 
@@ -115,6 +132,11 @@ int Scope::InternDim(const ExprPtr& expr, std::string_view text) {
 int Scope::FindDim(const ExprPtr& expr) const {
   const auto found = dim_ids_.find(LinearOf(expr));
   return found == dim_ids_.end() ? kNone : found->second;
+}
+
+bool Scope::IsPastTheEnd(const ExprPtr& position, int dim) const {
+  const std::optional<Linear> excess = Combine(LinearOf(position), -1, dim_forms_[dim]);
+  return excess && IsNumber(*excess) && NumberIn(*excess) >= 0;
 }
 
 absl::Status Scope::RequireEqual(const Shape& a, std::string_view a_text, const Shape& b,

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "server/base/status.h"
+#include "server/compiler/check/literal.h"
 #include "server/compiler/limits.h"
 #include "server/compiler/program.h"
 
@@ -25,9 +26,14 @@ struct Operand {
   std::string_view text = {};
   int matrix = kNone;  // the symbol of a sparse matrix
   bool transposed = false;
+  std::optional<Literal> literal = {};  // if it is made of nothing else
 
   Type type() const { return expr->type; }
 };
+
+inline Operand OperandOf(const Literal& literal) {
+  return {.expr = ConstantOf(literal), .literal = literal};
+}
 
 // An array's name for Site::what, which is a format.
 inline std::string QuotedInSite(std::string_view text) {
@@ -47,6 +53,8 @@ class Scope {
   int Add(Symbol symbol);
   absl::StatusOr<int> Declare(Symbol symbol);
   std::optional<int> Find(std::string_view name) const;
+  // Whether `name`, as a subscript on the left, runs over its axis.
+  bool IsNewName(std::string_view name) const;
   // ` (did you mean "q"?)`, or nothing.
   std::string Suggest(std::string_view name, const std::vector<std::string_view>& also = {}) const;
 
@@ -59,7 +67,12 @@ class Scope {
 
   // Names the place that later sites and constraints belong to.
   void MoveTo(std::string place) { program.places.push_back(std::move(place)); }
+  void ReturnTo(int place) { MoveTo(program.places[place]); }
   const std::string& place() const { return program.places.back(); }
+  int place_index() const { return program.places.size() - 1; }
+  // Adds to program.warnings, at an earlier place or at this one.
+  void Warn(std::string_view what, int place = kNone);
+  bool warnings_full() const { return program.warnings.size() > kMaxWarnings; }
   int NewSite(std::string what);
   int NewVariable() { return program.variables++; }
 
@@ -67,6 +80,8 @@ class Scope {
   int InternDim(const ExprPtr& expr, std::string_view text);
   // kNone unless InternDim has seen its equal.
   int FindDim(const ExprPtr& expr) const;
+  // Whether the host integer `position` is at or past the size `dim`, whatever the extents.
+  bool IsPastTheEnd(const ExprPtr& position, int dim) const;
   // Fails if the shapes cannot be equal; else leaves what is unknown to instantiation.
   absl::Status RequireEqual(const Shape& a, std::string_view a_text, const Shape& b,
                             std::string_view b_text);
@@ -78,6 +93,11 @@ class Scope {
   TemporaryTypes& temporary_types;
   bool types_changed = false;
   int blocks = 0;  // prange blocks so far
+  int64_t race_steps = kMaxRaceSteps;
+  // The parameters and temporaries that nothing has read yet, and the places that made them.
+  std::map<int, int> unread;
+  // Of the open block: its locals that have been read, and the indices of its finished loops.
+  std::set<std::string, std::less<>> locals_read, finished_indices;
 
   std::map<std::string, Operand, std::less<>>
       locals;                                         // index names, and a block's locals, in force

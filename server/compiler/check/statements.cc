@@ -7,15 +7,10 @@
 #include "server/compiler/check/arrays.h"
 #include "server/compiler/check/blocks.h"
 #include "server/compiler/check/expressions.h"
+#include "server/compiler/check/slips.h"
 
 namespace reprise {
 namespace {
-
-bool IsNewName(const Scope& scope, const Syntax& syntax) {
-  if (syntax.kind != Syntax::kName || scope.Find(syntax.word) || scope.locals.contains(syntax.word))
-    return false;
-  return syntax.word != "iteration" || scope.iteration == kNone;
-}
 
 // Makes the temporary `name` if it is new.
 absl::StatusOr<int> DeclareTemporary(Scope& scope, std::string_view name, const Operand& value) {
@@ -26,16 +21,18 @@ absl::StatusOr<int> DeclareTemporary(Scope& scope, std::string_view name, const 
 
 // The elements that `array[subscripts]` stands for on the left. Each new name among the
 // subscripts becomes a local and gets a range in `runs`.
-absl::StatusOr<Operand> CheckSubscriptTarget(Scope& scope, const Syntax& target,
+absl::StatusOr<Operand> CheckSubscriptTarget(Scope& scope, const StatementSyntax& syntax,
                                              std::vector<Range>& runs) {
+  const Syntax& target = syntax.target;
   ASSIGN_OR_RETURN(const Operand array, CheckWritable(scope, target.children[0]));
   if (target.children.size() - 1 > array.shape.size()) {
     return Invalid("too many indices: ", Quoted(array.text), " is ", scope.Describe(array.shape));
   }
+  WarnOfSubscripts(scope, syntax, array.shape);
   std::vector<Operand> indices;
   for (size_t axis = 0; axis + 1 < target.children.size(); ++axis) {
     const Syntax& subscript = target.children[axis + 1];
-    if (IsNewName(scope, subscript)) {
+    if (subscript.kind == Syntax::kName && scope.IsNewName(subscript.word)) {
       runs.push_back(Over(scope.NewVariable(), array.shape[axis]));
       scope.locals[std::string(subscript.word)] = {Variable(runs.back().variable)};
     }
@@ -62,10 +59,11 @@ absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& s
                    scope.Suggest(base.word));
   }
 
+  WarnOfReversedOperator(scope, syntax);
   std::vector<Range> runs;
   Operand target;
   if (subscripted) {
-    ASSIGN_OR_RETURN(target, CheckSubscriptTarget(scope, syntax.target, runs));
+    ASSIGN_OR_RETURN(target, CheckSubscriptTarget(scope, syntax, runs));
   } else if (!temporary || syntax.word != "=") {
     ASSIGN_OR_RETURN(target, CheckWritable(scope, base));
   }
@@ -110,7 +108,10 @@ absl::StatusOr<Operand> CheckWritable(Scope& scope, const Syntax& syntax) {
   }
   if (syntax.kind != Syntax::kName && (syntax.kind != Syntax::kAttribute || syntax.word != "data"))
     return Invalid("cannot assign to ", Quoted(syntax.text));
+  // Updating a temporary is no use of it.
+  auto unread = scope.unread.extract(scope.Find(syntax.word).value_or(kNone));
   ASSIGN_OR_RETURN(Operand array, CheckExpression(scope, syntax));
+  scope.unread.insert(std::move(unread));
   if (array.expr->kind == Expr::kHost) {
     const bool param = scope.program.symbols[array.expr->id].role == Symbol::kParam;
     return Invalid(Quoted(syntax.text), " is ", param ? "a parameter" : "an extent",
@@ -134,6 +135,7 @@ absl::StatusOr<Operand> CheckNamedArray(Scope& scope, std::string_view field, st
                    written ? CheckWritable(scope, *syntax) : CheckExpression(scope, *syntax));
   if (array.strength == Strength::kWeak)
     return Invalid(field, " ", Quoted(name), " is a number, not an array");
+  scope.unread.erase(array.expr->id);
   return array;
 }
 
@@ -155,13 +157,14 @@ absl::Status PrepareStore(Scope& scope, Operand& target, Type type, Strength str
                  CodeNameOf(symbol.type), "()");
 }
 
-absl::StatusOr<Compute> CheckCompute(Scope& scope, std::string_view where,
-                                     std::string_view source) {
-  scope.MoveTo(std::string(where));
-  ASSIGN_OR_RETURN(const std::vector<StatementSyntax> statements, ParseStatements(source));
+absl::StatusOr<Compute> CheckCompute(Scope& scope, const Locator& where, std::string_view source) {
+  size_t reached = 0;
+  const absl::StatusOr<std::vector<StatementSyntax>> statements = ParseStatements(source, reached);
+  scope.MoveTo(where(source.substr(reached)));
+  RETURN_IF_ERROR(statements.status());
   Compute compute;
-  for (const StatementSyntax& statement : statements) {
-    scope.MoveTo(absl::StrCat(where, ": ", Excerpt(statement.text)));
+  for (const StatementSyntax& statement : *statements) {
+    scope.MoveTo(absl::StrCat(where(statement.text), ": ", Excerpt(statement.text)));
     if (statement.kind == StatementSyntax::kAssign) {
       ASSIGN_OR_RETURN(compute.statements.emplace_back(), CheckAssignment(scope, statement));
     } else {

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "server/compiler/check/scope.h"
+#include "server/compiler/check/source_map.h"
 #include "server/compiler/syntax/parser.h"
 
 namespace reprise {
@@ -17,7 +18,7 @@ absl::StatusOr<Operand> CheckNamedArray(Scope& scope, std::string_view field, st
 // value needs a cast.
 absl::Status PrepareStore(Scope& scope, Operand& target, Type type, Strength strength);
 
-// `where` names the node. On failure, scope.place() says where the cause is.
-absl::StatusOr<Compute> CheckCompute(Scope& scope, std::string_view where, std::string_view source);
+// On failure, scope.place() says where the cause is.
+absl::StatusOr<Compute> CheckCompute(Scope& scope, const Locator& where, std::string_view source);
 
 }  // namespace reprise

@@ -40,8 +40,7 @@ void PrintStatement(Printer& printer, const Expr& statement, const std::set<int>
     case Expr::kStore:
       return out.Add("$0", printer.Store(*args[0], printer.Print(args[1])));
     case Expr::kAccumulate:
-      return out.Add("$0", printer.Accumulate(*args[0], printer.Print(args[1]),
-                                              !disjoint.contains(args[0]->id)));
+      return out.Add("$0", printer.Accumulate(statement, !disjoint.contains(args[0]->id)));
     case Expr::kIf:
       out.Add("if ($0) {", printer.Print(args[0]));
       nested(args[1]);

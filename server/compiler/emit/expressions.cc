@@ -31,7 +31,9 @@ std::string PrintConstant(const Expr& constant) {
                                          : absl::StrCat(type, "(", constant.bits, "ULL)");
   }
   const double value = std::get<double>(Decode(constant.bits, constant.type));
-  if (std::isinf(value)) return absl::StrCat("Highest<", type, ">()");
+  if (std::isinf(value)) return absl::StrCat(value > 0 ? "Highest<" : "Lowest<", type, ">()");
+  if (std::isnan(value)) return type + "(BitCast<f64>(0x7ff8000000000000ULL))";
+  if (value == 0 && std::signbit(value)) return type + "(-0.0)";
   return absl::StrFormat("%s(%.17g)", type, value);
 }
 
@@ -119,11 +121,15 @@ std::string Printer::Store(const Expr& target, const std::string& value) {
   return absl::Substitute(at.checked ? "$1.Write($0, $2);" : "$0[$1] = $2;", array, at.text, value);
 }
 
-std::string Printer::Accumulate(const Expr& target, const std::string& value, bool shared) {
-  const std::string array = Array(target.id);
-  const Position at = PositionOf(target);
-  return absl::Substitute("AddTo<$0>(c, $1, $2, $3);", shared, array,
-                          at.checked ? at.text : absl::StrCat("Offset{", at.text, "}"), value);
+std::string Printer::Accumulate(const Expr& statement, bool shared) {
+  const std::string value = Print(statement.args[1]);
+  const std::string array = Array(statement.args[0]->id);
+  const Position at = PositionOf(*statement.args[0]);
+  const std::string offset = at.checked ? at.text : absl::StrCat("Offset{", at.text, "}");
+  if (statement.site == kNone)
+    return absl::Substitute("AddTo<$0>(c, $1, $2, $3);", shared, array, offset, value);
+  return absl::Substitute("AddWider<$0, $1>($2, $3, $4, $5);", shared, statement.name == "Subtract",
+                          Site(statement.site), array, offset, value);
 }
 
 std::string Printer::PrintCall(const Expr& call) {

@@ -24,8 +24,8 @@ class Printer {
   std::string Print(const ExprPtr& expr);
   // A statement that stores `value` to the element `target`.
   std::string Store(const Expr& target, const std::string& value);
-  // The same with +=, atomic if other threads may add to the element too.
-  std::string Accumulate(const Expr& target, const std::string& value, bool shared);
+  // A kAccumulate, atomic if other threads may add to the element too.
+  std::string Accumulate(const Expr& statement, bool shared);
   // The parameters, after any of the caller's, and the returned value of a function for the terms
   // of a sum over a sliced row.
   std::pair<std::string, std::string> SlicedTerm(const Expr& sum);

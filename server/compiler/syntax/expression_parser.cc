@@ -133,6 +133,10 @@ absl::StatusOr<Syntax> ExpressionParser::Postfix() {
       RETURN_IF_ERROR(Arguments("]", node));
     } else if (Accept(".")) {
       ASSIGN_OR_RETURN(const std::string_view attribute, ExpectName());
+      if (Peek().text == "(") {
+        return Invalid(
+            "there are no modules and no methods; call a function by its name alone, as in sum(x)");
+      }
       node = Around(Syntax::kAttribute, attribute, std::move(node));
     } else {
       return node;

@@ -13,7 +13,7 @@ constexpr auto kKeywords = std::to_array<std::string_view>(
     {"and", "break", "elif", "else", "for", "if", "in", "not", "or"});
 
 constexpr LazyRE2 kNamePattern = {R"([A-Za-z_]\w*)"};
-constexpr LazyRE2 kSkipped = {R"([ \t\r\f]+|#[^\n]*|\\\r?\n)"};
+constexpr LazyRE2 kSkipped = {R"([ \t\r\f]+|#[^\r\n]*|\\\r?\n)"};
 
 struct Rule {
   Token::Kind kind;
@@ -33,10 +33,11 @@ bool IsKeyword(std::string_view text) {
   return std::ranges::find(kKeywords, text) != kKeywords.end();
 }
 
-int IndentOf(std::string_view line) {
-  int indent = 0;
+Indent IndentOf(std::string_view line) {
+  Indent indent;
   for (char c : line.substr(0, line.find_first_not_of(" \t"))) {
-    indent = c == '\t' ? indent / 8 * 8 + 8 : indent + 1;
+    indent.column = c == '\t' ? indent.column / 8 * 8 + 8 : indent.column + 1;
+    ++indent.characters;
   }
   return indent;
 }
@@ -53,7 +54,7 @@ absl::StatusOr<std::vector<Token>> Tokenize(std::string_view source) {
   }
   std::vector<Token> tokens;
   int brackets = 0;
-  int indent = IndentOf(source);
+  Indent indent = IndentOf(source);
   absl::string_view rest = source;
   while (!rest.empty()) {
     if (RE2::Consume(&rest, *kSkipped)) continue;
@@ -76,7 +77,7 @@ absl::StatusOr<std::vector<Token>> Tokenize(std::string_view source) {
     brackets += (text == "(" || text == "[") - (text == ")" || text == "]");
     tokens.push_back({IsKeyword(text) ? Token::kKeyword : rule->kind, text, indent});
   }
-  tokens.push_back({Token::kEnd, source.substr(source.size()), -1});
+  tokens.push_back({Token::kEnd, source.substr(source.size()), {-1, -1}});
   return tokens;
 }
 

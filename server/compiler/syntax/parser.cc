@@ -27,12 +27,14 @@ class StatementParser : public ExpressionParser {
     return all;
   }
 
+  // Where the statement that is being parsed starts.
+  size_t reached() const { return current_ - source_.data(); }
+
  private:
   // The text of the statement that is being parsed.
   std::string_view Current() const {
-    const size_t start = current_ - source_.data();
     const size_t end = source_.find_first_of(";\n", Peek().text.data() - source_.data());
-    return source_.substr(start, end - start);
+    return source_.substr(reached(), end - reached());
   }
 
   absl::Status Line(int depth, Statements& out) {
@@ -100,14 +102,20 @@ class StatementParser : public ExpressionParser {
     return statement;
   }
 
-  absl::Status Block(int header_indent, int depth, Statements& out) {
+  absl::Status Block(Indent header, int depth, Statements& out) {
     RETURN_IF_ERROR(Expect(":"));
-    if (Peek().kind != Token::kEnd && !Accept("\n")) return SimpleStatements(out);
-    const int indent = Peek().indent;
-    if (indent <= header_indent) return Unexpected("an indented block");
-    while (Peek().indent > header_indent) {
+    const bool one_line = Peek().kind != Token::kEnd && !Accept("\n");
+    if (one_line) {
+      RETURN_IF_ERROR(SimpleStatements(out));
+    }
+    const Indent indent = Peek().indent;
+    if (!one_line && indent.column <= header.column) return Unexpected("an indented block");
+    while (Peek().indent.column > header.column) {
       current_ = Peek().text.data();
-      if (Peek().indent != indent) return Invalid("the indentation matches no block");
+      if (one_line || Peek().indent.column != indent.column)
+        return Invalid("the indentation matches no block");
+      if (Peek().indent != indent || indent.characters <= header.characters)
+        return Invalid("the indentation mixes tabs and spaces");
       RETURN_IF_ERROR(Line(depth + 1, out));
     }
     return absl::OkStatus();
@@ -128,9 +136,12 @@ absl::StatusOr<Syntax> ParseExpression(std::string_view source) {
   return syntax;
 }
 
-absl::StatusOr<Statements> ParseStatements(std::string_view source) {
+absl::StatusOr<Statements> ParseStatements(std::string_view source, size_t& reached) {
   ASSIGN_OR_RETURN(std::vector<Token> tokens, Tokenize(source));
-  return StatementParser(std::move(tokens), source).All();
+  StatementParser parser(std::move(tokens), source);
+  absl::StatusOr<Statements> statements = parser.All();
+  reached = parser.reached();
+  return statements;
 }
 
 std::string Excerpt(std::string_view source) {

@@ -49,7 +49,9 @@ struct StatementSyntax {
 
 // Both refuse trees that are deeper than limits.h allows, so callers may recurse.
 absl::StatusOr<Syntax> ParseExpression(std::string_view source);
-absl::StatusOr<std::vector<StatementSyntax>> ParseStatements(std::string_view source);
+// A failure leaves in `reached` where in `source` its statement starts, if that is known.
+absl::StatusOr<std::vector<StatementSyntax>> ParseStatements(std::string_view source,
+                                                             size_t& reached);
 
 // `source` between backticks, on one line and shortened, for a message.
 std::string Excerpt(std::string_view source);
