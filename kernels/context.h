@@ -48,23 +48,25 @@ class Context {
     return (LoadRelaxed(&control->failed) | LoadRelaxed(&control->stop)) != 0;
   }
 
-  // Loops whose length no array bounds call this before each `steps` steps, and end on false.
-  REPRISE_INLINE bool Spend(u32 steps) {
-    spent_ += steps;
-    if (spent_ < kStepsBetweenPolls) return true;
+  // Loops call this before they do `work` operations, and end on false.
+  REPRISE_INLINE bool Spend(u32 work) {
+    spent_ += work;
+    return spent_ < kWorkBetweenPolls || Poll();
+  }
+  REPRISE_INLINE bool Poll() {
     const bool end = MustEnd();
-    spent_ = end ? kStepsBetweenPolls : 0;
+    spent_ = end ? kWorkBetweenPolls : 0;
     alarm |= end;
     return !end;
   }
 
   Control* const control;
   const Place place;
+  u32 weight = 0;  // the operations for one element of the running sweep; with 0 it runs to its end
   bool met_non_finite = false;  // this thread has set control->non_finite
   mutable bool alarm = false;   // this thread knows of a reason to end the replay, or the slice
 
  private:
-  static constexpr u32 kStepsBetweenPolls = 1 << 14;
   u32 spent_ = 0;
 };
 

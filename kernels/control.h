@@ -25,6 +25,11 @@ constexpr u64 kNoConditional = ~0ULL;
 // The values of reprise.v1.Reason.
 enum Reason : u32 { kUnfinished, kConverged, kCompleted, kMaxIterations, kNonFinite, kAborted };
 
+// How many operations a thread does before it looks whether the replay must end.
+constexpr u32 kWorkBetweenPolls = 1 << 18;
+// An expression with more operations than this is worth neither repeating nor unrolling.
+constexpr u32 kLightWork = 40;
+
 // All zero at the start of a replay.
 struct Control {
   // The host sets this to cut a pass short, so it stands apart from the words that the host reads.
@@ -69,6 +74,7 @@ struct LoopRecord {
   u32 logged;   // the latest sample went into the log
   i64 iterations;
   i64 total_iterations;
+  u32 abort_cause;  // counts the loop's abort messages from 1
 };
 
 // A kernel's one argument: addresses, sizes and parameter values. The first is the state's address.

@@ -9,11 +9,11 @@ namespace reprise::kernels {
 
 // body(first row, end)
 template <typename Body>
-REPRISE_INLINE void ForEachSlice(const Context& c, i64 rows, Body body) {
+REPRISE_INLINE void ForEachSlice(Context& c, i64 rows, Body body) {
   const i64 slices = (rows + kSliceRows - 1) / kSliceRows;
   const i64 end = ShareStart(c.place.blocks, slices, c.place.block + 1) * kSliceRows;
-  for (i64 first = ShareStart(c.place.blocks, slices, c.place.block) * kSliceRows; first < end;
-       first += kSliceRows)
+  for (i64 first = ShareStart(c.place.blocks, slices, c.place.block) * kSliceRows;
+       first < end && c.Spend(kSliceRows * c.weight); first += kSliceRows)
     body(first, Minimum(first + kSliceRows, rows));
 }
 

@@ -29,7 +29,6 @@ class Accumulator {
   // In a resident kernel. Once, like Publish.
   REPRISE_INLINE auto Total() { return R::Result(Collapse()); }
 
- private:
   REPRISE_INLINE typename R::State Collapse() {
 #pragma GCC unroll 4
     for (int width = kStrip / 2; width > 0; width /= 2) {
@@ -39,14 +38,40 @@ class Accumulator {
     return states_[0];
   }
 
+ private:
   typename R::State states_[kStrip];
+};
+
+// Three plain sums vectorise better than a choice for each term.
+template <>
+class Accumulator<Norm<f64>> {
+ public:
+  REPRISE_INLINE void Add(Solo team, f64 term, i64) {
+    plain_.Add(team, Square(term), 0);
+    down_.Add(team, Square(term * R::kDown), 0);
+    up_.Add(team, Square(term * R::kUp), 0);
+  }
+  REPRISE_INLINE void Publish(const Context& c, u64 partials) {
+    Pointer<Squares>(partials)[c.place.block] = Collapse();
+  }
+  REPRISE_INLINE f64 Total() { return R::Result(Collapse()); }
+
+ private:
+  using R = Norm<f64>;
+  REPRISE_INLINE Squares Collapse() {
+    const f64 plain = plain_.Collapse();
+    if (plain > R::kHuge) return {plain, down_.Collapse()};
+    return {plain, plain < 1 / R::kHuge ? -up_.Collapse() : 0};
+  }
+
+  Accumulator<Sum<f64>> plain_, down_, up_;
 };
 
 // A resident kernel runs in one thread, which has nobody to wait for.
 struct Meeting {
   REPRISE_INLINE Meeting(u64, u32) {}
   REPRISE_INLINE u32 count() const { return 0; }
-  template <typename... Accumulators>
+  template <bool kPublishes, typename... Accumulators>
   REPRISE_INLINE bool Join(bool alarm, Accumulators&...) const {
     return alarm;
   }
@@ -78,40 +103,54 @@ REPRISE_INLINE void Strips(i64 begin, i64 end, Body body) {
   }
 }
 
+// body(first, end) for pieces of whole strips, between which it polls. False if it ended early.
 template <typename Body>
-REPRISE_INLINE void ForEach(const Context& c, i64 count, Body body) {
-  Strips(ShareStart(c.place.blocks, count, c.place.block),
-         ShareStart(c.place.blocks, count, c.place.block + 1), body);
+REPRISE_INLINE bool Pieces(Context& c, i64 begin, i64 end, Body body) {
+  const i64 length = (kWorkBetweenPolls / kStrip / (c.weight + 1) + 1) * kStrip;
+  for (; begin < end; begin += length) {
+    const i64 count = Minimum(end - begin, length);
+    if (!c.Spend(count * c.weight)) return false;
+    body(begin, begin + count);
+  }
+  return true;
 }
 
 template <typename Body>
-REPRISE_INLINE void ForEachCell(const Context& c, i64 rows, i64 columns, Body body) {
+REPRISE_INLINE void ForEach(Context& c, i64 count, Body body) {
+  Pieces(c, ShareStart(c.place.blocks, count, c.place.block),
+         ShareStart(c.place.blocks, count, c.place.block + 1),
+         [&](i64 begin, i64 end) { Strips(begin, end, body); });
+}
+
+template <typename Body>
+REPRISE_INLINE void ForEachCell(Context& c, i64 rows, i64 columns, Body body) {
   const i64 begin = ShareStart(c.place.blocks, rows * columns, c.place.block);
   const i64 end = ShareStart(c.place.blocks, rows * columns, c.place.block + 1);
   if (begin == end) return;
   for (i64 row = begin / columns; row * columns < end; ++row) {
     const i64 start = row * columns;
-    Strips(Maximum<i64>(begin - start, 0), Minimum(end - start, columns),
-           [&](i64 column, Solo team) { body(start + column, row, column, team); });
+    const auto piece = [&](i64 first, i64 last) {
+      Strips(first, last, [&](i64 column, Solo team) { body(start + column, row, column, team); });
+    };
+    if (!Pieces(c, Maximum<i64>(begin - start, 0), Minimum(end - start, columns), piece)) return;
   }
 }
 
-template <bool kUnbounded, typename Body>
+template <typename Body>
 REPRISE_INLINE void ForEachItem(Context& c, u64 count, Body body) {
   const u64 end = ShareStart(c.place.blocks, count, c.place.block + 1);
-  for (u64 e = ShareStart(c.place.blocks, count, c.place.block);
-       e < end && (!kUnbounded || c.Spend(1)); ++e)
+  for (u64 e = ShareStart(c.place.blocks, count, c.place.block); e < end && c.Spend(c.weight); ++e)
     body(static_cast<i64>(e), Solo());
 }
 
-template <bool kUnbounded, typename Body>
+template <typename Body>
 REPRISE_INLINE void ForEachTeam(Context& c, u64 count, int, Body body) {
-  ForEachItem<kUnbounded>(c, count, body);
+  ForEachItem(c, count, body);
 }
 
 template <typename Index, typename Body>
 REPRISE_INLINE void ForEachSegment(Context& c, i64 count, int, const Index*, Body body) {
-  ForEachItem<false>(c, count, body);
+  ForEachItem(c, count, body);
 }
 
 // Shares have about the same number of rows plus entries.
@@ -130,12 +169,13 @@ REPRISE_INLINE void ForEachRow(Context& c, i64 count, int, Rows<Index> rows, Bod
     }
     return low;
   };
-  for (i64 row = first_row(c.place.block), end = first_row(c.place.block + 1); row < end; ++row)
+  for (i64 row = first_row(c.place.block), end = first_row(c.place.block + 1);
+       row < end && c.Spend(c.weight); ++row)
     body(row, Solo());
 }
 
 template <typename R, typename Term>
-REPRISE_INLINE void ScanTotals(const Context& c, i64 count, u64 totals, Term term) {
+REPRISE_INLINE void ScanTotals(Context& c, i64 count, u64 totals, Term term) {
   if (c.place.block == c.place.blocks - 1) return;  // nothing comes after the last chunk
   Accumulator<R> total;
   ForEach(c, count, [&](i64 e, Solo team) { total.Add(team, term(e), 0); });
@@ -143,12 +183,11 @@ REPRISE_INLINE void ScanTotals(const Context& c, i64 count, u64 totals, Term ter
 }
 
 template <typename R, bool kExclusive, typename Term, typename Store>
-REPRISE_INLINE void Scan(const Context& c, i64 count, u64 totals, int chunks, Term term,
-                         Store store) {
+REPRISE_INLINE void Scan(Context& c, i64 count, u64 totals, int chunks, Term term, Store store) {
   for (int chunk = c.place.block; chunk < chunks; chunk += c.place.blocks) {
     auto before = Finish<R>(totals, chunk);
     for (i64 e = ShareStart(chunks, count, chunk), end = ShareStart(chunks, count, chunk + 1);
-         e < end; ++e) {
+         e < end && c.Spend(c.weight); ++e) {
       const auto through = R::Combine(before, term(e));
       store(e, kExclusive ? before : through);
       before = through;

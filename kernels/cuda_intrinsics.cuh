@@ -26,25 +26,48 @@ __device__ __forceinline__ unsigned ExchangeRelaxed(unsigned* word, unsigned val
 }
 
 // A slot is two words on a multiple of 16 bytes. Each has half of `word` below the tag, so it does
-// not matter whether they arrive together. What the poster could see, whoever awaited it can.
+// not matter whether they arrive together. With kOrders on both sides, what the poster could see,
+// whoever awaited it can.
+template <bool kOrders>
 __device__ __forceinline__ void Post(unsigned long long* slot, unsigned long long word,
                                      unsigned tag) {
   const unsigned long long mark = static_cast<unsigned long long>(tag) << 32;
-  asm volatile("st.release.gpu.v2.u64 [%0], {%1, %2};" ::"l"(slot), "l"(mark | (word & 0xffffffff)),
-               "l"(mark | word >> 32)
-               : "memory");
-}
-// Waits for `tag`, but for its lowest bit, which it takes from the poster.
-__device__ __forceinline__ unsigned long long Await(const unsigned long long* slot, unsigned& tag) {
-  unsigned long long low, high;
-  do {
-    asm volatile("ld.acquire.gpu.v2.u64 {%0, %1}, [%2];"
-                 : "=l"(low), "=l"(high)
-                 : "l"(slot)
+  const unsigned long long low = mark | (word & 0xffffffff), high = mark | word >> 32;
+  if constexpr (kOrders) {
+    asm volatile("st.release.gpu.v2.u64 [%0], {%1, %2};" ::"l"(slot), "l"(low), "l"(high)
                  : "memory");
-  } while (low >> 33 != tag / 2 || high >> 33 != tag / 2);
+  } else {
+    asm volatile("st.relaxed.gpu.v2.u64 [%0], {%1, %2};" ::"l"(slot), "l"(low), "l"(high)
+                 : "memory");
+  }
+}
+// Waits for `tag` in one poster's slots, which are `stride` words apart, but for its lowest bit,
+// which it takes from the poster. The loads of one poll are in flight together.
+template <bool kOrders, int kCount>
+__device__ __forceinline__ void Await(const unsigned long long* slots, unsigned stride,
+                                      unsigned long long (&words)[kCount], unsigned& tag) {
+  unsigned long long low, high;
+  for (bool all = false; !all;) {
+    all = true;
+#pragma unroll
+    for (int k = 0; k < kCount; ++k) {
+      const unsigned long long* const slot = slots + k * stride;
+      if (kOrders && k == kCount - 1) {
+        asm volatile("ld.acquire.gpu.v2.u64 {%0, %1}, [%2];"
+                     : "=l"(low), "=l"(high)
+                     : "l"(slot)
+                     : "memory");
+      } else {
+        asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];"
+                     : "=l"(low), "=l"(high)
+                     : "l"(slot)
+                     : "memory");
+      }
+      all &= (low >> 33 == tag / 2) & (high >> 33 == tag / 2);
+      words[k] = high << 32 | (low & 0xffffffff);
+    }
+  }
   tag = low >> 32;
-  return high << 32 | (low & 0xffffffff);
 }
 
 #endif

@@ -3,6 +3,10 @@
 // A block arrives by posting its partial results, each word beside the number of the meeting. Every
 // block then awaits all of those, and combines them in the same order. So there is no counter to
 // wait for first, and all threads get the same bits.
+//
+// Only a barrier that *publishes* makes earlier stores visible to other blocks, which costs a
+// fence. Any barrier keeps a later store from an earlier load: a load has its value before
+// __syncthreads lets the block post.
 #pragma once
 
 #include "kernels/cuda_sweeps.cuh"
@@ -38,6 +42,14 @@ REPRISE_INLINE void FromWords(const u64* words, Candidate<T>& state) {
   FromWords(words, state.value);
   FromWords(words + 1, state.at);
 }
+REPRISE_INLINE void ToWords(Squares state, u64* words) {
+  ToWords(state.plain, words);
+  ToWords(state.scaled, words + 1);
+}
+REPRISE_INLINE void FromWords(const u64* words, Squares& state) {
+  FromWords(words, state.plain);
+  FromWords(words + 1, state.scaled);
+}
 
 // Numbers of meetings start again with each launch, so they cannot wrap.
 REPRISE_INLINE void ClearSlots(u64 slots, i64 words) {
@@ -52,7 +64,7 @@ class Meeting {
   REPRISE_INLINE u32 count() const { return count_; }
 
   // All threads of the grid call it. Each leaves with the totals, and with whether any had `alarm`.
-  template <typename... R>
+  template <bool kPublishes, typename... R>
   REPRISE_INLINE bool Join(bool alarm, Accumulator<R>&... totals) {
     alarm = JoinBlock(alarm, totals...);
     if (gridDim.x == 1) return alarm;
@@ -67,14 +79,13 @@ class Meeting {
       u64 mine = 0;
 #pragma unroll
       for (int k = 0; k < kWords; ++k) mine = threadIdx.x == k ? words[k] : mine;
-      Post(slots + (threadIdx.x * gridDim.x + blockIdx.x) * 2, mine, 2 * count_ + alarm);
+      Post<kPublishes>(slots + (threadIdx.x * gridDim.x + blockIdx.x) * 2, mine,
+                       2 * count_ + alarm);
     }
     ((totals.state = R::Identity()), ...);
     u32 tag = 2 * count_;
     if (threadIdx.x < gridDim.x) {
-#pragma unroll
-      for (int k = 0; k < kWords; ++k)
-        words[k] = Await(slots + (k * gridDim.x + threadIdx.x) * 2, tag);
+      Await<kPublishes>(slots + threadIdx.x * 2, gridDim.x * 2, words, tag);
       at = words;
       ((FromWords(at, totals.state), at += kWordsOf<R>), ...);
     }

@@ -34,9 +34,10 @@ struct alignas(sizeof(T) * kWidth) Pack {
 
 // load(first, count), then body(element, team) for each, then store(first, count).
 template <int kWidth, typename Load, typename Body, typename Store>
-REPRISE_INLINE void ForEachPack(i64 count, Load load, Body body, Store store) {
+REPRISE_INLINE void ForEachPack(Context& c, i64 count, Load load, Body body, Store store) {
 #pragma unroll 1
-  for (i64 e = i64{GridThread()} * kWidth; e < count; e += i64{GridSize()} * kWidth) {
+  for (i64 e = i64{GridThread()} * kWidth; e < count && c.Spend(kWidth * c.weight);
+       e += i64{GridSize()} * kWidth) {
     const int taken = Minimum<i64>(count - e, kWidth);
     load(e, taken);
 #pragma unroll
@@ -49,13 +50,14 @@ REPRISE_INLINE void ForEachPack(i64 count, Load load, Body body, Store store) {
 
 // The same with body(element, row, column, team).
 template <int kWidth, typename Load, typename Body, typename Store>
-REPRISE_INLINE void ForEachPack(i64 rows, i64 columns, Load load, Body body, Store store) {
+REPRISE_INLINE void ForEachPack(Context& c, i64 rows, i64 columns, Load load, Body body,
+                                Store store) {
   if (columns == 0) return;
   const Cell step = Cell::At(GridSize() * kWidth, columns);
   Cell next = Cell::At(GridThread() * kWidth, columns);
   Cell cell = next;
   ForEachPack<kWidth>(
-      rows * columns,
+      c, rows * columns,
       [&](i64 e, int taken) {
         cell = next;
         next.Advance(step, columns);

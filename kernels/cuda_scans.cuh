@@ -87,7 +87,7 @@ REPRISE_INLINE void ForEachSegment(Context& c, i64 count, int lanes, const Index
     return lanes <= kWarp &&
            static_cast<u64>(offsets[s + 1]) - static_cast<u64>(offsets[s]) > 128ULL * lanes;
   };
-  ForEachTeam<false>(c, count, lanes, [&](i64 s, auto team) {
+  ForEachTeam(c, count, lanes, [&](i64 s, auto team) {
     if (!is_long(s)) body(s, team);
   });
   // Neighbouring segments go to different blocks, since long ones tend to come together.

@@ -20,9 +20,17 @@ REPRISE_INLINE Share ShareOf(i64 count, i64 each) {
 
 // body(element, team)
 template <typename Body>
-REPRISE_INLINE void ForEachIn(Share share, Body body) {
+REPRISE_INLINE void ForEachIn(Context& c, Share share, Body body) {
 #pragma unroll 1
-  for (i64 e = share.begin + threadIdx.x; e < share.end; e += blockDim.x) body(e, Solo());
+  for (i64 e = share.begin + threadIdx.x; e < share.end && c.Spend(c.weight); e += blockDim.x)
+    body(e, Solo());
+}
+
+// Each thread copies the elements that it has in ForEachIn.
+template <typename T>
+REPRISE_INLINE void CopyShare(T* target, const T* source, Share share) {
+#pragma unroll 1
+  for (i64 e = share.begin + threadIdx.x; e < share.end; e += blockDim.x) target[e] = source[e];
 }
 
 // Copies the share of `array` to that byte of shared memory, and returns what stands for the array
@@ -32,7 +40,7 @@ REPRISE_INLINE T* Keep(const T* array, i64 place, Share share) {
   extern __shared__ u64 kept_words[];
   if (place < 0) return const_cast<T*>(array);
   T* const kept = Pointer<T>(reinterpret_cast<u64>(kept_words) + place - share.begin * sizeof(T));
-  ForEachIn(share, [&](i64 e, Solo) { kept[e] = array[e]; });
+  CopyShare(kept, array, share);
   return kept;
 }
 
@@ -53,7 +61,7 @@ REPRISE_INLINE Slices<Column, T> Keep(Slices<Column, T> matrix, i64 place, Share
 
 template <typename T>
 REPRISE_INLINE void PutBack(T* array, const T* kept, Share share) {
-  if (kept != array) ForEachIn(share, [&](i64 e, Solo) { array[e] = kept[e]; });
+  if (kept != array) CopyShare(array, kept, share);
 }
 
 }  // namespace reprise::kernels

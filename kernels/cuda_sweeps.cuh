@@ -21,9 +21,24 @@ template <typename T>
 REPRISE_INLINE Candidate<T> ShuffleXor(u32 mask, Candidate<T> state, int distance) {
   return {ShuffleXor(mask, state.value, distance), ShuffleXor(mask, state.at, distance)};
 }
+REPRISE_INLINE Squares ShuffleXor(u32 mask, Squares state, int distance) {
+  return {ShuffleXor(mask, state.plain, distance), ShuffleXor(mask, state.scaled, distance)};
+}
+
+// Both partners combine in the same order, so all `count` lanes end with the same bits.
+template <typename R>
+REPRISE_INLINE typename R::State Butterfly(u32 mask, int count, typename R::State mine) {
+  for (int distance = count / 2; distance > 0; distance /= 2) {
+    const auto other = ShuffleXor(mask, mine, distance);
+    const bool upper = !R::kCommutes && (threadIdx.x & distance) != 0;
+    mine = R::Combine(upper ? other : mine, upper ? mine : other);
+  }
+  return mine;
+}
 
 // An aligned group of 2 to 32 threads of a warp.
 struct Lanes {
+  static constexpr bool kAlone = false;
   int count;
   REPRISE_INLINE int lane() const { return threadIdx.x & (count - 1); }
   REPRISE_INLINE int size() const { return count; }
@@ -35,19 +50,16 @@ struct Lanes {
     return lane() == 0;
   }
   REPRISE_INLINE bool Any(bool mine) const { return __any_sync(mask(), mine); }
-  // Both partners combine in the same order, so all lanes end with the same bits.
+  // A mask that is known only at run time adds a MATCH to each shuffle.
   template <typename R>
   REPRISE_INLINE typename R::State Combine(typename R::State mine) const {
-    for (int distance = count / 2; distance > 0; distance /= 2) {
-      const auto other = ShuffleXor(mask(), mine, distance);
-      const bool upper = !R::kCommutes && (threadIdx.x & distance) != 0;
-      mine = R::Combine(upper ? other : mine, upper ? mine : other);
-    }
-    return mine;
+    return count == kWarp ? Butterfly<R>(kWholeWarp, kWarp, mine)
+                          : Butterfly<R>(mask(), count, mine);
   }
 };
 
 struct Block {
+  static constexpr bool kAlone = false;
   REPRISE_INLINE int lane() const { return threadIdx.x; }
   REPRISE_INLINE int size() const { return blockDim.x; }
   REPRISE_INLINE bool Commits() const {
@@ -101,9 +113,9 @@ REPRISE_INLINE u32 GridSize() { return gridDim.x * blockDim.x; }
 
 // body(element, team), for elements without a fold.
 template <typename Body>
-REPRISE_INLINE void ForEach(const Context&, i64 count, Body body) {
+REPRISE_INLINE void ForEach(Context& c, i64 count, Body body) {
 #pragma unroll 1
-  for (i64 e = GridThread(); e < count; e += GridSize()) body(e, Solo());
+  for (i64 e = GridThread(); e < count && c.Spend(c.weight); e += GridSize()) body(e, Solo());
 }
 
 // A position in rows of `columns`, which moves without dividing.
@@ -125,33 +137,41 @@ struct Cell {
 
 // body(element, row, column, team)
 template <typename Body>
-REPRISE_INLINE void ForEachCell(const Context&, i64 rows, i64 columns, Body body) {
+REPRISE_INLINE void ForEachCell(Context& c, i64 rows, i64 columns, Body body) {
   if (columns == 0) return;
   const Cell step = Cell::At(GridSize(), columns);
   Cell cell = Cell::At(GridThread(), columns);
-  for (i64 e = GridThread(); cell.row < rows; e += GridSize(), cell.Advance(step, columns))
+  for (i64 e = GridThread(); cell.row < rows && c.Spend(c.weight);
+       e += GridSize(), cell.Advance(step, columns))
     body(e, cell.row, cell.column, Solo());
 }
 
-// body(element, team). kUnbounded says that no array bounds the count.
-template <bool kUnbounded, typename Body, typename Team = Solo>
+// body(element, team), where a team shares each element.
+template <typename Body, typename Team = Solo>
 REPRISE_INLINE void ForEachItem(Context& c, u64 count, Body body, Team team = {}) {
+  // A team ends together, so it counts apart from its folds, in which the lanes differ.
+  u32 spent = 0;
 #pragma unroll 1
   for (u64 e = GridThread() / team.size(); e < count; e += GridSize() / team.size()) {
-    if (kUnbounded && team.Any(!c.Spend(1))) break;
+    if constexpr (Team::kAlone) {
+      if (!c.Spend(c.weight)) break;
+    } else if ((spent += c.weight) >= kWorkBetweenPolls) {
+      if (team.Any(!c.Poll())) break;
+      spent = 0;
+    }
     body(static_cast<i64>(e), team);
   }
 }
 
-// The same, where `lanes` threads share each element.
-template <bool kUnbounded, typename Body>
+// The same, with teams of `lanes` threads.
+template <typename Body>
 REPRISE_INLINE void ForEachTeam(Context& c, u64 count, int lanes, Body body) {
   if (lanes == 1) {
-    ForEachItem<kUnbounded>(c, count, body);
+    ForEachItem(c, count, body);
   } else if (lanes <= kWarp) {
-    ForEachItem<kUnbounded>(c, count, body, Lanes{lanes});
+    ForEachItem(c, count, body, Lanes{lanes});
   } else {
-    ForEachItem<kUnbounded>(c, count, body, Block());
+    ForEachItem(c, count, body, Block());
   }
 }
 
@@ -160,7 +180,7 @@ template <typename Index, typename Body>
 REPRISE_INLINE void ForEachRow(Context& c, i64 count, int lanes, Rows<Index> rows, Body body) {
 #pragma unroll 1
   for (i64 k = blockIdx.x; k < rows.long_count; k += gridDim.x) body(rows.long_rows[k], Block());
-  ForEachTeam<false>(c, count, lanes, [&](i64 row, auto team) {
+  ForEachTeam(c, count, lanes, [&](i64 row, auto team) {
     if (ReadOnly(rows.offsets + row + 1) - ReadOnly(rows.offsets + row) <= rows.threshold)
       body(row, team);
   });
@@ -172,10 +192,10 @@ REPRISE_INLINE void SumPieces(Context& c, const Piece* pieces, i64 count, typena
                               Term term) {
   const auto sum = [&](i64 k, Lanes team) {
     const Piece piece = pieces[k];
-    const auto total = FoldRow<R, i32>(team, piece.begin, piece.end, term);
+    const auto total = FoldRow<R, i32>(c, team, piece.begin, piece.end, term);
     if (team.lane() == 0) sums[piece.slot] = total;
   };
-  ForEachItem<false>(c, count, sum, Lanes{kWarp});
+  ForEachItem(c, count, sum, Lanes{kWarp});
 }
 
 }  // namespace reprise::kernels

@@ -17,8 +17,8 @@ REPRISE_INLINE void BeginSlice(const Context& c, i64 nanoseconds) {
   c.control->deadline = owes_pause ? 0 : DeviceClock() + nanoseconds;
 }
 
-REPRISE_INLINE void Jump(const Context& c, u32 segment) {
-  c.control->pc = c.MustEnd() ? kFinished : segment;
+REPRISE_INLINE void Jump(const Context& c, u32 segment, bool stoppable) {
+  c.control->pc = stoppable && c.MustEnd() ? kFinished : segment;
 }
 
 // Both set the conditional node around the segments [first, last], and run even when their own
@@ -40,6 +40,8 @@ struct LoopSpec {
   u32 after;
   Reason at_cap;
   bool may_fail;
+  // Where it would stop the loop, it decides nothing, and goes on at `after` to the restart.
+  bool provisional;
 };
 
 // What a check must know beside its own expressions.
@@ -51,15 +53,14 @@ struct News {
 };
 
 // Outside a resident kernel. A check is on every pass's critical path, so it reads all this at
-// once, before it computes anything. A failure in the check itself ends the replay at the next
-// exit.
+// once, before it computes anything.
 REPRISE_INLINE News ReadNews(const Context& c) {
   return {c.MustEnd(), LoadRelaxed(&c.control->non_finite) != 0,
           DeviceClock() >= c.control->deadline, c.control->log_used};
 }
 REPRISE_INLINE void Advance(const Context& c, const News& news, u32 pc) {
   c.control->log_used = news.log_used;
-  c.control->pc = pc;
+  c.control->pc = c.alarm ? kFinished : pc;  // the check itself may have failed
 }
 
 // Any threads may run it, with the same news. The leading one records it.
@@ -68,18 +69,23 @@ class Check {
   REPRISE_INLINE Check(Context& c, News& news, const LoopSpec& loop, bool after_pass)
       : c_(c), news_(news), loop_(loop), after_pass_(after_pass) {}
 
-  // Neither is called until min_iterations are done.
-  REPRISE_INLINE void Decide(bool until, bool abort, bool at_cap) {
+  // Neither is called until min_iterations are done. `abort` is 0, or the cause.
+  REPRISE_INLINE void Decide(bool until, u32 abort, bool at_cap, bool nan_monitor) {
     if (news_.ending) return;
-    reason_ = until ? kConverged : abort ? kAborted : at_cap ? loop_.at_cap : kUnfinished;
-    if (!news_.non_finite && !c_.met_non_finite) return;
-    reason_ = kNonFinite;
-    c_.met_non_finite = false;
-    if (c_.place.leads()) StoreRelaxed(&c_.control->non_finite, 0);
+    reason_ = until ? kConverged : abort != 0 ? kAborted : at_cap ? loop_.at_cap : kUnfinished;
+    abort_cause_ = abort;
+    if (nan_monitor && (reason_ == kConverged || reason_ == kCompleted)) reason_ = kNonFinite;
+    if (news_.non_finite || c_.met_non_finite) {
+      reason_ = kNonFinite;
+      c_.met_non_finite = false;
+      if (c_.place.leads()) StoreRelaxed(&c_.control->non_finite, 0);
+    }
+    restarts_ = loop_.provisional && stopped();
+    if (restarts_) reason_ = kUnfinished;
   }
   template <int kCount>
   REPRISE_INLINE void Sample(bool due, const u64 (&words)[kCount]) {
-    if (news_.ending) return;
+    if (news_.ending || restarts_) return;
     const bool log = due || stopped();
     if (c_.place.leads()) {
       for (int k = 0; k < kCount; ++k) {
@@ -99,18 +105,20 @@ class Check {
   // The next program counter, which is kPaused if the slice is over.
   REPRISE_INLINE u32 Route(i64 iterations) const {
     const bool failed = reason_ >= kMaxIterations && !loop_.may_fail;
-    const u32 next = failed ? kFinished : stopped() ? loop_.after : loop_.body;
+    const bool leaves = stopped() || restarts_;
+    const u32 next = failed ? kFinished : leaves ? loop_.after : loop_.body;
     const bool pause =
-        next != kFinished && (news_.log_used > loop_.log_limit || (news_.late && !stopped()));
+        next != kFinished && (news_.log_used > loop_.log_limit || (news_.late && !leaves));
     if (c_.place.leads()) {
       if (!after_pass_) record().entered = 1;
       if (!after_pass_ || sampled_) record().sampled = sampled_;
       record().reason = reason_;
       record().iterations = iterations;
       if (after_pass_) Count(&record().total_iterations);
+      if (reason_ == kAborted) record().abort_cause = abort_cause_;
       if (failed) c_.control->failed_loop = loop_.id + 1;
       if (pause) c_.control->resume = next;
-      if (pause) c_.control->between_passes = !stopped();
+      if (pause) c_.control->between_passes = !leaves;
     }
     return news_.ending ? kFinished : pause ? kPaused : next;
   }
@@ -123,6 +131,8 @@ class Check {
   const LoopSpec loop_;
   const bool after_pass_;
   Reason reason_ = kUnfinished;
+  u32 abort_cause_ = 0;
+  bool restarts_ = false;
   bool sampled_ = false;
 };
 

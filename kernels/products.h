@@ -62,11 +62,11 @@ REPRISE_INLINE void RepackRow(Slices<Column, T> matrix, i64 row, const T* values
 
 // FoldRow, where the sums over a long row's pieces are in `pieces`.
 template <typename R, typename Team, typename Term>
-REPRISE_INLINE auto FoldSplitRow(const typename R::State* pieces, Team team, i32 begin, i32 end,
-                                 Term term) {
-  if (end - begin <= kPieceEntries) return FoldRow<R, i32>(team, begin, end, term);
+REPRISE_INLINE auto FoldSplitRow(Context& c, const typename R::State* pieces, Team team, i32 begin,
+                                 i32 end, Term term) {
+  if (end - begin <= kPieceEntries) return FoldRow<R, i32>(c, team, begin, end, term);
   const i32 first = begin / kPieceEntries;
-  return FoldRow<R, i32>(team, first, (end - 1) / kPieceEntries + 1,
+  return FoldRow<R, i32>(c, team, first, (end - 1) / kPieceEntries + 1,
                          [&](i32 window) { return pieces[2 * window + (window == first)]; });
 }
 

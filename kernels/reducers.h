@@ -35,6 +35,39 @@ struct Max : Plain<T> {
   REPRISE_INLINE static T Combine(T a, T b) { return Maximum(a, b); }
 };
 
+// A sum of squares. Beside the plain sum is a scaled one, for when that has overflowed or
+// underflowed: of the huge terms, scaled down, if there are any, and else minus that of all terms,
+// scaled up.
+struct Squares {
+  f64 plain;
+  f64 scaled;
+};
+
+template <typename>
+struct Norm {
+  using State = Squares;
+  static constexpr bool kCommutes = true;
+  static constexpr f64 kUp = 0x1p600;
+  static constexpr f64 kDown = 0x1p-600;
+  static constexpr f64 kHuge = 0x1p900;  // of a square
+  REPRISE_INLINE static State Identity() { return {0, 0}; }
+  REPRISE_INLINE static State Lift(f64 term, i64) {
+    const f64 square = Square(term);
+    return {square, square > kHuge ? Square(term * kDown) : -Square(term * kUp)};
+  }
+  REPRISE_INLINE static State Combine(State a, State b) {
+    const bool alike = (a.scaled > 0) == (b.scaled > 0);
+    return {a.plain + b.plain, alike ? a.scaled + b.scaled : a.scaled > 0 ? a.scaled : b.scaled};
+  }
+  REPRISE_INLINE static f64 Result(State sums) {
+    const bool huge = sums.plain == Highest<f64>();
+    const bool tiny = sums.plain < 1 / kHuge;
+    return REPRISE_MATH(sqrt)(huge || tiny ? Abs(sums.scaled) + 0.0 : sums.plain) * (huge   ? kUp
+                                                                                     : tiny ? kDown
+                                                                                            : 1);
+  }
+};
+
 template <typename T>
 struct Candidate {
   T value;
@@ -72,6 +105,7 @@ REPRISE_INLINE i64 Found(const Context& c, u32 site, i64 at) {
 
 // A team is the threads that share one element. This one is a thread alone; the GPU has others.
 struct Solo {
+  static constexpr bool kAlone = true;
   int slot = 0;  // on a CPU: which lane of a vector the element is in
   REPRISE_INLINE int lane() const { return 0; }
   REPRISE_INLINE int size() const { return 1; }
@@ -84,28 +118,55 @@ struct Solo {
   }
 };
 
-// Reduces term(k) over [begin, end) within one element. All of the team call it, and get the
-// result.
-template <typename R, typename Team, typename Term>
+// Combines this thread's part of term(k), for k below `count`, into `state`.
+template <typename R, bool kLight, typename Count, typename Team, typename Term>
+REPRISE_INLINE void FoldLane(typename R::State& state, Team team, Count count, Term term) {
+  if constexpr (Team::kAlone || !kLight) {
+    for (Count k = team.lane(); k < count; k += team.size()) state = R::Combine(state, term(k));
+  } else {
+    // The compiler does not unroll a loop whose stride it does not know, so each load would wait
+    // for the one before. Past the end, a term is taken again for nothing, which needs no branch.
+    constexpr int kInFlight = 4;
+    const Count stride = team.size();
+#pragma unroll 1
+    for (Count k = team.lane(); k < count; k += kInFlight * stride) {
+      typename R::State terms[kInFlight];
+#pragma unroll
+      for (int j = 0; j < kInFlight; ++j)
+        terms[j] = term(j * stride < count - k ? k + j * stride : k);
+#pragma unroll
+      for (int j = 0; j < kInFlight; ++j)
+        state = j * stride < count - k ? R::Combine(state, terms[j]) : state;
+    }
+  }
+}
+
+// Reduces term(k), of kWork operations, over [begin, end) within one element. All of the team call
+// it, and get the result.
+template <typename R, u32 kWork, typename Team, typename Term>
 REPRISE_INLINE auto Fold(Context& c, Team team, i64 begin, i64 end, Term term) {
-  constexpr u32 kChunk = 4096;
+  constexpr u32 kChunk = kWorkBetweenPolls / kWork;
   auto state = R::Identity();
   for (u64 left = Length(begin, end); left > 0;) {
     const u32 count = Minimum<u64>(left, kChunk * team.size());
-    if (!c.Spend(Minimum(count, kChunk))) break;
-    for (u32 k = team.lane(); k < count; k += team.size())
-      state = R::Combine(state, R::Lift(term(begin + k), begin + k));
+    if (!c.Spend(Minimum(count, kChunk) * kWork)) break;
+    FoldLane<R, kWork <= kLightWork>(state, team, count,
+                                     [&](u32 k) { return R::Lift(term(begin + k), begin + k); });
     begin += count;
     left -= count;
   }
   return R::Result(team.template Combine<R>(state));
 }
 
-// The same over a sparse row, counted in the matrix's own index type.
+// The same for light terms over a sparse row, counted in the matrix's own index type.
 template <typename R, typename Index, typename Team, typename Term>
-REPRISE_INLINE auto FoldRow(Team team, Index begin, Index end, Term term) {
+REPRISE_INLINE auto FoldRow(Context& c, Team team, Index begin, Index end, Term term) {
+  using Count = decltype(Unsigned(begin));
   auto state = R::Identity();
-  for (Index k = begin + team.lane(); k < end; k += team.size()) state = R::Combine(state, term(k));
+  const Count count = end - begin;
+  if (c.Spend(Minimum<Count>(count, kWorkBetweenPolls)))
+    FoldLane<R, true>(state, team, count,
+                      [&](Count k) { return term(static_cast<Index>(begin + k)); });
   return team.template Combine<R>(state);
 }
 

@@ -24,9 +24,9 @@ class Resident : public Context {
         news_{false, false, false, control->log_used} {}
 
   // A barrier, after which each accumulator has its total.
-  template <typename... R>
+  template <bool kPublishes, typename... R>
   REPRISE_INLINE void Meet(Accumulator<R>&... totals) {
-    heard_ = meeting_.Join(alarm || met_non_finite, totals...);
+    heard_ = meeting_.Join<kPublishes>(alarm || met_non_finite, totals...);
   }
 
   // Before a check's last barrier.
@@ -37,17 +37,18 @@ class Resident : public Context {
     if (heard_) {
       Accumulator<AnyBits> any;
       any.Add(Solo(), u32{MustEnd()} | u32{met_non_finite} << 1 | u32{Late()} << 2, 0);
-      meeting_.Join(false, any);
+      meeting_.Join<false>(false, any);
       bits = any.Total();
       heard_ = alarm = false;
     }
     return news_ = {(bits & 1) != 0, (bits & 2) != 0, (bits & 4) != 0, news_.log_used};
   }
 
-  // By one thread, after a last barrier.
-  REPRISE_INLINE void Leave(u32 pc) const {
+  // By one thread, after a last barrier that publishes.
+  REPRISE_INLINE void Leave(u32 pc, bool stoppable) const {
     control->meetings = meeting_.count();
-    Advance(*this, news_, MustEnd() ? kFinished : pc);
+    control->log_used = news_.log_used;
+    Jump(*this, pc, stoppable);
   }
 
  private:

@@ -224,7 +224,7 @@ TEST_F(KernelTest, AnOrdinarySessionChecksAndExplainsButDoesNotRunThem) {
 
 TEST_F(KernelTest, AFailureJustBeforeAKernelKeepsItFromRunning) {
   const Executable guarded =
-      Instantiate(LoadNode(R"(compute: "k = 1 // 0" } nodes { after: "step" )" + Kernel("add")));
+      Instantiate(LoadNode(R"(compute: "k = 1 // (n - 2)" } nodes { after: "step" )" + Kernel("add")));
   EXPECT_THAT([&] { guarded.Replay(); }, Fails(Code::kOutOfRange, "division by zero"));
   EXPECT_THAT(Read(guarded, "x"), ElementsAre(0, 0));
 }

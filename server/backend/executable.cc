@@ -1,5 +1,7 @@
 #include "server/backend/executable.h"
 
+#include <spdlog/spdlog.h>
+
 #include <cstddef>
 #include <utility>
 
@@ -48,19 +50,22 @@ absl::StatusOr<v1::Updated> Executable::Update(std::shared_ptr<const Plan> plan,
   ASSIGN_OR_RETURN(next.mode, mode ? ModeFromProto(*mode) : prepared_.mode);
   ASSIGN_OR_RETURN(next.binding, Bind(*plan, prepared_.binding, arguments, /*partial=*/false));
   next.general = std::move(plan);
+  next.resident_refused = prepared_.resident_refused;
   RETURN_IF_ERROR(PrepareJob(backend_, queue_, slice_, prepared_, next));
-
-  std::optional<std::string> refusal = "the loop mode changed";
-  if (instance_ && next.job.device_loops == prepared_.job.device_loops) {
-    ASSIGN_OR_RETURN(refusal, instance_->Update(next.job));
+  absl::StatusOr<v1::Updated> updated = Install(next.job);
+  if (absl::IsInternal(updated.status()) && next.mode == LoopMode::kAuto && next.job.device_loops &&
+      next.job.plan->variant.resident) {
+    spdlog::warn("CUDA refused the resident plan of graph {}, so it runs in `while` mode: {}",
+                 Quoted(next.general->program->name), std::string(updated.status().message()));
+    PreparedJob staged;
+    staged.general = next.general;
+    staged.resident_refused = true;
+    staged.binding = std::move(next.binding);
+    next = std::move(staged);
+    RETURN_IF_ERROR(PrepareJob(backend_, queue_, slice_, prepared_, next));
+    updated = Install(next.job);
   }
-  v1::Updated updated;
-  if (refusal) {
-    ASSIGN_OR_RETURN(instance_, backend_.Instantiate(next.job));
-    updated.set_path(v1::Updated::REBUILT);
-    updated.set_cause(*refusal);
-  }
-  ++(refusal ? instantiations_ : updates_);
+  RETURN_IF_ERROR(updated.status());
 
   prepared_ = std::move(next);
   // Last, since a fill overwrites a buffer that a refused update must leave alone. It fails only
@@ -70,6 +75,21 @@ absl::StatusOr<v1::Updated> Executable::Update(std::shared_ptr<const Plan> plan,
       RETURN_IF_ERROR(bound.buffer->Fill(queue_, *Encode(*bound.fill, bound.buffer->type())));
     }
   }
+  return updated;
+}
+
+absl::StatusOr<v1::Updated> Executable::Install(const Job& job) {
+  std::optional<std::string> refusal = "the loop mode changed";
+  if (instance_ && job.device_loops == prepared_.job.device_loops) {
+    ASSIGN_OR_RETURN(refusal, instance_->Update(job));
+  }
+  v1::Updated updated;
+  if (refusal) {
+    ASSIGN_OR_RETURN(instance_, backend_.Instantiate(job));
+    updated.set_path(v1::Updated::REBUILT);
+    updated.set_cause(*refusal);
+  }
+  ++(refusal ? instantiations_ : updates_);
   return updated;
 }
 

@@ -43,6 +43,9 @@ class Executable {
   int64_t updates() const { return updates_; }
 
  private:
+  // Patches or replaces the instance.
+  absl::StatusOr<v1::Updated> Install(const Job& job);
+
   Backend& backend_;
   Queue& queue_;
   const std::chrono::nanoseconds slice_;

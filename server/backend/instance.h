@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -57,7 +58,14 @@ struct Job {
   // By unit. A Word::kConditional is 0 here.
   std::vector<Launch> launches;
   std::vector<std::vector<uint64_t>> words;
-  std::map<int, ExternalJob> externals;  // by segment
+  std::map<const Member*, ExternalJob> externals;
+};
+
+// What goes with a launch, so that the device is waited for once.
+struct Exchange {
+  uint64_t address = 0;
+  int64_t zeroed_bytes = 0;        // from there, before the launch
+  std::span<std::byte> read = {};  // from there, after it
 };
 
 // An instantiated job, for one thread at a time.
@@ -69,10 +77,10 @@ class Instance {
   // not; the instance is then as it was, as it is after an error.
   virtual absl::StatusOr<std::optional<std::string>> Update(const Job& job) = 0;
   // Starts a slice. With device loops, that runs all of it.
-  virtual absl::Status Begin(Queue& queue) = 0;
+  virtual absl::Status Begin(Queue& queue, const Exchange& exchange) = 0;
   // Without device loops: runs the segment that the program counter names, and the rest of its
   // region.
-  virtual absl::Status Run(Queue& queue, int segment) = 0;
+  virtual absl::Status Run(Queue& queue, int segment, const Exchange& exchange) = 0;
 };
 
 }  // namespace reprise

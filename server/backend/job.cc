@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <utility>
 
 #include "server/backend/externals.h"
@@ -24,14 +25,17 @@ absl::Status Choose(const DeviceInfo& device, Queue& queue, const PreparedJob& b
                     PreparedJob& next) {
   ASSIGN_OR_RETURN(next.layouts, ChooseLayouts(device, queue, *next.general, next.binding));
   const bool same_graph = next.general == before.general;
-  if (same_graph && next.mode == before.mode && next.layouts.variant == before.layouts.variant &&
+  if (same_graph && next.mode == before.mode && next.resident_refused == before.resident_refused &&
+      next.layouts.variant == before.layouts.variant &&
       SameSizes(
           *next.general->program, next.binding.sizes, before.binding.sizes,
           [](const Symbol& input) { return input.role == Symbol::kParam && !input.extent; })) {
     next.choice = before.choice;
     return absl::OkStatus();
   }
-  ASSIGN_OR_RETURN(next.choice, ChoosePlan(next.general, next.layouts.variant, next.mode,
+  const LoopMode mode =
+      next.mode == LoopMode::kAuto && next.resident_refused ? LoopMode::kWhile : next.mode;
+  ASSIGN_OR_RETURN(next.choice, ChoosePlan(next.general, next.layouts.variant, mode,
                                            next.binding.sizes, device.limits));
   if (same_graph && next.choice.plan->variant == before.choice.plan->variant)
     next.choice.plan = before.choice.plan;
@@ -66,10 +70,10 @@ class JobBuilder {
       for (const Word& word : job.source->arguments[unit])
         words.push_back(values.ValueOf(word, job.launches[unit]));
     }
-    for (auto& [segment, external] : job.externals) {
+    for (auto& [member, external] : job.externals) {
       PlaceExternal(
-          *plan_.segments[segment].external, [&](int id) { return values.AddressOf(id); },
-          out_.scratch->address, external);
+          member->external(), [&](int id) { return values.AddressOf(id); },
+          out_.scratch->address + sort_places_[member], external);
     }
     for (const auto& [id, swap] : plan_.swaps) {
       if (plan_.symbols[id].role == Symbol::kBuffer)
@@ -106,15 +110,22 @@ class JobBuilder {
   }
 
   absl::Status PrepareExternals() {
-    for (int segment = 0; segment < std::ssize(plan_.segments); ++segment) {
-      if (plan_.segments[segment].external == nullptr) continue;
-      ExternalJob& job = out_.job.externals[segment];
-      ASSIGN_OR_RETURN(job,
-                       PrepareExternal(backend_, plan_, *plan_.segments[segment].external, sizes_));
-      if (const auto* sort = std::get_if<SortJob>(&job)) {
-        const absl::StatusOr<int64_t> bytes = backend_.SortScratchBytes(*sort);
-        if (!bytes.ok()) return Within(plan_.segments[segment].external->place, bytes.status());
-        sort_bytes_ = std::max(sort_bytes_, *bytes);
+    constexpr int64_t kAlignment = 256;
+    for (const Segment& segment : plan_.segments) {
+      std::vector<int64_t> starts(segment.group.size() + 1);  // by Member::scratch; sizes at first
+      for (const Member& member : segment.group) {
+        ExternalJob& job = out_.job.externals[&member];
+        ASSIGN_OR_RETURN(job, PrepareExternal(backend_, plan_, member.external(), sizes_));
+        if (member.scratch == kNone) continue;
+        const absl::StatusOr<int64_t> bytes = backend_.SortScratchBytes(std::get<SortJob>(job));
+        RETURN_IF_ERROR(Within(member.external().place, bytes.status()));
+        starts[member.scratch] =
+            std::max(starts[member.scratch], (*bytes + kAlignment - 1) / kAlignment * kAlignment);
+      }
+      std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), int64_t{0});
+      sort_bytes_ = std::max(sort_bytes_, starts.back());
+      for (const Member& member : segment.group) {
+        if (member.scratch != kNone) sort_places_[&member] = starts[member.scratch];
       }
     }
     return absl::OkStatus();
@@ -160,7 +171,8 @@ class JobBuilder {
   const Plan& plan_;
   const Sizes& sizes_;
   int64_t sort_bytes_ = 0;
-  std::map<int, const DeviceRows*> rows_;  // by part
+  std::map<const Member*, int64_t> sort_places_;  // in the scratch
+  std::map<int, const DeviceRows*> rows_;         // by part
 };
 
 }  // namespace

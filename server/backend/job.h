@@ -16,6 +16,7 @@ struct PreparedJob {
   // What it is made from.
   std::shared_ptr<const Plan> general;  // the plan for any arguments
   LoopMode mode = LoopMode::kAuto;
+  bool resident_refused = false;  // by the device, so that `auto` means `while`
   Binding binding;
 
   Layouts layouts;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstring>
@@ -20,6 +21,11 @@ using kernels::LoopRecord;
 // The state starts with the stop word, which another thread may write while the replay runs.
 constexpr size_t kStopBytes = offsetof(Control, pc);
 
+std::string MessageOf(const PlannedLoop& loop, const LoopRecord& record) {
+  return record.reason == kernels::kAborted ? loop.source->abort_messages[record.abort_cause - 1]
+                                            : "";
+}
+
 class Replayer {
  public:
   Replayer(const PreparedJob& prepared, Instance& instance, Queue& queue, ReplayObserver& observer)
@@ -30,17 +36,18 @@ class Replayer {
         instance_(instance),
         queue_(queue),
         observer_(observer),
-        header_(prepared.returns.empty() ? plan_.header_words : plan_.log_start) {}
+        copy_(observer.wants_samples()   ? plan_.log_start + plan_.log_words
+              : prepared.returns.empty() ? plan_.header_words
+                                         : plan_.log_start) {}
 
   absl::StatusOr<v1::Result> Run() {
     // Earlier writes and fills are not the replay's time.
     RETURN_IF_ERROR(queue_.Synchronize());
     const auto start = std::chrono::steady_clock::now();
-    RETURN_IF_ERROR(
-        queue_.Zero(state_ + kStopBytes, plan_.log_start * sizeof(uint64_t) - kStopBytes));
+    int64_t stale_bytes = plan_.log_start * sizeof(uint64_t) - kStopBytes;
     std::optional<v1::Reason> stop = observer_.StopRequested();
     while (!stop) {
-      RETURN_IF_ERROR(RunSlice());
+      RETURN_IF_ERROR(RunSlice(std::exchange(stale_bytes, 0)));
       if (control().pc != kernels::kPaused) break;
       if (control().between_passes != 0) stop = observer_.StopRequested();
     }
@@ -62,15 +69,15 @@ class Replayer {
   template <typename T>
   T At(int word) const {
     T value;
-    std::memcpy(&value, &header_[word], sizeof(value));
+    std::memcpy(&value, &copy_[word], sizeof(value));
     return value;
   }
   Control control() const { return At<Control>(0); }
 
-  // Reads the state's first words, but for the stop word.
-  absl::Status Fetch(int words) {
-    return queue_.Read(state_ + kStopBytes,
-                       std::as_writable_bytes(std::span(header_).first(words)).subspan(kStopBytes));
+  // Reads that many of the state's first words. It leaves the stop word alone.
+  Exchange Fetching(size_t words, int64_t zeroed_bytes = 0) {
+    const std::span<std::byte> bytes = std::as_writable_bytes(std::span(copy_).first(words));
+    return {state_ + kStopBytes, zeroed_bytes, bytes.subspan(std::min(kStopBytes, bytes.size()))};
   }
 
   absl::Status ReturnSwapped() {
@@ -82,19 +89,17 @@ class Replayer {
     return queue_.Synchronize();
   }
 
-  absl::Status RunSlice() {
-    RETURN_IF_ERROR(instance_.Begin(queue_));
-    for (uint32_t pc = control().resume; !job_.device_loops && pc < plan_.segments.size();
-         pc = control().pc) {
-      RETURN_IF_ERROR(instance_.Run(queue_, pc));
-      RETURN_IF_ERROR(Fetch(kWordsIn<Control>));
+  absl::Status RunSlice(int64_t stale_bytes) {
+    const size_t words = job_.device_loops ? copy_.size() : 0;
+    RETURN_IF_ERROR(instance_.Begin(queue_, Fetching(words, stale_bytes)));
+    if (!job_.device_loops) {
+      for (uint32_t pc = control().resume; pc < plan_.segments.size(); pc = control().pc)
+        RETURN_IF_ERROR(instance_.Run(queue_, pc, Fetching(kWordsIn<Control>)));
+      RETURN_IF_ERROR(queue_.Read(state_ + kStopBytes, Fetching(copy_.size()).read));
     }
-    RETURN_IF_ERROR(Fetch(header_.size()));
     if (control().log_used == 0 || !observer_.wants_samples()) return absl::OkStatus();
-    SampleLog log(control().log_used);
-    RETURN_IF_ERROR(queue_.Read(state_ + plan_.log_start * sizeof(uint64_t),
-                                std::as_writable_bytes(std::span(log))));
-    observer_.OnSamples(std::move(log), control().pc == kernels::kPaused);
+    const auto log = copy_.begin() + plan_.log_start;
+    observer_.OnSamples({log, log + control().log_used}, control().pc == kernels::kPaused);
     return absl::OkStatus();
   }
 
@@ -118,9 +123,10 @@ class Replayer {
       entry.set_reason(under_way && stop ? *stop : static_cast<v1::Reason>(record.reason));
       entry.set_iterations(record.iterations);
       entry.set_total_iterations(record.total_iterations);
+      entry.set_message(MessageOf(loop, record));
       if (under_way && stop) result.set_stopped_in(loop.source->name);
       if (record.sampled != 0) {
-        const auto first = header_.begin() + loop.record + kWordsIn<LoopRecord>;
+        const auto first = copy_.begin() + loop.record + kWordsIn<LoopRecord>;
         SampleLog last(first, first + loop.SampleWords());
         last[0] |= kernels::kLastSample;
         DecodeMonitors(loop, last, *entry.mutable_monitors());
@@ -136,7 +142,9 @@ class Replayer {
       result.set_reason(*stop);
     } else if (control().failed_loop != 0) {
       const PlannedLoop& loop = plan_.loops[control().failed_loop - 1];
-      result.set_reason(static_cast<v1::Reason>(At<LoopRecord>(loop.record).reason));
+      const auto record = At<LoopRecord>(loop.record);
+      result.set_reason(static_cast<v1::Reason>(record.reason));
+      result.set_message(MessageOf(loop, record));
       result.set_stopped_in(loop.source->name);
     }
   }
@@ -148,7 +156,7 @@ class Replayer {
   Instance& instance_;
   Queue& queue_;
   ReplayObserver& observer_;
-  std::vector<uint64_t> header_;  // a copy of the state's Control, loop records and parities
+  std::vector<uint64_t> copy_;  // of the state, as far as the host needs it
 };
 
 }  // namespace

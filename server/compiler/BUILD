@@ -74,6 +74,8 @@ cc_library(
     name = "explain",
     srcs = [
         "explain.cc",
+        "plan_dot.cc",
+        "plan_dot.h",
         "stage_text.cc",
         "stage_text.h",
     ],

@@ -6,20 +6,18 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
+#include "server/compiler/plan/barriers.h"
+#include "server/compiler/plan/conditionals.h"
 #include "server/compiler/plan/cost.h"
-#include "server/compiler/plan/regions.h"
+#include "server/compiler/plan/groups.h"
 #include "server/compiler/plan/traffic.h"
+#include "server/compiler/plan_dot.h"
 #include "server/compiler/stage_text.h"
 
 namespace reprise {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-std::string DotText(std::string_view text) {
-  return absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}, {"&", "&amp;"}});
-}
 
 const char* TextOf(LoopMode mode) {
   return mode == LoopMode::kResident ? "resident" : mode == LoopMode::kWhile ? "while" : "host";
@@ -43,8 +41,8 @@ class Explainer {
              {"loops", Json::array()}};
     out_.text = absl::StrCat("graph ", Quoted(plan_.program->name), " on ", backend, ": ",
                              Counted(plan_.units.size(), "kernel"), "\n");
+    AddShape();
     AddChoices();
-    out_.dot = "digraph plan {\n  node [shape=box, fontname=monospace];\n";
     for (int segment = 0; segment < std::ssize(plan_.segments); ++segment) {
       OpenRegion(plan_.segments[segment]);
       if (const int loop = plan_.LoopStartingAt(segment); loop != kNone)
@@ -52,12 +50,9 @@ class Explainer {
       for (int stage = plan_.segments[segment].first_stage;
            stage <= plan_.segments[segment].last_stage; ++stage)
         AddKernel(stage);
-      AddExits(plan_.segments[segment]);
-      if (plan_.LoopEndingAt(segment) == kNone) continue;
-      indent_.resize(indent_.size() - 2);
-      out_.dot += "  }\n";
+      if (plan_.LoopEndingAt(segment) != kNone) indent_.resize(indent_.size() - 2);
     }
-    absl::StrAppend(&out_.dot, "  end [shape=oval];\n", edges_, "}\n");
+    out_.dot = DrawPlan(plan_, sizes_, titles_);
     std::vector<std::string> stored;
     for (const auto& [symbol, owner] : plan_.storage) {
       if (symbol == owner) stored.push_back(plan_.symbols[symbol].name);
@@ -131,8 +126,7 @@ class Explainer {
         traffic.bytes ? absl::StrCat(" = ", *traffic.bytes) : "", " bytes a pass",
         kept.empty() ? "" : "; in shared memory if they fit: ", absl::StrJoin(kept, ", "));
     absl::StrAppend(&out_.text, indent_, title, "\n");
-    absl::StrAppend(&out_.dot, "  subgraph cluster_", loop.first, " {\n  label=\"", DotText(title),
-                    "\";\n");
+    titles_.push_back(title);
     json_["loops"].push_back({{"name", loop.source->name},
                               {"mode", TextOf(mode)},
                               {"unroll", unroll},
@@ -145,36 +139,35 @@ class Explainer {
   }
 
   void AddKernel(int stage) {
-    const std::vector<std::string> lines = DescribeStage(plan_, stage, sizes_);
-    const char* noun = plan_.variant.resident ? "stage " : "kernel ";
-    absl::StrAppend(&out_.text, indent_, noun, stage, "\n");
-    absl::StrAppend(&out_.dot, "  k", stage, " [label=\"", noun, stage, "\\l");
-    for (const std::string& line : lines) {
-      absl::StrAppend(&out_.text, indent_, "  ", line, "\n");
-      absl::StrAppend(&out_.dot, DotText(line), "\\l");
-    }
-    out_.dot += "\"];\n";
+    const Segment& segment = plan_.segments[plan_.stages[stage].segment];
+    std::vector<std::string> lines;
+    for (size_t k = 0; stage == segment.first_stage && k < segment.group.size(); ++k)
+      lines.push_back(LineOf(segment.group, segment.group[k]));
+    std::ranges::move(DescribeStage(plan_, stage, sizes_), std::back_inserter(lines));
+    absl::StrAppend(&out_.text, indent_, plan_.variant.resident ? "stage " : "kernel ", stage,
+                    "\n");
+    for (const std::string& line : lines) absl::StrAppend(&out_.text, indent_, "  ", line, "\n");
     json_["kernels"].push_back(lines);
-    if (stage != plan_.segments[plan_.stages[stage].segment].last_stage)
-      absl::StrAppend(&edges_, "  k", stage, " -> k", stage + 1, ";\n");
   }
 
-  void AddExits(const Segment& segment) {
-    const auto edge = [&](int target, std::string_view label) {
-      absl::StrAppend(&edges_, "  k", segment.last_stage, " -> ",
-                      target < std::ssize(plan_.segments)
-                          ? absl::StrCat("k", plan_.segments[target].first_stage)
-                          : "end",
-                      " [label=\"", label, "\"];\n");
-    };
-    const Exit& exit = segment.exit;
-    if (exit.check) {
-      edge(plan_.loops[exit.check->loop].first, " pass");
-      if (!IsInteger(exit.check->due, 0)) edge(plan_.loops[exit.check->loop].last + 1, " stop");
-      return;
-    }
-    edge(exit.next, exit.condition ? " then" : "");
-    if (exit.condition) edge(exit.otherwise, " else");
+  std::string LineOf(const std::vector<Member>& group, const Member& member) const {
+    if (group.size() == 1) return "first, by itself: " + DescribeMember(plan_, member);
+    const auto name = [&](std::string* out, int k) { out->append(Quoted(group[k].node->path)); };
+    return absl::StrCat(
+        "first, node ", Quoted(member.node->path), member.after.empty() ? "" : " after ",
+        absl::StrJoin(member.after, ", ", name), ": ", DescribeMember(plan_, member));
+  }
+
+  void AddShape() {
+    const int conditionals = choice_.device_loops ? CountConditionals(plan_) : 0;
+    int width = 1;
+    for (const Segment& segment : plan_.segments)
+      width = std::max(width, limits_.gpu() ? WidthOf(segment.group) : 1);
+    json_["conditional_nodes"] = conditionals;
+    json_["width"] = width;
+    if (limits_.gpu())
+      absl::StrAppend(&out_.text, Counted(conditionals, "conditional node"), ", and at most ",
+                      Counted(width, "node"), " at once\n");
   }
 
   const Choice& choice_;
@@ -184,7 +177,7 @@ class Explainer {
   Explanation out_;
   Json json_;
   std::string indent_;
-  std::string edges_;  // kept out of the clusters, which would otherwise claim their ends
+  std::vector<std::string> titles_;  // of the loops
 };
 
 }  // namespace

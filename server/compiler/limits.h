@@ -15,6 +15,7 @@ inline constexpr int kMaxOperands = 256;  // of a sort or a kernel
 inline constexpr int kMaxLocals = 256;    // of one block
 inline constexpr int kMaxNameLength = 128;
 inline constexpr int kMaxWarnings = 20;
-inline constexpr int kMaxRaceSteps = 10'000'000;  // of the search for races, in all blocks
+inline constexpr int kMaxRaceSteps = 10'000'000;    // of the search for races, in all blocks
+inline constexpr int kMaxAbortMessageBytes = 1024;  // of an abort_message
 
 }  // namespace reprise

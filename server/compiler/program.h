@@ -136,9 +136,12 @@ struct Monitor {
 
 struct Loop {
   std::string name;
+  Nodes restart;  // they hold no loop
   Nodes body;
-  ExprPtr until;     // may be null
-  ExprPtr abort_if;  // may be null
+  ExprPtr until;  // may be null
+  // May be null. It gives 0, or which of `abort_messages` applies, counted from 1.
+  ExprPtr abort_if;
+  std::vector<std::string> abort_messages;
   ExprPtr max_iterations;
   ExprPtr min_iterations;
   std::vector<Monitor> monitors;

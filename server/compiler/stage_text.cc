@@ -21,7 +21,14 @@ std::string ChoiceFor(const Plan& plan, const Segments& segments, const Sizes& s
   return absl::StrCat("max_segment_size is ", *longest, ", so on a GPU ", team, " per segment");
 }
 
-std::string Describe(const Plan& plan, const External& external) {
+}  // namespace
+
+std::string Counted(size_t count, std::string_view noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string DescribeMember(const Plan& plan, const Member& member) {
+  const External& external = member.external();
   if (const auto* kernel = std::get_if<Kernel>(&external.what))
     return absl::StrCat("launch ", Quoted(kernel->entry), " of module ", Quoted(kernel->module));
   const auto name = [&](std::string* out, int symbol) { out->append(plan.symbols[symbol].name); };
@@ -29,12 +36,6 @@ std::string Describe(const Plan& plan, const External& external) {
   return absl::StrCat("radix sort of ", absl::StrJoin(external.writes, ", ", name), " by ",
                       Counted(sort.end_bit - sort.begin_bit, "bit"), " of ",
                       Counted(sort.keys.size(), "key"));
-}
-
-}  // namespace
-
-std::string Counted(size_t count, std::string_view noun) {
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
 }
 
 std::vector<std::string> DescribeStage(const Plan& plan, int index, const Sizes& sizes) {
@@ -51,8 +52,6 @@ std::vector<std::string> DescribeStage(const Plan& plan, int index, const Sizes&
     }
     if (!texts.empty()) lines.push_back(absl::StrCat(head, ": ", absl::StrJoin(texts, ", ")));
   };
-  if (index == segment.first_stage && segment.external != nullptr)
-    lines.push_back("first, by itself: " + Describe(plan, *segment.external));
   add("scalars", stage.scalars.steps);
   for (const Sweep& sweep : stage.sweeps) {
     const std::string domain =
@@ -72,6 +71,7 @@ std::vector<std::string> DescribeStage(const Plan& plan, int index, const Sizes&
     last_steps.push_back(
         {.text = "check of " + Quoted(plan.loops[segment.exit.check->loop].source->name)});
   if (segment.exit.condition) last_steps.push_back({.text = "choose a branch"});
+  if (segment.exit.next <= stage.segment) last_steps.push_back({.text = "restart the loop"});
   const std::string who = plan.variant.resident ? "every thread" : "one thread";
   add(who, last_steps);
   if (lines.empty()) lines.push_back(who + ": go on");

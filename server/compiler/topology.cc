@@ -68,6 +68,7 @@ absl::Status Compare(const Nodes& running, const Nodes& next) {
                     " in the running one");
     }
     if (const auto* loop = std::get_if<Loop>(&next[k].content)) {
+      RETURN_IF_ERROR(Compare(std::get<Loop>(before.content).restart, loop->restart));
       RETURN_IF_ERROR(Compare(std::get<Loop>(before.content).body, loop->body));
     } else if (const auto* branch = std::get_if<Branch>(&next[k].content)) {
       RETURN_IF_ERROR(Compare(std::get<Branch>(before.content).then_nodes, branch->then_nodes));

@@ -95,10 +95,12 @@ void Interpreter::RunLoop(const Node& loop) {
   state_.iterations.push_back(0);
   while (true) {
     if (result.iterations >= least) {
-      const std::string reason = Check(loop, result.iterations == most);
+      std::string reason = Check(loop, result.iterations == most);
       Sample sample{loop.name, state_.iterations, {}};
       for (const Monitor& monitor : loop.monitors) {
         const auto value = static_cast<double>(Evaluator(state_).Evaluate(*monitor.value));
+        if (std::isnan(value) && (reason == "CONVERGED" || reason == "COMPLETED"))
+          reason = "NON_FINITE";
         if (!reason.empty() || result.iterations % monitor.every == 0) {
           sample.monitors[monitor.name] = value;
         }

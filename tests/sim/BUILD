@@ -44,6 +44,7 @@ cc_library(
         "device_functions.cc",
         "device_graphs.cc",
         "device_memory.cc",
+        "device_streams.cc",
         "graphs.cc",
         "memory.cc",
         "module.cc",

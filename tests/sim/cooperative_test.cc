@@ -18,8 +18,12 @@ template <typename T> __device__ T Meet(Word* slots, T mine, unsigned turn, unsi
   Word* bank = slots + turn % banks * 2 * gridDim.x;
   unsigned tag = 2 * turn;
   __syncthreads();
-  if (threadIdx.x == 0) Post(bank + 2 * blockIdx.x, mine, tag);
-  if (threadIdx.x < gridDim.x) words[threadIdx.x] = Await(bank + 2 * threadIdx.x, tag);
+  if (threadIdx.x == 0) Post<true>(bank + 2 * blockIdx.x, mine, tag);
+  if (threadIdx.x < gridDim.x) {
+    unsigned long long word[1];
+    Await<true>(bank + 2 * threadIdx.x, 0, word, tag);
+    words[threadIdx.x] = word[0];
+  }
   __syncthreads();
   return [&] {
     T sum = 0;
@@ -96,6 +100,9 @@ class CooperativeTest : public SimTest {
 };
 
 TEST_F(CooperativeTest, GridsMeetAtBarriersOnSeveralStreamsAtOnce) {
+  setenv("REPRISE_SIM_SHAPE", "9x64", 1);  // which holds them all
+  SetUp();
+  unsetenv("REPRISE_SIM_SHAPE");
   std::vector<std::pair<CUstream, CUdeviceptr>> runs;
   for (unsigned blocks = 1; blocks <= 4; ++blocks) {
     const auto [stream, cells] = runs.emplace_back(NewStream(), NewCells(1024));

@@ -1,8 +1,11 @@
 #include "tests/sim/device.h"
 
+#include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <utility>
 
+#include "absl/strings/numbers.h"
 #include "tests/sim/hardware.h"
 
 namespace reprise::sim {
@@ -10,20 +13,20 @@ namespace {
 
 thread_local CUcontext current_context = nullptr;
 
-const std::map<CUdevice_attribute, int>& Attributes() {
-  static const auto* const attributes = new std::map<CUdevice_attribute, int>{
+std::map<CUdevice_attribute, int> Attributes() {
+  return {
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9},
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0},
-      {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, kMultiprocessors},
+      {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, hardware.multiprocessors},
       {CU_DEVICE_ATTRIBUTE_WARP_SIZE, kWarpSize},
-      {CU_DEVICE_ATTRIBUTE_MPS_ENABLED, 0},
-      {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, CU_COMPUTEMODE_DEFAULT},
-      {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kMaxThreadsPerBlock},
-      {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, kMaxThreadsPerMultiprocessor},
+      {CU_DEVICE_ATTRIBUTE_MPS_ENABLED, hardware.mps},
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE,
+       hardware.exclusive ? CU_COMPUTEMODE_EXCLUSIVE_PROCESS : CU_COMPUTEMODE_DEFAULT},
+      {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, hardware.threads_per_block},
+      {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, hardware.threads_per_multiprocessor()},
       {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, kSharedBytesPerBlock},
       {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, kMaxDynamicSharedBytes},
   };
-  return *attributes;
 }
 
 // The driver's words for the errors that the simulator gives.
@@ -67,12 +70,25 @@ void Device::Count(Stats* stats) const {
   stats->modules = modules_.size();
   stats->graphs = graphs_.size();
   stats->executables = executables_.size();
-  stats->streams = streams_.size();
+  stats->streams = streams_.size() + events_.size();
+  stats->waits = waits_;
+  stats->spinning_waits = spinning_waits_;
+  stats->most_blocks = grids_.most_blocks;
+  stats->most_threads = grids_.most_threads;
+  const std::lock_guard lock(mutex_);
+  stats->pool_bytes = pool_bytes_;
+  stats->unmaps = unmaps_;
 }
 
 Result Device::cuInit(unsigned flags) {
   SIM_REQUIRE(flags == 0, INVALID_VALUE, "the flags must be 0");
-  initialised_ = true;
+  if (initialised_.exchange(true)) return {};
+  const char* wanted = std::getenv("CUDA_DEVICE_MAX_CONNECTIONS");
+  int count = 0;
+  if (wanted == nullptr || !absl::SimpleAtoi(wanted, &count)) count = 8;
+  const std::lock_guard lock(mutex_);
+  for (int k = 0; k < std::clamp(count, 1, 32); ++k)
+    hardware_queues_.push_back(std::make_shared<Stream>());
   return {};
 }
 

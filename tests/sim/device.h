@@ -9,7 +9,10 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
+#include <tuple>
+#include <vector>
 
 #include "kernels/sort/radix_sort.h"
 #include "tests/sim/graphs.h"
@@ -50,15 +53,25 @@ class Device {
   Result cuDevicePrimaryCtxRelease(CUdevice device);
   Result cuCtxSetCurrent(CUcontext context);
 
-  // In device_memory.cc. The default stream is not simulated.
+  // In device_streams.cc. The default stream is not simulated. Streams take the hardware queues in
+  // turn, and in one of those all work runs in order.
   Result cuStreamCreate(CUstream* stream, unsigned flags);
   Result cuStreamDestroy(CUstream stream);
   Result cuStreamSynchronize(CUstream stream);
+  Result cuEventCreate(CUevent* event, unsigned flags);
+  Result cuEventDestroy(CUevent event);
+  Result cuEventRecord(CUevent event, CUstream stream);
+  Result cuEventQuery(CUevent event);
+  Result cuEventSynchronize(CUevent event);
+
+  // In device_memory.cc.
   Result cuMemAlloc(CUdeviceptr* address, size_t size);
   Result cuMemFree(CUdeviceptr address);
   Result cuDeviceGetDefaultMemPool(CUmemoryPool* pool, CUdevice device);
-  // Takes only the release threshold, which changes nothing here.
+  // Takes only the release threshold. A wait shrinks the pool to that, live memory included.
   Result cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void* value);
+  Result cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void* value);
+  Result cuMemPoolTrimTo(CUmemoryPool pool, size_t kept);
   Result cuMemAllocAsync(CUdeviceptr* address, size_t size, CUstream stream);
   Result cuMemFreeAsync(CUdeviceptr address, CUstream stream);
   Result cuMemHostRegister(void* address, size_t size, unsigned flags);
@@ -97,6 +110,7 @@ class Device {
   // Takes only CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE.
   Result cuGraphKernelNodeSetAttribute(CUgraphNode node, CUkernelNodeAttrID attribute,
                                        const CUkernelNodeAttrValue* value);
+  // Its kernels are loaded on first use, which waits for all work.
   Result radix_sort(sorting::RadixSort* sort);
   Result cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph,
                                      unsigned long long flags);
@@ -121,6 +135,13 @@ class Device {
     Stream::Ticket ticket = 0;
   };
 
+  struct Event {
+    bool blocking;
+    std::mutex mutex;
+    std::shared_ptr<Stream> stream;
+    Stream::Ticket ticket = 0;
+  };
+
   Result CheckDevice(CUdevice device) const;
   // Succeeds if the context is current on this thread, and alive.
   Result CheckContext() const;
@@ -132,6 +153,9 @@ class Device {
   Stream::Ticket Enqueue(Stream& stream, std::function<Result()> work);
   // Waits for what all streams hold now, as several calls of the real driver do.
   void WaitForAllWork() const;
+  Result Await(Stream& stream, Stream::Ticket ticket, bool spins);
+  // Gives back the pool's unused memory beyond that size.
+  void Shrink(uint64_t kept);
   Result Free(Memory::Kind kind, void* address);
 
   std::atomic<uint64_t> seed_;
@@ -145,12 +169,23 @@ class Device {
   mutable std::atomic<int64_t> waiting_calls_ = 0;
   mutable std::atomic<int64_t> stalled_calls_ = 0;
   std::atomic<int> unfinished_launches_ = 0;
+  std::atomic<int64_t> waits_ = 0;
+  std::atomic<int64_t> spinning_waits_ = 0;
+  Grids grids_;
+  mutable std::mutex mutex_;  // guards the next five, and the hardware queues
+  uint64_t release_threshold_ = 0;
+  uint64_t pool_bytes_ = 0;
+  int64_t unmaps_ = 0;
+  std::set<std::tuple<sorting::KeyType, int, bool, bool>> loaded_sorts_;
+  size_t streams_made_ = 0;
   Memory memory_;
   HandleTable<CUmodule, LoadedModule> modules_;
   HandleTable<CUfunction, Function> functions_;
   Graphs graphs_;
   HandleTable<CUgraphExec, Executable> executables_;
   // Last, so that their work ends before what it uses.
+  std::vector<std::shared_ptr<Stream>> hardware_queues_;
+  HandleTable<CUevent, Event> events_;
   HandleTable<CUstream, Stream> streams_;
 };
 

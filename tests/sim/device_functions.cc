@@ -110,7 +110,7 @@ Result Device::cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfuncti
   SIM_REQUIRE(threads > 0, INVALID_VALUE, "an empty block");
   const bool fits = threads <= found->MaxThreadsPerBlock() &&
                     std::cmp_less_equal(shared_bytes, found->max_dynamic_shared_bytes.load());
-  *blocks = fits ? BlocksPerMultiprocessor(threads) : 0;
+  *blocks = fits ? hardware.BlocksPerMultiprocessor(threads) : 0;
   return {};
 }
 

@@ -94,6 +94,13 @@ Result Device::radix_sort(sorting::RadixSort* sort) {
   }
   SIM_REQUIRE(sort->temporary_bytes >= TemporaryBytes(*sort), INVALID_VALUE,
               "too little temporary memory");
+  std::unique_lock lock(mutex_);
+  const bool loads =
+      loaded_sorts_
+          .emplace(sort->key_type, value_bytes, sort->descending, TemporaryBytes(*sort) == 1)
+          .second;
+  lock.unlock();
+  if (loads) WaitForAllWork();
   SIM_RETURN_IF_ERROR(memory_.CheckDeviceRange(sort->temporary, sort->temporary_bytes));
   for (const auto& [buffer, bytes] :
        {std::pair(sort->keys, key_bytes), {sort->values, value_bytes}}) {
@@ -158,8 +165,13 @@ Result Device::cuGraphLaunch(CUgraphExec executable, CUstream stream) {
   const uint64_t seed = seed_.fetch_add(1, std::memory_order_relaxed);
   found->stream = queue;
   ++unfinished_launches_;
-  Enqueue(*queue, [program = found->program, seed] { return RunProgram(*program, seed); });
-  found->ticket = queue->Enqueue([this] { --unfinished_launches_; });
+  ++queue->launches;
+  Enqueue(*queue,
+          [this, program = found->program, seed] { return RunProgram(*program, seed, grids_); });
+  found->ticket = queue->Enqueue([this, &stream = *queue] {
+    --unfinished_launches_;
+    --stream.launches;
+  });
   return {};
 }
 

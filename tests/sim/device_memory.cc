@@ -1,4 +1,5 @@
-// The device's streams, memory and copies.
+// The device's memory and copies.
+#include <algorithm>
 #include <bit>
 #include <utility>
 #include <vector>
@@ -11,36 +12,6 @@ namespace {
 void* Pointer(CUdeviceptr address) { return std::bit_cast<void*>(address); }
 
 }  // namespace
-
-Result Device::FindStream(CUstream handle, std::shared_ptr<Stream>* stream) const {
-  SIM_RETURN_IF_ERROR(CheckContext());
-  *stream = streams_.Find(handle);
-  SIM_REQUIRE(*stream != nullptr, INVALID_HANDLE, "an unknown, destroyed or default stream");
-  return {};
-}
-
-Result Device::cuStreamCreate(CUstream* stream, unsigned flags) {
-  SIM_RETURN_IF_ERROR(CheckContext());
-  SIM_REQUIRE(flags == CU_STREAM_DEFAULT || flags == CU_STREAM_NON_BLOCKING, INVALID_VALUE,
-              "unknown flags");
-  *stream = streams_.Add(std::make_shared<Stream>());
-  return {};
-}
-
-Result Device::cuStreamDestroy(CUstream stream) {
-  std::shared_ptr<Stream> found;
-  SIM_RETURN_IF_ERROR(FindStream(stream, &found));
-  found->Wait(found->last());
-  streams_.Remove(stream);
-  return {};
-}
-
-Result Device::cuStreamSynchronize(CUstream stream) {
-  std::shared_ptr<Stream> found;
-  SIM_RETURN_IF_ERROR(FindStream(stream, &found));
-  found->Wait(found->last());
-  return CheckContext();
-}
 
 Result Device::cuMemAlloc(CUdeviceptr* address, size_t size) {
   SIM_RETURN_IF_ERROR(CheckContext());
@@ -72,13 +43,46 @@ Result Device::cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attr
   SIM_REQUIRE(pool == pool_ && value != nullptr, INVALID_VALUE, "an unknown pool, or no value");
   SIM_REQUIRE(attribute == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, NOT_SUPPORTED, "attribute ",
               attribute, " is not simulated");
+  const std::lock_guard lock(mutex_);
+  release_threshold_ = *static_cast<cuuint64_t*>(value);
   return {};
+}
+
+Result Device::cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute,
+                                     void* value) {
+  SIM_RETURN_IF_ERROR(CheckContext());
+  SIM_REQUIRE(pool == pool_ && value != nullptr, INVALID_VALUE, "an unknown pool, or no value");
+  const bool used = attribute == CU_MEMPOOL_ATTR_USED_MEM_CURRENT;
+  SIM_REQUIRE(used || attribute == CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, NOT_SUPPORTED,
+              "attribute ", attribute, " is not simulated");
+  const std::lock_guard lock(mutex_);
+  *static_cast<cuuint64_t*>(value) =
+      used ? memory_.usage(Memory::Kind::kDevice).bytes : pool_bytes_;
+  return {};
+}
+
+Result Device::cuMemPoolTrimTo(CUmemoryPool pool, size_t kept) {
+  SIM_RETURN_IF_ERROR(CheckContext());
+  SIM_REQUIRE(pool == pool_, INVALID_VALUE, "an unknown pool");
+  Shrink(kept);
+  return {};
+}
+
+void Device::Shrink(uint64_t kept) {
+  const std::lock_guard lock(mutex_);
+  kept = std::max<uint64_t>(kept, memory_.usage(Memory::Kind::kDevice).bytes);
+  if (pool_bytes_ <= kept) return;
+  pool_bytes_ = kept;
+  ++unmaps_;
 }
 
 Result Device::cuMemAllocAsync(CUdeviceptr* address, size_t size, CUstream stream) {
   std::shared_ptr<Stream> found;
   SIM_RETURN_IF_ERROR(FindStream(stream, &found));
-  return cuMemAlloc(address, size);
+  SIM_RETURN_IF_ERROR(cuMemAlloc(address, size));
+  const std::lock_guard lock(mutex_);
+  pool_bytes_ = std::max<uint64_t>(pool_bytes_, memory_.usage(Memory::Kind::kDevice).bytes);
+  return {};
 }
 
 Result Device::cuMemFreeAsync(CUdeviceptr address, CUstream stream) {

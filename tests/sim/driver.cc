@@ -32,6 +32,7 @@ struct Options {
   int64_t fail_call = 0;
   bool fault = false;  // whether the context dies of it
   std::string stats_path;
+  Hardware hardware = {};
 };
 
 std::string Environment(const char* name) {
@@ -52,6 +53,17 @@ absl::StatusOr<Options> ReadOptions() {
   if (!seed.empty() && !absl::SimpleAtoi(seed, &options.seed)) {
     return absl::InvalidArgumentError("REPRISE_SIM_SEED must be a whole number");
   }
+  if (const std::string shape = Environment("REPRISE_SIM_SHAPE"); !shape.empty()) {
+    const std::pair<std::string, std::string> parts = absl::StrSplit(shape, 'x');
+    Hardware& wanted = options.hardware;
+    if (!absl::SimpleAtoi(parts.first, &wanted.multiprocessors) ||
+        !absl::SimpleAtoi(parts.second, &wanted.threads_per_block) || wanted.multiprocessors < 1 ||
+        wanted.threads_per_block < kWarpSize) {
+      return absl::InvalidArgumentError("REPRISE_SIM_SHAPE must be like 72x128");
+    }
+  }
+  options.hardware.exclusive = Environment("REPRISE_SIM_MODE") == "exclusive";
+  options.hardware.mps = Environment("REPRISE_SIM_MODE") == "mps";
   options.fault = !Environment("REPRISE_SIM_FAULT").empty();
   const char* variable = options.fault ? "REPRISE_SIM_FAULT" : "REPRISE_SIM_FAIL";
   if (const std::string fail = Environment(variable); !fail.empty()) {
@@ -70,7 +82,7 @@ absl::StatusOr<Options> ReadOptions() {
 bool WorksWhileFailing(std::string_view name) {
   return absl::EndsWith(name, "Destroy") || absl::StartsWith(name, "cuMemFree") ||
          name == "cuModuleUnload" || name == "cuMemHostUnregister" ||
-         name == "cuDevicePrimaryCtxRelease" || name == "cuStreamSynchronize";
+         name == "cuDevicePrimaryCtxRelease" || absl::EndsWith(name, "Synchronize");
 }
 
 CUresult InjectedError(std::string_view name) {
@@ -94,7 +106,8 @@ class Simulator {
   Device& device() { return device_; }
 
   CUresult Call(std::string_view name, absl::FunctionRef<Result()> work) {
-    if (name == "cuGetErrorString") return work().code;
+    // How often a caller polls is a matter of timing, so that is neither counted nor failed.
+    if (name == "cuGetErrorString" || name == "cuEventQuery") return work().code;
     const bool inject = (options_.fail_function == "*" || options_.fail_function == name) &&
                         ++matching_calls_ == options_.fail_call;
     Result result;
@@ -166,7 +179,9 @@ absl::StatusOr<cuda::Driver> LoadDriver() {
   absl::StatusOr<Options> options = ReadOptions();
   if (!options.ok()) return options.status();
   if (simulator == nullptr) CHECK_EQ(std::atexit(CheckAtExit), 0);
-  delete std::exchange(simulator, new Simulator(*std::move(options)));
+  delete std::exchange(simulator, nullptr);
+  hardware = options->hardware;
+  simulator = new Simulator(*std::move(options));
 
   cuda::Driver driver;
 #define SIM_BIND(name)                                                                     \

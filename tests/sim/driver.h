@@ -4,6 +4,8 @@
 //   REPRISE_CXX        the host compiler (default: c++)
 //   REPRISE_SIM_NVRTC  1: every source must also pass the real NVRTC, for sm_80 and sm_90
 //   REPRISE_SIM_SEED   picks the order of nodes, blocks and threads (default: 1)
+//   REPRISE_SIM_SHAPE  MxT: M multiprocessors, each for two blocks of T threads (default: 2x64)
+//   REPRISE_SIM_MODE   "exclusive" or "mps": what the device says of itself
 //   REPRISE_SIM_FAIL   cuName:N fails the Nth call of that function, and *:N the Nth of all
 //   REPRISE_SIM_FAULT  like REPRISE_SIM_FAIL, but the context dies, as after an illegal address
 //   REPRISE_SIM_STATS  a file in which to keep the counts of stats.h

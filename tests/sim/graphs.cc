@@ -115,7 +115,8 @@ Result Graphs::SetCooperative(CUgraphNode node, bool cooperative) {
     if (found == graph.nodes->end()) continue;
     const auto* kernel = std::get_if<KernelNode>(&found->work);
     SIM_REQUIRE(kernel != nullptr, INVALID_VALUE, "not a kernel node");
-    const uint64_t blocks = Volume(kernel->grid), room = ResidentBlocks(Volume(kernel->block));
+    const uint64_t blocks = Volume(kernel->grid),
+                   room = hardware.ResidentBlocks(Volume(kernel->block));
     SIM_REQUIRE(!cooperative || blocks <= room, COOPERATIVE_LAUNCH_TOO_LARGE, blocks, " blocks of ",
                 kernel->function->name, ", where the device holds ", room);
     found->cooperative = cooperative;

@@ -43,7 +43,7 @@ const reprise_sim::KernelEntry* Module::FindKernel(std::string_view name) const 
 }
 
 int Function::MaxThreadsPerBlock() const {
-  const int limit = entry.takes_one_struct ? kMaxThreadsPerBlock : kMaxThreadsPerUserBlock;
+  const int limit = entry.takes_one_struct ? hardware.threads_per_block : kMaxThreadsPerUserBlock;
   return entry.max_threads == 0 ? limit : std::min<int>(limit, entry.max_threads);
 }
 

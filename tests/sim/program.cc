@@ -5,15 +5,23 @@
 #include <random>
 #include <string>
 
+#include "absl/cleanup/cleanup.h"
 #include "tests/sim/scheduler.h"
 
 namespace reprise::sim {
 namespace {
 
+void Raise(std::atomic<int64_t>& most, int64_t value) {
+  int64_t seen = most.load(std::memory_order_relaxed);
+  while (seen < value && !most.compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
+  }
+}
+
 // One launch of a program.
 class Launch {
  public:
-  Launch(const Program& program, uint64_t seed) : conditions_(program.conditions), random_(seed) {}
+  Launch(const Program& program, uint64_t seed, Grids& grids)
+      : conditions_(program.conditions), random_(seed), grids_(grids) {}
 
   Result Run(const NodeList& nodes) {
     std::vector<bool> done(nodes.size());
@@ -56,6 +64,18 @@ class Launch {
     const Function& function = *node.function;
     const std::shared_ptr<Module> loaded = function.module.lock();
     SIM_REQUIRE(loaded != nullptr, LAUNCH_FAILED, "the module of ", function.name, " is unloaded");
+    const int64_t blocks = Volume(node.grid);
+    Raise(grids_.most_blocks, blocks);
+    Raise(grids_.most_threads, Volume(node.block));
+    // A resident kernel may take all the registers of a multiprocessor.
+    const int64_t taken = cooperative ? blocks : 0;
+    const int64_t others = grids_.cooperating.fetch_add(taken, std::memory_order_relaxed);
+    const absl::Cleanup leave = [&] {
+      grids_.cooperating.fetch_sub(taken, std::memory_order_relaxed);
+    };
+    SIM_REQUIRE(taken == 0 || others == 0 || others + taken <= hardware.multiprocessors,
+                LAUNCH_FAILED,
+                "two cooperative grids that do not fit together could wait for ever");
     const std::optional<KernelFault> fault =
         RunKernel({&function.entry, node.grid, node.block, node.argument.data(),
                    node.dynamic_shared_bytes, cooperative},
@@ -79,6 +99,7 @@ class Launch {
 
   Conditions conditions_;
   std::mt19937_64 random_;
+  Grids& grids_;
 };
 
 thread_local Launch* running_launch = nullptr;
@@ -120,8 +141,8 @@ Result CheckUpdate(const NodeList& current, const NodeList& next,
   return {};
 }
 
-Result RunProgram(const Program& program, uint64_t seed) {
-  Launch launch(program, seed);
+Result RunProgram(const Program& program, uint64_t seed, Grids& grids) {
+  Launch launch(program, seed, grids);
   running_launch = &launch;
   Result result = launch.Run(program.nodes);
   running_launch = nullptr;

@@ -3,6 +3,7 @@
 
 #include <cuda.h>
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -63,9 +64,16 @@ struct Program {
 Result CheckUpdate(const NodeList& current, const NodeList& next,
                    CUgraphExecUpdateResultInfo* info);
 
+// The kernels of all of a device's launches.
+struct Grids {
+  std::atomic<int64_t> cooperating = 0;  // blocks, of the cooperative ones that are running
+  std::atomic<int64_t> most_blocks = 0;
+  std::atomic<int64_t> most_threads = 0;
+};
+
 // Runs one launch on the calling thread, with the nodes in a legal order that `seed` picks. It
 // stops at the first fault, such as testing a conditional handle that has no value.
-Result RunProgram(const Program& program, uint64_t seed);
+Result RunProgram(const Program& program, uint64_t seed, Grids& grids);
 
 // The runtime for the modules whose kernels RunProgram runs.
 reprise_sim::Runtime ProgramRuntime();

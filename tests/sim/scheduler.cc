@@ -3,6 +3,7 @@
 // whose templates the linker may take from an instrumented file.
 #include "tests/sim/scheduler.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstdlib>
 #include <memory>
@@ -20,8 +21,6 @@ namespace {
 
 using reprise_sim::Dim3;
 
-constexpr unsigned kMaxThreads = kMultiprocessors * kMaxThreadsPerUserBlock;
-constexpr unsigned kMaxBlocks = ResidentBlocks(1);
 constexpr unsigned kPollsPerTurn = 8;
 constexpr char kIllegalAddress[] = "touches an illegal address";
 
@@ -46,6 +45,16 @@ void OrderLanes(Thread* lanes, unsigned mask) {
 
 class Scheduler {
  public:
+  Scheduler() = default;
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+  ~Scheduler() {
+    delete[] blocks_;
+    delete[] threads_;
+    delete[] asleep_;
+    delete[] ready_;
+  }
+
   std::string Run(const KernelLaunch& launch, uint64_t seed);
 
   Thread& running() { return *running_; }
@@ -74,9 +83,13 @@ class Scheduler {
     random_ = random_ * 6364136223846793005U + 1442695040888963407U;
     return random_ >> 32;
   }
-  void ReadyFirst(Thread* thread) { ready_[--first_ % kMaxThreads] = thread; }
-  void ReadyLast(Thread* thread) { ready_[last_++ % kMaxThreads] = thread; }
+  void ReadyFirst(Thread* thread) { ready_[--first_ & (capacity_ - 1)] = thread; }
+  void ReadyLast(Thread* thread) { ready_[last_++ & (capacity_ - 1)] = thread; }
 
+  // Threads, as a power of two.
+  const unsigned capacity_ = std::bit_ceil<unsigned>(
+      hardware.multiprocessors *
+      std::max(kMaxThreadsPerUserBlock, hardware.threads_per_multiprocessor()));
   KernelLaunch launch_;
   unsigned block_size_ = 0;
   // The power of two that holds a block.
@@ -85,19 +98,19 @@ class Scheduler {
   const char* fault_ = nullptr;
   Thread* running_ = nullptr;
   // A ring of the threads that can run.
-  Thread* ready_[kMaxThreads] = {};
+  Thread** const ready_ = new Thread*[capacity_];
   unsigned first_ = 0;
   unsigned last_ = 0;
   // The threads in Await.
-  Thread* asleep_[kMaxThreads] = {};
+  Thread** const asleep_ = new Thread*[capacity_];
   unsigned asleep_count_ = 0;
   ReadOnlyLoads read_only_;
   // For ThreadSanitizer.
   Bits wave_start_ = 0;
   Bits wave_end_ = 0;
   Fiber host_;
-  Thread threads_[kMaxThreads];
-  Block blocks_[kMaxBlocks];
+  Thread* const threads_ = new Thread[capacity_];
+  Block* const blocks_ = new Block[hardware.ResidentBlocks(1)];
 };
 
 thread_local Scheduler* scheduler = nullptr;
@@ -108,7 +121,7 @@ std::string Scheduler::Run(const KernelLaunch& launch, uint64_t seed) {
   block_size_ = Volume(launch.block);
   block_span_ = std::bit_ceil(block_size_);
   const uint64_t blocks = Volume(launch.grid);
-  const unsigned resident = ResidentBlocks(block_size_);
+  const unsigned resident = hardware.ResidentBlocks(block_size_);
 
   // A stride that shares no factor with the count visits every block once.
   uint64_t index = Random() % blocks, stride = Random() % blocks;
@@ -144,7 +157,7 @@ void Scheduler::Admit(Block& block, Thread* threads, uint64_t index) {
 
 std::string Scheduler::RunWave(unsigned threads) {
   Release(&wave_start_);
-  running_ = ready_[first_++ % kMaxThreads];
+  running_ = ready_[first_++ & (capacity_ - 1)];
   host_.SwitchTo(*running_->fiber);
   Acquire(&wave_end_);
 
@@ -182,7 +195,7 @@ void Scheduler::ThreadMain() {
 void Scheduler::RunNext() {
   Thread& self = *running_;
   if (first_ == last_) return self.fiber->SwitchTo(host_);
-  running_ = ready_[first_++ % kMaxThreads];
+  running_ = ready_[first_++ & (capacity_ - 1)];
   if (running_ != &self) self.fiber->SwitchTo(*running_->fiber);
 }
 

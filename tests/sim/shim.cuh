@@ -177,22 +177,29 @@ inline void StoreRelaxed(unsigned* word, unsigned value) {
 inline unsigned ExchangeRelaxed(unsigned* word, unsigned value) {
   return __atomic_exchange_n(word, value, __ATOMIC_RELAXED);
 }
-[[gnu::noinline]] inline void Post(unsigned long long* slot, unsigned long long word,
-                                   unsigned tag) {
+// Without kOrders, these still keep a later store from an earlier load. ThreadSanitizer has no such
+// half order, so it is told of the whole.
+template <bool kOrders>
+[[gnu::noinline]] void Post(unsigned long long* slot, unsigned long long word, unsigned tag) {
   const unsigned long long mark = static_cast<unsigned long long>(tag) << 32;
   __atomic_store_n(slot, mark | (word & 0xffffffff), __ATOMIC_RELEASE);
   __atomic_store_n(slot + 1, mark | word >> 32, __ATOMIC_RELEASE);
   sim_runtime.posted(slot);
 }
 // Only the post that it returns orders memory, not the others that it sees while it waits.
-[[gnu::noinline]] inline unsigned long long Await(const unsigned long long* slot, unsigned& tag) {
-  while (__atomic_load_n(slot, __ATOMIC_RELAXED) >> 33 != tag / 2 ||
-         __atomic_load_n(slot + 1, __ATOMIC_RELAXED) >> 33 != tag / 2) {
-    sim_runtime.await(slot);
+template <bool kOrders, int kCount>
+[[gnu::noinline]] void Await(const unsigned long long* slots, unsigned stride,
+                             unsigned long long (&words)[kCount], unsigned& tag) {
+  for (int k = 0; k < kCount; ++k) {
+    const unsigned long long* const slot = slots + k * stride;
+    while (__atomic_load_n(slot, __ATOMIC_RELAXED) >> 33 != tag / 2 ||
+           __atomic_load_n(slot + 1, __ATOMIC_RELAXED) >> 33 != tag / 2) {
+      sim_runtime.await(slot);
+    }
+    tag = __atomic_load_n(slot, __ATOMIC_RELAXED) >> 32;
+    words[k] = (__atomic_load_n(slot, __ATOMIC_ACQUIRE) & 0xffffffff) |
+               __atomic_load_n(slot + 1, __ATOMIC_ACQUIRE) << 32;
   }
-  tag = __atomic_load_n(slot, __ATOMIC_RELAXED) >> 32;
-  return (__atomic_load_n(slot, __ATOMIC_ACQUIRE) & 0xffffffff) |
-         __atomic_load_n(slot + 1, __ATOMIC_ACQUIRE) << 32;
 }
 
 // The process's own libm provides these when the module is loaded. CUDA overloads them for float.

@@ -21,14 +21,22 @@ struct Stats {
   // Calls that wait for all running work, and those of them that found a graph running.
   int64_t waiting_calls = 0;
   int64_t stalled_calls = 0;
+  // Calls that wait for a stream or an event, and those that would spin for a graph's whole run.
+  int64_t waits = 0;
+  int64_t spinning_waits = 0;
+  int64_t unmaps = 0;  // how often the memory pool has shrunk
+  // Of the kernels that have run.
+  int64_t most_blocks = 0;
+  int64_t most_threads = 0;
   // What is alive now. Registered memory counts as pinned.
   int64_t allocations = 0;
   int64_t device_bytes = 0;
+  int64_t pool_bytes = 0;  // in use or not
   int64_t pinned_bytes = 0;
   int64_t modules = 0;
   int64_t graphs = 0;
   int64_t executables = 0;
-  int64_t streams = 0;
+  int64_t streams = 0;  // and events
 };
 
 // A line of "name value" for each member. The length does not depend on the values.

@@ -12,8 +12,6 @@ constexpr std::chrono::milliseconds kDelay(2);
 
 }  // namespace
 
-Stream::Stream() : thread_(&Stream::Serve, this) {}
-
 Stream::~Stream() {
   {
     const std::lock_guard lock(mutex_);
@@ -21,11 +19,12 @@ Stream::~Stream() {
     closing_ = true;
   }
   work_wanted_.notify_one();
-  thread_.join();
+  if (thread_.joinable()) thread_.join();
 }
 
 Stream::Ticket Stream::Enqueue(std::function<void()> work) {
   const std::lock_guard lock(mutex_);
+  if (!thread_.joinable()) thread_ = std::thread(&Stream::Serve, this);
   queue_.push_back(std::move(work));
   if (asleep_) work_wanted_.notify_one();
   return ++enqueued_;
@@ -36,12 +35,18 @@ Stream::Ticket Stream::last() const {
   return enqueued_;
 }
 
-void Stream::Wait(Ticket ticket) {
-  std::unique_lock lock(mutex_);
+bool Stream::Poll(Ticket ticket) {
+  const std::lock_guard lock(mutex_);
   if (ticket > wanted_) {
     wanted_ = ticket;
     work_wanted_.notify_one();
   }
+  return done_ >= ticket;
+}
+
+void Stream::Wait(Ticket ticket) {
+  Poll(ticket);
+  std::unique_lock lock(mutex_);
   work_done_.wait(lock, [&] { return done_ >= ticket; });
 }
 

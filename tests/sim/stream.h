@@ -1,6 +1,8 @@
-// A simulated stream: a queue of work and the thread that runs it.
+// A simulated hardware queue, which one or more streams feed: a line of work and the thread that
+// runs it.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
@@ -17,7 +19,7 @@ class Stream {
   // Counts the pieces of work given to one stream, from 1.
   using Ticket = uint64_t;
 
-  Stream();
+  Stream() = default;
   // Finishes the queued work.
   ~Stream();
 
@@ -26,6 +28,10 @@ class Stream {
   Ticket last() const;
   // Returns once that work and all before it is done.
   void Wait(Ticket ticket);
+  // Whether it is. If not, it starts without more delay.
+  bool Poll(Ticket ticket);
+
+  std::atomic<int> launches = 0;  // of graphs, that have not ended
 
  private:
   void Serve();
@@ -40,7 +46,7 @@ class Stream {
   Ticket done_ = 0;
   bool asleep_ = false;
   bool closing_ = false;
-  std::thread thread_;
+  std::thread thread_;  // starts with the first work
 };
 
 }  // namespace reprise::sim

@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "kernels/cpu_target.h"
 #include "kernels/preludes.h"
+#include "server/backend/backend.h"
 #include "server/backend/cpu/shared_object.h"
 #include "server/backend/cpu/sort.h"
 #include "server/backend/tool.h"
@@ -39,22 +40,25 @@ class CpuInstance : public Instance {
     return std::nullopt;
   }
 
-  absl::Status Begin(Queue&) override {
+  absl::Status Begin(Queue& queue, const Exchange& exchange) override {
+    RETURN_IF_ERROR(queue.Zero(exchange.address, exchange.zeroed_bytes));
     code().begin(job_.begin_words.data(), {0, 1});
-    return absl::OkStatus();
+    return queue.Read(exchange.address, exchange.read);
   }
 
-  absl::Status Run(Queue&, int index) override {
+  absl::Status Run(Queue& queue, int index, const Exchange& exchange) override {
+    RETURN_IF_ERROR(queue.Zero(exchange.address, exchange.zeroed_bytes));
     const Plan& plan = *job_.plan;
     const Segment& segment = plan.segments[index];
-    if (segment.external != nullptr) SortOnCpu(std::get<SortJob>(job_.externals.at(index)));
+    for (const Member& member : segment.group)
+      SortOnCpu(std::get<SortJob>(job_.externals.at(&member)));
     for (int unit = plan.UnitOf(segment.first_stage), last = plan.UnitOf(segment.last_stage);
          unit <= last; ++unit) {
       const int blocks = job_.launches[unit].blocks;
       pool_.Run(blocks,
                 [&](int block) { code().units[unit](job_.words[unit].data(), {block, blocks}); });
     }
-    return absl::OkStatus();
+    return queue.Read(exchange.address, exchange.read);
   }
 
  private:

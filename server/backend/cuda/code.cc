@@ -23,7 +23,7 @@ absl::StatusOr<std::shared_ptr<const Code>> CudaCode::Load(const Device& device,
 std::vector<std::string> CudaCode::KernelsOf(const Source& source) {
   std::vector<std::string> names(source.arguments.size());
   for (size_t unit = 0; unit < names.size(); ++unit) names[unit] = KernelName(unit);
-  names.insert(names.end(), {kBeginKernel, kEmptyKernel});
+  names.insert(names.end(), {kGuardKernel, kBeginKernel, kEmptyKernel});
   return names;
 }
 

@@ -20,7 +20,7 @@ class CudaCode : public Code {
   static absl::StatusOr<std::shared_ptr<const Code>> Load(const Device& device,
                                                           const std::string& image,
                                                           const std::vector<std::string>& names);
-  // Those of generated code: its units, and then the two below.
+  // Those of generated code: its units, and then the three below.
   static std::vector<std::string> KernelsOf(const Source& source);
 
   explicit CudaCode(const Device& device) : device_(device), module_(device) {}
@@ -28,6 +28,7 @@ class CudaCode : public Code {
   int ResidentBlocks(int kernel, int threads) const override;
   int64_t SharedBytes() const override { return shared_bytes_; }
   CUfunction kernel(int index) const { return kernels_[index]; }
+  CUfunction guard() const { return kernels_.end()[-3]; }
   CUfunction begin() const { return kernels_.end()[-2]; }
   CUfunction empty() const { return kernels_.back(); }
 

@@ -8,7 +8,6 @@
 #include "server/backend/cuda/facts.h"
 #include "server/backend/cuda/instance.h"
 #include "server/backend/cuda/queue.h"
-#include "server/backend/cuda/side_channel.h"
 #include "server/backend/cuda/user_kernel.h"
 
 namespace reprise::cuda {
@@ -24,15 +23,11 @@ class CudaBackend : public Backend {
         architecture_(architecture),
         toolchain_(Toolchain(*device_, architecture, kCudaPrelude)),
         meter_(MemoryMeter::ForDaemon(info_, options)),
-        staging_(*device_),
-        side_(*device_),
+        commons_(*device_, info_.limits.processors),
         sorter_(*device_, info_.limits, architecture, cache) {}
   ~CudaBackend() override { cache_.Clear(); }
 
-  absl::Status Start() {
-    RETURN_IF_ERROR(staging_.Allocate());
-    return side_.Allocate();
-  }
+  absl::Status Start() { return commons_.Open(); }
 
   const DeviceInfo& info() const override { return info_; }
   absl::StatusOr<std::map<std::string, std::string>> Describe() override {
@@ -41,7 +36,8 @@ class CudaBackend : public Backend {
   int64_t bytes_in_use() const override { return meter_->device_bytes(); }
 
   absl::StatusOr<std::unique_ptr<Queue>> NewQueue(int64_t max_bytes) override {
-    return CudaQueue::Create(*device_, staging_, meter_->ForSession(max_bytes));
+    RETURN_IF_ERROR(device_->fault());
+    return std::make_unique<CudaQueue>(commons_, meter_->ForSession(max_bytes));
   }
 
   absl::StatusOr<std::shared_ptr<const Code>> Compile(const Source& source) override {
@@ -68,8 +64,8 @@ class CudaBackend : public Backend {
     return CudaInstance::Create(*device_, sorter_, job);
   }
 
-  absl::Status Signal(uint64_t address) override { return side_.Signal(address); }
-  absl::Status Probe() override { return side_.Probe(); }
+  absl::Status Signal(uint64_t address) override { return commons_.side.Signal(address); }
+  absl::Status Probe() override { return commons_.side.Probe(); }
 
  private:
   CodeCache& cache_;
@@ -78,8 +74,7 @@ class CudaBackend : public Backend {
   const int architecture_;
   const std::string toolchain_;
   const std::shared_ptr<MemoryMeter> meter_;
-  Staging staging_;
-  SideChannel side_;
+  Commons commons_;
   Sorter sorter_;
 };
 

@@ -9,6 +9,7 @@ bool IsSticky(CUresult result) {
     case CUDA_ERROR_ASSERT:
     case CUDA_ERROR_CONTAINED:
     case CUDA_ERROR_ECC_UNCORRECTABLE:
+    case CUDA_ERROR_EXTERNAL_DEVICE:
     case CUDA_ERROR_HARDWARE_STACK_ERROR:
     case CUDA_ERROR_ILLEGAL_ADDRESS:
     case CUDA_ERROR_ILLEGAL_INSTRUCTION:
@@ -17,6 +18,7 @@ bool IsSticky(CUresult result) {
     case CUDA_ERROR_LAUNCH_FAILED:
     case CUDA_ERROR_LAUNCH_TIMEOUT:
     case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_MPS_CLIENT_TERMINATED:
     case CUDA_ERROR_TENSOR_MEMORY_LEAK:
       return true;
     default:
@@ -44,12 +46,6 @@ absl::StatusOr<std::unique_ptr<Device>> Device::Open(Driver driver, int ordinal,
   if (ordinal >= count) return Invalid("there is no GPU ", ordinal, ": the driver sees ", count);
   RETURN_IF_ERROR(REPRISE_CU(*device, cuDeviceGet, &device->id_, ordinal));
   RETURN_IF_ERROR(REPRISE_CU(*device, cuDevicePrimaryCtxRetain, &device->context_, device->id_));
-  CUmemoryPool pool = nullptr;
-  // The pool keeps this much freed memory, so that small allocations are quick.
-  cuuint64_t kept = cuuint64_t{64} << 20;
-  RETURN_IF_ERROR(REPRISE_CU(*device, cuDeviceGetDefaultMemPool, &pool, device->id_));
-  RETURN_IF_ERROR(
-      REPRISE_CU(*device, cuMemPoolSetAttribute, pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &kept));
   device->on_fault_ = std::move(on_fault);
   return device;
 }

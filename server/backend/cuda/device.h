@@ -92,6 +92,7 @@ class Owned {
 };
 
 using Stream = Owned<CUstream, &Driver::cuStreamDestroy>;
+using Event = Owned<CUevent, &Driver::cuEventDestroy>;
 using Module = Owned<CUmodule, &Driver::cuModuleUnload, Waits::kYes>;
 using Graph = Owned<CUgraph, &Driver::cuGraphDestroy>;
 using GraphExec = Owned<CUgraphExec, &Driver::cuGraphExecDestroy, Waits::kYes>;

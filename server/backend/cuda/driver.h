@@ -31,10 +31,17 @@ namespace reprise::cuda {
   X(cuStreamCreate)                              \
   X(cuStreamDestroy)                             \
   X(cuStreamSynchronize)                         \
+  X(cuEventCreate)                               \
+  X(cuEventDestroy)                              \
+  X(cuEventRecord)                               \
+  X(cuEventQuery)                                \
+  X(cuEventSynchronize)                          \
   X(cuMemAlloc)                                  \
   X(cuMemFree)                                   \
   X(cuDeviceGetDefaultMemPool)                   \
   X(cuMemPoolSetAttribute)                       \
+  X(cuMemPoolGetAttribute)                       \
+  X(cuMemPoolTrimTo)                             \
   X(cuMemAllocAsync)                             \
   X(cuMemFreeAsync)                              \
   X(cuMemHostRegister)                           \

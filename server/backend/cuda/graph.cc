@@ -1,10 +1,13 @@
 #include "server/backend/cuda/graph.h"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "kernels/control.h"
 #include "server/backend/cuda/code.h"
 #include "server/backend/cuda/user_kernel.h"
+#include "server/compiler/plan/conditionals.h"
 
 namespace reprise::cuda {
 namespace {
@@ -40,38 +43,90 @@ class Chain {
 
   // The segments [first, last], which are the body of the while node `own` if there is one.
   absl::Status AddRange(int first, int last, CUgraphConditionalHandle own) {
+    // A default applies only once a launch, so the kernel before a node sets its handle, even when
+    // it is skipped.
+    std::optional<CUgraphConditionalHandle> guard;
     for (int segment = first; segment <= last; ++segment) {
+      RETURN_IF_ERROR(AddGuardedGroup(segment, std::exchange(guard, std::nullopt)));
       segment = plan_.RunsThrough(segment);
-      const int next_loop = segment < last ? plan_.LoopStartingAt(segment + 1) : kNone;
-      if (next_loop == kNone && (segment == last || !job_.externals.contains(segment + 1))) {
-        RETURN_IF_ERROR(AddSegment(segment, own));
-        continue;
+      const std::optional<Conditional> node = ArmedBy(plan_, segment);
+      CUgraphConditionalHandle handle = own;
+      if (node) {
+        ASSIGN_OR_RETURN(handle, NewHandle());
       }
-      // A default applies only once a launch, so the segment before the node sets the handle, even
-      // when it is skipped.
-      CUgraphConditionalHandle handle = 0;
-      RETURN_IF_ERROR(REPRISE_CU(device_, cuGraphConditionalHandleCreate, &handle, graph_,
-                                 device_.context(), 0, CU_GRAPH_COND_ASSIGN_DEFAULT));
       RETURN_IF_ERROR(AddSegment(segment, handle));
-      ASSIGN_OR_RETURN(Chain body,
-                       AddConditional(handle, next_loop == kNone ? CU_GRAPH_COND_TYPE_IF
-                                                                 : CU_GRAPH_COND_TYPE_WHILE));
-      if (next_loop == kNone) {
-        RETURN_IF_ERROR(body.AddExternal(job_.externals.at(segment + 1)));
+      if (!node) continue;
+      if (!node->repeats) {
+        guard = handle;
         continue;
       }
-      const PlannedLoop& loop = plan_.loops[next_loop];
-      for (int copy = 0; copy < loop.unroll; ++copy)
-        RETURN_IF_ERROR(body.AddRange(loop.first, loop.last, handle));
-      segment = loop.last;
+      ASSIGN_OR_RETURN(Chain body, AddConditional(handle, CU_GRAPH_COND_TYPE_WHILE));
+      for (int copy = 0; copy < node->unroll; ++copy)
+        RETURN_IF_ERROR(body.AddRange(node->first, node->last, handle));
+      segment = node->last;
     }
     return absl::OkStatus();
   }
 
-  // The graph must be empty. It gets at least one node, so that a size of 0 keeps its topology.
+  absl::Status AddGroup(const std::vector<Member>& group) {
+    const Nodes before = tails_;
+    Nodes ends;  // by member
+    for (const Member& member : group) {
+      tails_ = member.after.empty() ? before : Nodes();
+      for (int earlier : member.after) tails_.push_back(ends[earlier]);
+      RETURN_IF_ERROR(AddExternal(job_.externals.at(&member)));
+      ends.push_back(tails_[0]);
+    }
+    if (group.empty()) return absl::OkStatus();
+    for (const Member& member : group) {
+      for (int earlier : member.after) ends[earlier] = nullptr;
+    }
+    std::erase(ends, nullptr);
+    tails_ = std::move(ends);
+    return absl::OkStatus();
+  }
+
+ private:
+  using Size = std::array<unsigned, 3>;
+  using Nodes = std::vector<CUgraphNode>;
+
+  const CudaCode& code() const { return static_cast<const CudaCode&>(*job_.code); }
+  const CUgraphNode* dependencies() const { return tails_.empty() ? nullptr : tails_.data(); }
+
+  absl::StatusOr<CUgraphConditionalHandle> NewHandle() {
+    CUgraphConditionalHandle handle = 0;
+    RETURN_IF_ERROR(REPRISE_CU(device_, cuGraphConditionalHandleCreate, &handle, graph_,
+                               device_.context(), 0, CU_GRAPH_COND_ASSIGN_DEFAULT));
+    return handle;
+  }
+
+  // `guard` is the handle that the previous kernel sets for it, if that does.
+  absl::Status AddGuardedGroup(int index, std::optional<CUgraphConditionalHandle> guard) {
+    const Segment& segment = plan_.segments[index];
+    if (!segment.guarded) return AddGroup(segment.group);
+    if (!guard) {
+      ASSIGN_OR_RETURN(guard, NewHandle());
+      RETURN_IF_ERROR(AddGenerated(code().guard(), Launch(),
+                                   {job_.begin_words[0], *guard, static_cast<uint64_t>(index), 0}));
+    }
+    ASSIGN_OR_RETURN(Chain body, AddConditional(*guard, CU_GRAPH_COND_TYPE_IF));
+    return body.AddGroup(segment.group);
+  }
+
+  // It adds at least one node, so that a size of 0 keeps the topology.
   absl::Status AddExternal(const ExternalJob& external) {
     if (const auto* sort = std::get_if<SortJob>(&external)) {
-      ASSIGN_OR_RETURN(tail_, sorter_.Append(graph_, *sort));
+      if (tails_.size() > 1) {
+        CUgraphNodeParams join{};
+        join.type = CU_GRAPH_NODE_TYPE_EMPTY;
+        RETURN_IF_ERROR(AddNode(join));
+      }
+      ASSIGN_OR_RETURN(CUgraphNode last,
+                       sorter_.Append(graph_, tails_.empty() ? nullptr : tails_[0], *sort));
+      if (last != nullptr) {
+        tails_ = {last};
+        return absl::OkStatus();
+      }
     } else if (const auto& job = std::get<KernelJob>(external);
                std::ranges::count(job.grid, 0) == 0) {
       std::vector<void*> arguments;
@@ -80,16 +135,8 @@ class Chain {
       return AddKernel(static_cast<const CudaKernel&>(*job.kernel).function, job.grid, job.block,
                        job.shared_bytes, arguments.data());
     }
-    return tail_ != nullptr ? absl::OkStatus()
-                            : AddGenerated(code().empty(), Launch(), job_.begin_words);
+    return AddGenerated(code().empty(), Launch(), job_.begin_words);
   }
-
- private:
-  using Size = std::array<unsigned, 3>;
-
-  const CudaCode& code() const { return static_cast<const CudaCode&>(*job_.code); }
-  const CUgraphNode* dependencies() const { return tail_ != nullptr ? &tail_ : nullptr; }
-  size_t dependency_count() const { return tail_ != nullptr ? 1 : 0; }
 
   absl::Status AddGenerated(CUfunction function, const Launch& launch,
                             const std::vector<uint64_t>& words) {
@@ -100,7 +147,7 @@ class Chain {
     if (!launch.cooperative) return absl::OkStatus();
     CUkernelNodeAttrValue value{};
     value.cooperative = 1;
-    return REPRISE_CU(device_, cuGraphKernelNodeSetAttribute, tail_,
+    return REPRISE_CU(device_, cuGraphKernelNodeSetAttribute, tails_[0],
                       CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE, &value);
   }
 
@@ -111,8 +158,16 @@ class Chain {
                                             arguments, nullptr,  nullptr,  nullptr};
     CUgraphNode node = nullptr;
     RETURN_IF_ERROR(REPRISE_CU(device_, cuGraphAddKernelNode, &node, graph_, dependencies(),
-                               dependency_count(), &params));
-    tail_ = node;
+                               tails_.size(), &params));
+    tails_ = {node};
+    return absl::OkStatus();
+  }
+
+  absl::Status AddNode(CUgraphNodeParams& params) {
+    CUgraphNode node = nullptr;
+    RETURN_IF_ERROR(REPRISE_CU(device_, cuGraphAddNode, &node, graph_, dependencies(), nullptr,
+                               tails_.size(), &params));
+    tails_ = {node};
     return absl::OkStatus();
   }
 
@@ -122,10 +177,7 @@ class Chain {
     CUgraphNodeParams params{};
     params.type = CU_GRAPH_NODE_TYPE_CONDITIONAL;
     params.conditional = {handle, type, 1, nullptr, device_.context()};
-    CUgraphNode node = nullptr;
-    RETURN_IF_ERROR(REPRISE_CU(device_, cuGraphAddNode, &node, graph_, dependencies(), nullptr,
-                               dependency_count(), &params));
-    tail_ = node;
+    RETURN_IF_ERROR(AddNode(params));
     return Chain(device_, sorter_, job_, params.conditional.phGraph_out[0]);
   }
 
@@ -134,7 +186,7 @@ class Chain {
   const Job& job_;
   const Plan& plan_;
   CUgraph graph_;
-  CUgraphNode tail_ = nullptr;
+  Nodes tails_;  // what the next node follows
 };
 
 }  // namespace
@@ -155,9 +207,7 @@ absl::StatusOr<std::vector<Graph>> BuildGraphs(const Device& device, Sorter& sor
   }
   for (int segment = 0; segment < segments; ++segment) {
     ASSIGN_OR_RETURN(Chain chain, start());
-    if (job.externals.contains(segment)) {
-      RETURN_IF_ERROR(chain.AddExternal(job.externals.at(segment)));
-    }
+    RETURN_IF_ERROR(chain.AddGroup(job.plan->segments[segment].group));
     RETURN_IF_ERROR(chain.AddSegment(segment, kernels::kNoConditional));
   }
   return graphs;

@@ -9,8 +9,9 @@
 
 namespace reprise::cuda {
 
-// With device loops, one graph: a chain of kernels, with a while node for each loop and an if node
-// for each external. Otherwise one that begins a slice, and then one for each segment.
+// With device loops, one graph: a chain of kernels, groups of sorts and clients' kernels, and
+// the conditional nodes of plan/conditionals.h. Otherwise one that begins a slice, and then one for
+// each segment.
 absl::StatusOr<std::vector<Graph>> BuildGraphs(const Device& device, Sorter& sorter,
                                                const Job& job);
 

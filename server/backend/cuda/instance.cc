@@ -1,5 +1,6 @@
 #include "server/backend/cuda/instance.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "server/backend/cuda/graph.h"
@@ -18,6 +19,13 @@ std::string CauseOf(CUgraphExecUpdateResult result) {
   return absl::StrCat("CUDA refused the update (CUgraphExecUpdateResult ", result, ")");
 }
 
+int LargestGrid(const Job& job) {
+  int blocks = 0;
+  for (const Launch& launch : job.launches)
+    blocks = std::max(blocks, launch.cooperative ? launch.blocks : 0);
+  return blocks;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Instance>> CudaInstance::Create(const Device& device, Sorter& sorter,
@@ -29,6 +37,7 @@ absl::StatusOr<std::unique_ptr<Instance>> CudaInstance::Create(const Device& dev
                                instance->execs_.emplace_back(device).out(), graph.get(), 0));
   }
   if (!job.device_loops) instance->graphs_ = std::move(graphs);
+  instance->grid_blocks_ = LargestGrid(job);
   return instance;
 }
 
@@ -49,15 +58,16 @@ absl::StatusOr<std::optional<std::string>> CudaInstance::Update(const Job& job) 
     return cause;
   }
   if (!job.device_loops) graphs_ = std::move(graphs);
+  grid_blocks_ = LargestGrid(job);
   return std::nullopt;
 }
 
-absl::Status CudaInstance::Begin(Queue& queue) {
-  return static_cast<CudaQueue&>(queue).Launch(execs_[0].get());
+absl::Status CudaInstance::Begin(Queue& queue, const Exchange& exchange) {
+  return static_cast<CudaQueue&>(queue).Launch(execs_[0].get(), grid_blocks_, exchange);
 }
 
-absl::Status CudaInstance::Run(Queue& queue, int segment) {
-  return static_cast<CudaQueue&>(queue).Launch(execs_[1 + segment].get());
+absl::Status CudaInstance::Run(Queue& queue, int segment, const Exchange& exchange) {
+  return static_cast<CudaQueue&>(queue).Launch(execs_[1 + segment].get(), grid_blocks_, exchange);
 }
 
 }  // namespace reprise::cuda

@@ -17,8 +17,8 @@ class CudaInstance : public Instance {
   CudaInstance(const Device& device, Sorter& sorter) : device_(device), sorter_(sorter) {}
 
   absl::StatusOr<std::optional<std::string>> Update(const Job& job) override;
-  absl::Status Begin(Queue& queue) override;
-  absl::Status Run(Queue& queue, int segment) override;
+  absl::Status Begin(Queue& queue, const Exchange& exchange) override;
+  absl::Status Run(Queue& queue, int segment, const Exchange& exchange) override;
 
  private:
   const Device& device_;
@@ -26,6 +26,7 @@ class CudaInstance : public Instance {
   // In `host` mode, the graphs that `execs_` now run: an update of several can be undone with them.
   std::vector<Graph> graphs_;
   std::vector<GraphExec> execs_;
+  int grid_blocks_ = 0;  // of the largest cooperative kernel
 };
 
 }  // namespace reprise::cuda

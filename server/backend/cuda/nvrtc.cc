@@ -3,10 +3,12 @@
 #include <dlfcn.h>
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <iostream>
 #include <iterator>
 #include <vector>
 
+#include "absl/strings/numbers.h"
 #include "server/backend/tool.h"
 
 namespace reprise::cuda {
@@ -17,6 +19,8 @@ constexpr char kSelf[] = "/proc/self/exe";
 constexpr char kStandard[] = "--std=c++20";
 // Lambdas and constexpr variables then need no annotation.
 constexpr char kSpace[] = "--device-as-default-execution-space";
+// For its cache, NVRTC would load the driver and start it in every child.
+constexpr char kNoCache[] = "--no-cache";
 constexpr char kUnoptimised[] = "--Ofast-compile=max";
 
 #define REPRISE_NVRTC(name) reinterpret_cast<decltype(&(name))>(dlsym(library, #name))
@@ -39,39 +43,64 @@ absl::StatusOr<std::string> NvrtcIdentity() {
       "the CUDA back end needs ", kLibrary, " from CUDA 13: ", identity.status().message()));
 }
 
-int NvrtcMain(std::span<char* const> words) {
+NvrtcOutput RunNvrtc(const std::string& source, int architecture,
+                     std::span<const char* const> more_options) {
   void* library = dlopen(kLibrary, RTLD_NOW);
-  if (library == nullptr) {
-    std::cerr << dlerror();
-    return 1;
+  if (library == nullptr) return {false, "", dlerror()};
+  int count = 0;
+  REPRISE_NVRTC(nvrtcGetNumSupportedArchs)(&count);
+  std::vector<int> known(count);  // ascending
+  REPRISE_NVRTC(nvrtcGetSupportedArchs)(known.data());
+  const auto newer = std::ranges::upper_bound(known, architecture);
+  const bool ptx = newer != known.begin() && newer[-1] != architecture;
+  const std::string target = ptx ? absl::StrCat("--gpu-architecture=compute_", newer[-1])
+                                 : absl::StrCat("--gpu-architecture=sm_", architecture);
+  std::vector<const char*> options = {target.c_str(), kStandard, kSpace, kNoCache,
+                                      "--disable-warnings"};
+  options.insert(options.end(), more_options.begin(), more_options.end());
+  nvrtcProgram program = nullptr;
+  if (REPRISE_NVRTC(nvrtcCreateProgram)(&program, source.c_str(), "kernels.cu", 0, nullptr,
+                                        nullptr) != NVRTC_SUCCESS)
+    return {false, "", "NVRTC is out of memory"};
+  const auto fetch = [&](auto get_size, auto get) {
+    size_t size = 0;
+    get_size(program, &size);
+    std::string bytes(size, '\0');
+    get(program, bytes.data());
+    return bytes;
+  };
+  NvrtcOutput output;
+  output.compiled = REPRISE_NVRTC(nvrtcCompileProgram)(program, static_cast<int>(options.size()),
+                                                       options.data()) == NVRTC_SUCCESS;
+  output.log = fetch(REPRISE_NVRTC(nvrtcGetProgramLogSize), REPRISE_NVRTC(nvrtcGetProgramLog));
+  std::erase(output.log, '\0');
+  if (output.compiled) {
+    output.image = ptx ? fetch(REPRISE_NVRTC(nvrtcGetPTXSize), REPRISE_NVRTC(nvrtcGetPTX))
+                       : fetch(REPRISE_NVRTC(nvrtcGetCUBINSize), REPRISE_NVRTC(nvrtcGetCUBIN));
   }
+  REPRISE_NVRTC(nvrtcDestroyProgram)(&program);
+  return output;
+}
+
+int NvrtcMain(std::span<char* const> words) {
   if (words.empty()) {
+    void* library = dlopen(kLibrary, RTLD_NOW);
+    if (library == nullptr) {
+      std::cerr << dlerror();
+      return 1;
+    }
     int major = 0;
     int minor = 0;
     REPRISE_NVRTC(nvrtcVersion)(&major, &minor);
     std::cout << "NVRTC " << major << "." << minor << " " << kStandard << " " << kSpace;
     return 0;
   }
-  const std::string source(std::istreambuf_iterator<char>(std::cin), {});
-  const std::string target = absl::StrCat("--gpu-architecture=sm_", words.front());
-  std::vector<const char*> options = {target.c_str(), kStandard, kSpace, "--disable-warnings"};
-  options.insert(options.end(), words.begin() + 1, words.end());
-  const auto count = static_cast<int>(options.size());
-  nvrtcProgram program = nullptr;
-  if (REPRISE_NVRTC(nvrtcCreateProgram)(&program, source.c_str(), "kernels.cu", 0, nullptr,
-                                        nullptr) != NVRTC_SUCCESS)
-    return 1;
-  const bool compiled =
-      REPRISE_NVRTC(nvrtcCompileProgram)(program, count, options.data()) == NVRTC_SUCCESS;
-  size_t size = 0;
-  (compiled ? REPRISE_NVRTC(nvrtcGetCUBINSize) : REPRISE_NVRTC(nvrtcGetProgramLogSize))(program,
-                                                                                        &size);
-  std::string output(size, '\0');
-  (compiled ? REPRISE_NVRTC(nvrtcGetCUBIN) : REPRISE_NVRTC(nvrtcGetProgramLog))(program,
-                                                                                output.data());
-  REPRISE_NVRTC(nvrtcDestroyProgram)(&program);
-  if (!compiled) std::cerr << output.substr(0, output.find('\0'));
-  return compiled && std::cout << output << std::flush ? 0 : 1;
+  int architecture = 0;
+  if (!absl::SimpleAtoi(words.front(), &architecture)) return 2;
+  const NvrtcOutput output =
+      RunNvrtc({std::istreambuf_iterator<char>(std::cin), {}}, architecture, words.subspan(1));
+  if (!output.compiled) std::cerr << output.log;
+  return output.compiled && std::cout << output.image << std::flush ? 0 : 1;
 }
 
 }  // namespace reprise::cuda

@@ -13,12 +13,22 @@ namespace reprise::cuda {
 // argument.
 inline constexpr std::string_view kNvrtcCommand = "--nvrtc";
 
-// A cubin. `architecture` is 90 for sm_90.
+// `architecture` is 90 for sm_90. Gives a cubin or, for a GPU that NVRTC does not know, PTX for the
+// newest older one, which the driver compiles.
 absl::StatusOr<std::string> CompileWithNvrtc(std::string_view source, int architecture);
 // Whether `source` compiles and assembles. Quicker, since nothing is optimised.
 absl::Status CheckWithNvrtc(std::string_view source, int architecture);
 // NVRTC's version and our flags.
 absl::StatusOr<std::string> NvrtcIdentity();
+
+struct NvrtcOutput {
+  bool compiled = false;
+  std::string image;
+  std::string log;
+};
+// What the child process does.
+NvrtcOutput RunNvrtc(const std::string& source, int architecture,
+                     std::span<const char* const> more_options);
 
 // Compiles standard input to standard output. `words` are the architecture, then further options
 // for NVRTC. With no words, prints the identity.

@@ -18,33 +18,24 @@ struct CudaQueue::Registration {
   std::span<std::byte> host;
 };
 
-absl::StatusOr<std::unique_ptr<CudaQueue>> CudaQueue::Create(const Device& device, Staging& staging,
-                                                             std::shared_ptr<MemoryMeter> meter) {
-  auto queue = std::make_unique<CudaQueue>(device, staging, std::move(meter));
-  RETURN_IF_ERROR(
-      REPRISE_CU(device, cuStreamCreate, queue->stream_->out(), CU_STREAM_NON_BLOCKING));
-  return queue;
+absl::Status Commons::Open() {
+  RETURN_IF_ERROR(side.Allocate());
+  RETURN_IF_ERROR(memory.Open());
+  return streams.Allocate();
 }
 
-CudaQueue::~CudaQueue() {
-  if (stream_->get() != nullptr) Wait().IgnoreError();
+bool CudaQueue::holds_up_others() const {
+  return launched_ && (device_.gate().contended() || commons_.streams.contended() ||
+                       (has_grid_ && commons_.grids.contended()));
 }
 
-// Unlike cuMemFree, cuMemFreeAsync does not wait for other streams.
 absl::StatusOr<Memory> CudaQueue::Allocate(int64_t bytes) {
-  const auto allocate = [&]() -> absl::StatusOr<uint64_t> {
-    CUdeviceptr address = 0;
-    // Whole words, since an atomic addition to a byte works on the word around it.
-    RETURN_IF_ERROR(
-        REPRISE_CU(device_, cuMemAllocAsync, &address, (bytes + 3) / 4 * 4, stream_->get()));
-    return address;
+  const auto release = [&commons = commons_](const Allocation& gone) {
+    commons.side.Settle().IgnoreError();
+    commons.memory.Free(gone.address);
   };
-  const auto release = [&device = device_, stream = stream_](const Allocation& gone) {
-    REPRISE_CU(device, cuMemFreeAsync, gone.address, stream->get()).IgnoreError();
-    // The pool gives memory back to other processes only when a stream is waited for.
-    REPRISE_CU(device, cuStreamSynchronize, stream->get()).IgnoreError();
-  };
-  ASSIGN_OR_RETURN(Memory memory, meter_->Take(bytes, allocate, release));
+  ASSIGN_OR_RETURN(Memory memory,
+                   meter_->Take(bytes, [&] { return commons_.memory.Allocate(bytes); }, release));
   RETURN_IF_ERROR(Zero(memory->address, bytes));
   return memory;
 }
@@ -66,72 +57,81 @@ bool CudaQueue::IsPinned(std::span<const std::byte> data) const {
   });
 }
 
+absl::Status CudaQueue::OnStream(absl::FunctionRef<absl::Status(CUstream, std::byte*)> enqueue,
+                                 std::span<std::byte> read) {
+  const StreamPool::Lease lease = commons_.streams.Borrow(lane_.held);
+  absl::Status status = enqueue(lease->stream.get(), lease->staging);
+  status.Update(lease->Wait());
+  if (status.ok()) std::copy_n(lease->staging, read.size(), read.data());
+  return status;
+}
+
 absl::Status CudaQueue::Zero(uint64_t address, int64_t bytes) {
   if (bytes == 0) return absl::OkStatus();
-  busy_ = true;
-  return REPRISE_CU(device_, cuMemsetD8Async, address, 0, bytes, stream_->get());
+  RETURN_IF_ERROR(commons_.side.Settle());
+  return OnStream([&](CUstream stream, std::byte*) {
+    return REPRISE_CU(device_, cuMemsetD8Async, address, 0, bytes, stream);
+  });
 }
 
 absl::Status CudaQueue::Copy(uint64_t target, uint64_t source, int64_t bytes) {
   if (bytes == 0) return absl::OkStatus();
-  busy_ = true;
-  return REPRISE_CU(device_, cuMemcpyDtoDAsync, target, source, bytes, stream_->get());
+  return OnStream([&](CUstream stream, std::byte*) {
+    return REPRISE_CU(device_, cuMemcpyDtoDAsync, target, source, bytes, stream);
+  });
 }
 
-absl::Status CudaQueue::Launch(CUgraphExec exec) {
+absl::Status CudaQueue::Launch(CUgraphExec exec, int grid_blocks, const Exchange& exchange) {
+  const auto& [address, zeroed_bytes, read] = exchange;
+  const size_t staged = std::min(read.size(), StreamPool::kStagingBytes);
+  const auto enqueue = [&](CUstream stream, std::byte* staging) -> absl::Status {
+    launched_ = true;
+    if (zeroed_bytes > 0) {
+      RETURN_IF_ERROR(REPRISE_CU(device_, cuMemsetD8Async, address, 0, zeroed_bytes, stream));
+    }
+    RETURN_IF_ERROR(REPRISE_CU(device_, cuGraphLaunch, exec, stream));
+    if (staged == 0) return absl::OkStatus();
+    return REPRISE_CU(device_, cuMemcpyDtoHAsync, staging, address, staged, stream);
+  };
+  has_grid_ = grid_blocks > 0;
+  if (has_grid_) commons_.grids.Acquire(grid_blocks, lane_.held);
   absl::Status status;
   device_.gate().Run(lane_, [&] {
     const NvtxRange range("launch");
-    status = REPRISE_CU(device_, cuGraphLaunch, exec, stream_->get());
-    status.Update(Wait());
+    status = OnStream(enqueue, read.first(staged));
+    launched_ = false;
   });
-  return status;
+  if (has_grid_) commons_.grids.Release(grid_blocks);
+  RETURN_IF_ERROR(status);
+  return Read(address + staged, read.subspan(staged));
 }
 
-absl::Status CudaQueue::Send(uint64_t address, std::span<const std::byte> pinned) {
-  RETURN_IF_ERROR(REPRISE_CU(device_, cuMemcpyHtoDAsync, address, pinned.data(), pinned.size(),
-                             stream_->get()));
-  return Wait();
-}
-
-absl::Status CudaQueue::Receive(uint64_t address, std::span<std::byte> pinned) {
-  RETURN_IF_ERROR(REPRISE_CU(device_, cuMemcpyDtoHAsync, pinned.data(), address, pinned.size(),
-                             stream_->get()));
-  return Wait();
-}
-
-// A copy is queued only on an idle stream. One that waited behind a kernel would keep its slot from
-// other sessions, and could hold up the copy that sets a stop word.
 absl::Status CudaQueue::Write(uint64_t address, std::span<const std::byte> data) {
-  RETURN_IF_ERROR(Synchronize());
-  if (IsPinned(data)) return Send(address, data);
-  for (size_t done = 0; done < data.size(); done += Staging::kSlotBytes) {
-    const Staging::Slot slot = staging_.Borrow();
-    const size_t bytes = std::min(Staging::kSlotBytes, data.size() - done);
-    std::copy_n(&data[done], bytes, slot.get());
-    RETURN_IF_ERROR(Send(address + done, {slot.get(), bytes}));
+  const bool pinned = IsPinned(data);
+  const size_t piece = pinned ? data.size() : StreamPool::kStagingBytes;
+  for (size_t done = 0; done < data.size(); done += piece) {
+    const size_t bytes = std::min(piece, data.size() - done);
+    RETURN_IF_ERROR(OnStream([&](CUstream stream, std::byte* staging) {
+      if (!pinned) std::copy_n(&data[done], bytes, staging);
+      return REPRISE_CU(device_, cuMemcpyHtoDAsync, address + done, pinned ? data.data() : staging,
+                        bytes, stream);
+    }));
   }
   return absl::OkStatus();
 }
 
 absl::Status CudaQueue::Read(uint64_t address, std::span<std::byte> data) {
-  RETURN_IF_ERROR(Synchronize());
-  if (IsPinned(data)) return Receive(address, data);
-  for (size_t done = 0; done < data.size(); done += Staging::kSlotBytes) {
-    const Staging::Slot slot = staging_.Borrow();
-    const size_t bytes = std::min(Staging::kSlotBytes, data.size() - done);
-    RETURN_IF_ERROR(Receive(address + done, {slot.get(), bytes}));
-    std::copy_n(slot.get(), bytes, &data[done]);
+  const bool pinned = IsPinned(data);
+  const size_t piece = pinned ? data.size() : StreamPool::kStagingBytes;
+  for (size_t done = 0; done < data.size(); done += piece) {
+    const size_t bytes = std::min(piece, data.size() - done);
+    const auto enqueue = [&](CUstream stream, std::byte* staging) {
+      return REPRISE_CU(device_, cuMemcpyDtoHAsync, pinned ? data.data() : staging, address + done,
+                        bytes, stream);
+    };
+    RETURN_IF_ERROR(OnStream(enqueue, data.subspan(done, pinned ? 0 : bytes)));
   }
   return absl::OkStatus();
-}
-
-absl::Status CudaQueue::Synchronize() { return busy_ ? Wait() : device_.fault(); }
-
-absl::Status CudaQueue::Wait() {
-  const absl::Status status = REPRISE_CU(device_, cuStreamSynchronize, stream_->get());
-  busy_ = !status.ok();
-  return status;
 }
 
 }  // namespace reprise::cuda

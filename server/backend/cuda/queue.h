@@ -1,30 +1,44 @@
-// A CUDA stream, and the memory that is allocated in its order.
+// A session's work on a GPU.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "server/backend/backend.h"
-#include "server/backend/cuda/device.h"
-#include "server/backend/cuda/staging.h"
+#include "server/backend/cuda/memory_pool.h"
+#include "server/backend/cuda/side_channel.h"
+#include "server/backend/cuda/stream_pool.h"
 #include "server/backend/memory_meter.h"
 
 namespace reprise::cuda {
 
+// What all queues of a device share. It outlives them and their memory.
+struct Commons {
+  Commons(const Device& device, int processors)
+      : device(device), side(device), memory(device), streams(device), grids(processors) {}
+  absl::Status Open();
+
+  const Device& device;
+  SideChannel side;
+  MemoryPool memory;
+  StreamPool streams;
+  // Counts multiprocessors. Two cooperative grids that were each admitted in part would wait for
+  // their own blocks for ever.
+  FairSemaphore grids;
+};
+
+// Each call borrows a stream, and returns once its work is done.
 class CudaQueue : public Queue {
  public:
-  static absl::StatusOr<std::unique_ptr<CudaQueue>> Create(const Device& device, Staging& staging,
-                                                           std::shared_ptr<MemoryMeter> meter);
-  CudaQueue(const Device& device, Staging& staging, std::shared_ptr<MemoryMeter> meter)
-      : device_(device),
-        staging_(staging),
-        meter_(std::move(meter)),
-        stream_(std::make_shared<Stream>(device)) {}
-  ~CudaQueue() override;
+  CudaQueue(Commons& commons, std::shared_ptr<MemoryMeter> meter)
+      : commons_(commons), device_(commons.device), meter_(std::move(meter)) {}
 
   int64_t bytes_in_use() const override { return meter_->device_bytes(); }
   bool held_back() const override { return lane_.held; }
+  bool holds_up_others() const override;
   absl::StatusOr<Memory> Allocate(int64_t bytes) override;
   absl::StatusOr<HostCharge> Charge(int64_t bytes) override { return meter_->Charge(bytes); }
   absl::StatusOr<HostCharge> Pin(std::span<std::byte> host) override;
@@ -32,10 +46,11 @@ class CudaQueue : public Queue {
   absl::Status Write(uint64_t address, std::span<const std::byte> data) override;
   absl::Status Copy(uint64_t target, uint64_t source, int64_t bytes) override;
   absl::Status Read(uint64_t address, std::span<std::byte> data) override;
-  absl::Status Synchronize() override;
+  absl::Status Synchronize() override { return device_.fault(); }
 
-  // Runs one slice, and returns when it has ended.
-  absl::Status Launch(CUgraphExec exec);
+  // Runs one slice. `grid_blocks` are those of the graph's largest cooperative kernel, or 0. The
+  // slice's clock starts on the device, so after any wait for a turn.
+  absl::Status Launch(CUgraphExec exec, int grid_blocks, const Exchange& exchange);
 
  private:
   struct Registration;
@@ -46,18 +61,18 @@ class CudaQueue : public Queue {
   };
 
   bool IsPinned(std::span<const std::byte> data) const;
-  // These two take pinned memory, and wait for the copy.
-  absl::Status Send(uint64_t address, std::span<const std::byte> pinned);
-  absl::Status Receive(uint64_t address, std::span<std::byte> pinned);
-  absl::Status Wait();
+  // Waits for what `enqueue` has put on a stream, also if it then failed. `read` is then
+  // filled from the start of the stream's staging memory.
+  absl::Status OnStream(absl::FunctionRef<absl::Status(CUstream, std::byte* staging)> enqueue,
+                        std::span<std::byte> read = {});
 
+  Commons& commons_;
   const Device& device_;
-  Staging& staging_;
   const std::shared_ptr<MemoryMeter> meter_;
-  const std::shared_ptr<Stream> stream_;  // each allocation holds it, to be freed in its order
   std::vector<PinnedRange> pins_;
   SliceGate::Lane lane_;
-  bool busy_ = false;
+  std::atomic<bool> launched_ = false;
+  std::atomic<bool> has_grid_ = false;
 };
 
 }  // namespace reprise::cuda

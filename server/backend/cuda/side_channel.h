@@ -1,6 +1,7 @@
 // Reaches device memory while kernels are running.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 
@@ -16,20 +17,27 @@ class SideChannel {
       : device_(device), host_(device), word_(device), stream_(device) {}
   absl::Status Allocate();
 
-  // As Backend's.
+  // As Backend's. One thread signals for all replays, so Signal waits for nothing.
   absl::Status Signal(uint64_t address);
   absl::Status Probe();
+  // Waits for the signals so far. It comes before their words are cleared or freed.
+  absl::Status Settle();
 
  private:
-  uint32_t* host() const { return static_cast<uint32_t*>(host_.get()); }
-  absl::Status Send(uint64_t address, uint32_t value);
+  struct Words {
+    uint32_t one;
+    uint32_t sent;
+    uint32_t received;
+  };
+  Words& host() const { return *static_cast<Words*>(host_.get()); }
 
   const Device& device_;
-  std::mutex mutex_;  // guards all below
-  Pinned host_;       // the word to send, and the word received
+  Pinned host_;
   Owned<CUdeviceptr, &Driver::cuMemFree, Waits::kYes> word_;
   Stream stream_;
-  uint32_t probes_ = 0;
+  std::mutex probing_;  // guards the word, and the two that are sent to it and received
+  std::atomic<int64_t> signals_ = 0;
+  std::atomic<int64_t> landed_ = 0;  // at least
 };
 
 }  // namespace reprise::cuda

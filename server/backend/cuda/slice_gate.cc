@@ -86,7 +86,14 @@ void SliceGate::Later(std::function<void()> call) {
 
 void SliceGate::AwaitRoom() {
   Lock lock(mutex_);
+  ++awaiting_room_;
   opened_.wait(lock, [this] { return later_.size() < kBacklog; });
+  --awaiting_room_;
+}
+
+bool SliceGate::contended() {
+  const std::lock_guard lock(mutex_);
+  return !now_.empty() || held_ > 0 || awaiting_room_ > 0;
 }
 
 void SliceGate::CallBatch(Lock& lock) {

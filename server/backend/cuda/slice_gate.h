@@ -41,6 +41,8 @@ class SliceGate {
   void Later(std::function<void()> call);
   // Waits while many calls are left for later. Whoever makes an object that will add one asks.
   void AwaitRoom();
+  // Whether somebody waits for the running slices to end.
+  bool contended();
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -56,7 +58,8 @@ class SliceGate {
   std::condition_variable work_;          // wakes the gate's thread
   std::condition_variable opened_;        // wakes everybody else
   std::list<Clock::time_point> running_;  // when each slice began, oldest first
-  int held_ = 0;                          // slices that wait to begin
+  int awaiting_room_ = 0;
+  int held_ = 0;  // slices that wait to begin
   std::deque<std::function<void()>> now_;
   std::deque<std::function<void()>> later_;
   int64_t now_done_ = 0;

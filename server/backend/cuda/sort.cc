@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <utility>
 
 #include "kernels/sort/arguments.h"
 #include "kernels/sort/source.h"
@@ -21,9 +22,15 @@ enum SortKernel { kPack, kGather, kCopy };
 // Appends the nodes of one sort, each after the last.
 class SortChain {
  public:
-  SortChain(const Device& device, const DeviceLimits& limits, const CudaCode& code, CUgraph graph,
-            const SortJob& job)
-      : device_(device), limits_(limits), code_(code), graph_(graph), job_(job) {}
+  SortChain(const Device& device, const DeviceLimits& limits, const CudaCode& code, RadixSorts& cub,
+            CUgraph graph, CUgraphNode after, const SortJob& job)
+      : device_(device),
+        limits_(limits),
+        code_(code),
+        cub_(cub),
+        graph_(graph),
+        job_(job),
+        tail_(after) {}
 
   CUgraphNode tail() const { return tail_; }
 
@@ -40,10 +47,11 @@ class SortChain {
 
   absl::Status Add(const PackedSort& plan) {
     sorting::DoubleBuffer order = plan.order;
+    bool first = true;
     for (const auto& [word, word_bytes, planned] : plan.passes) {
       const sorting::PackArguments pack = {
           word,   planned.keys.current, static_cast<unsigned*>(order.current),
-          rows(), word_bytes,           /*start_order=*/tail_ == nullptr};
+          rows(), word_bytes,           /*start_order=*/std::exchange(first, false)};
       RETURN_IF_ERROR(AddKernel(kPack, job_.rows, pack));
       sorting::RadixSort sort = planned;
       sort.values = order;
@@ -80,7 +88,7 @@ class SortChain {
   absl::Status AddRadixSort(sorting::RadixSort& sort) {
     sort.graph = graph_;
     sort.tail = tail_;
-    RETURN_IF_ERROR(REPRISE_CU(device_, radix_sort, &sort));
+    RETURN_IF_ERROR(cub_.Call(sort));
     tail_ = sort.tail;
     return absl::OkStatus();
   }
@@ -104,24 +112,26 @@ class SortChain {
   const Device& device_;
   const DeviceLimits& limits_;
   const CudaCode& code_;
+  RadixSorts& cub_;
   CUgraph graph_;
   const SortJob& job_;
-  CUgraphNode tail_ = nullptr;
+  CUgraphNode tail_;
 };
 
 }  // namespace
 
 absl::StatusOr<int64_t> Sorter::ScratchBytes(const SortJob& job) const {
   if (MovesNothing(job)) return 0;
-  ASSIGN_OR_RETURN(const SortPlan plan, PlanSort(device_, job));
+  ASSIGN_OR_RETURN(const SortPlan plan, PlanSort(cub_, job));
   return plan.scratch_bytes;
 }
 
-absl::StatusOr<CUgraphNode> Sorter::Append(CUgraph graph, const SortJob& job) const {
+absl::StatusOr<CUgraphNode> Sorter::Append(CUgraph graph, CUgraphNode after,
+                                           const SortJob& job) const {
   if (MovesNothing(job)) return nullptr;
-  ASSIGN_OR_RETURN(const SortPlan plan, PlanSort(device_, job));
+  ASSIGN_OR_RETURN(const SortPlan plan, PlanSort(cub_, job));
   ASSIGN_OR_RETURN(const CudaCode* code, LoadCode());
-  SortChain chain(device_, limits_, *code, graph, job);
+  SortChain chain(device_, limits_, *code, cub_, graph, after, job);
   RETURN_IF_ERROR(std::visit([&](const auto& method) { return chain.Add(method); }, plan.method));
   return chain.tail();
 }

@@ -12,6 +12,7 @@
 #include "server/backend/code_cache.h"
 #include "server/backend/cuda/code.h"
 #include "server/backend/cuda/device.h"
+#include "server/backend/cuda/radix_sorts.h"
 #include "server/backend/sort_job.h"
 
 namespace reprise::cuda {
@@ -22,14 +23,19 @@ class Sorter {
  public:
   // `device` and `cache` must outlive it. `architecture` is 90 for sm_90.
   Sorter(const Device& device, const DeviceLimits& limits, int architecture, CodeCache& cache)
-      : device_(device), limits_(limits), architecture_(architecture), cache_(cache) {}
+      : device_(device),
+        limits_(limits),
+        architecture_(architecture),
+        cache_(cache),
+        cub_(device) {}
 
   // Does not look at the job's addresses. Refuses 2^31 rows or more.
   absl::StatusOr<int64_t> ScratchBytes(const SortJob& job) const;
 
-  // Adds the sort to an empty graph as a chain, and returns its last node, or null if the job moves
-  // nothing. The nodes neither allocate nor wait for the host. Their number depends on the rows.
-  absl::StatusOr<CUgraphNode> Append(CUgraph graph, const SortJob& job) const;
+  // Adds the sort as a chain that follows `after`, which may be null. Returns its last node, or
+  // null if the job moves nothing. The nodes neither allocate nor wait for the host. Their number
+  // depends on the rows.
+  absl::StatusOr<CUgraphNode> Append(CUgraph graph, CUgraphNode after, const SortJob& job) const;
 
  private:
   absl::StatusOr<const CudaCode*> LoadCode() const;
@@ -38,6 +44,7 @@ class Sorter {
   const DeviceLimits limits_;
   const int architecture_;
   CodeCache& cache_;
+  mutable RadixSorts cub_;
   mutable std::mutex mutex_;
   mutable std::shared_ptr<const Code> code_;  // guarded by mutex_
 };

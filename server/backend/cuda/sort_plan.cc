@@ -67,7 +67,7 @@ sorting::Bits ReversingBits(Type type) {
   return type == Type::kF64 ? 0x8000'0000'0000'0000 : ~sorting::Bits{0};
 }
 
-absl::StatusOr<SortPlan> PlanDirect(const Device& device, const SortJob& job,
+absl::StatusOr<SortPlan> PlanDirect(RadixSorts& cub, const SortJob& job,
                                     const SortJob::Column& values) {
   const SortJob::Key& key = job.keys[0];
   DirectSort plan;
@@ -79,7 +79,7 @@ absl::StatusOr<SortPlan> PlanDirect(const Device& device, const SortJob& job,
   sort.rows = job.rows;
   sort.begin_bit = job.begin_bit;
   sort.end_bit = job.end_bit;
-  RETURN_IF_ERROR(REPRISE_CU(device, radix_sort, &sort));
+  RETURN_IF_ERROR(cub.Call(sort));
 
   Arena arena(job.scratch);
   sort.keys = {std::bit_cast<void*>(job.columns[key.column].address),
@@ -89,7 +89,7 @@ absl::StatusOr<SortPlan> PlanDirect(const Device& device, const SortJob& job,
   return SortPlan{plan, arena.bytes()};
 }
 
-absl::StatusOr<SortPlan> PlanPacked(const Device& device, const SortJob& job) {
+absl::StatusOr<SortPlan> PlanPacked(RadixSorts& cub, const SortJob& job) {
   // Words of 8 bytes halve the random reads of the keys, but take 24 bytes a row with the order.
   // Narrow rows do without them, to stay under three times the data.
   const bool wide = job.end_bit - job.begin_bit > 32 && RowBytes(job) > 8;
@@ -110,7 +110,7 @@ absl::StatusOr<SortPlan> PlanPacked(const Device& device, const SortJob& job) {
     sort.value_bytes = kOrderBytes;
     sort.rows = job.rows;
     sort.end_bit = word.bit_count;
-    RETURN_IF_ERROR(REPRISE_CU(device, radix_sort, &sort));
+    RETURN_IF_ERROR(cub.Call(sort));
     sort.keys = words;
     Arena rest = arena;
     sort.temporary = rest.Take(sort.temporary_bytes);
@@ -122,13 +122,13 @@ absl::StatusOr<SortPlan> PlanPacked(const Device& device, const SortJob& job) {
 
 }  // namespace
 
-absl::StatusOr<SortPlan> PlanSort(const Device& device, const SortJob& job) {
+absl::StatusOr<SortPlan> PlanSort(RadixSorts& cub, const SortJob& job) {
   constexpr int kMaxRows = std::numeric_limits<int>::max();
   if (job.rows > kMaxRows) {
     return Invalid("a GPU sorts at most ", kMaxRows, " rows, not ", job.rows);
   }
   const std::optional<SortJob::Column> values = DirectValues(job);
-  return values ? PlanDirect(device, job, *values) : PlanPacked(device, job);
+  return values ? PlanDirect(cub, job, *values) : PlanPacked(cub, job);
 }
 
 }  // namespace reprise::cuda

@@ -7,7 +7,7 @@
 
 #include "kernels/sort/radix_sort.h"
 #include "kernels/sort/words.h"
-#include "server/backend/cuda/device.h"
+#include "server/backend/cuda/radix_sorts.h"
 #include "server/backend/sort_job.h"
 
 namespace reprise::cuda {
@@ -39,6 +39,6 @@ struct SortPlan {
 };
 
 // For a job that moves something. `scratch_bytes` does not depend on its addresses.
-absl::StatusOr<SortPlan> PlanSort(const Device& device, const SortJob& job);
+absl::StatusOr<SortPlan> PlanSort(RadixSorts& cub, const SortJob& job);
 
 }  // namespace reprise::cuda

@@ -256,6 +256,12 @@ absl::StatusOr<Operand> ApplyReduction(Scope& scope, std::string_view name, cons
   }
   std::vector<Range> ranges;
   ExprPtr term = Traverse(scope, array, ranges);
+  // Only the squares of an F64 can leave its range.
+  if (name == "norm" && term->type == Type::kF64) {
+    return Operand{.expr = ranges.empty() ? Call("Abs", Type::kF64, {term})
+                                          : Reduce("Norm", std::move(ranges), term),
+                   .strength = Strength::kScalar};
+  }
   if (name == "norm") term = Call("Square", Type::kF64, {Cast(term, Type::kF64)});
   if (name == "sum") term = Cast(term, Accumulator(term->type));
   if (!ranges.empty())

@@ -28,13 +28,20 @@ void AddReads(const Program& program, const ExprPtr& expr, Footprint& footprint)
 }
 
 // Among the orders that the edges allow, the one that always takes the ready node with the least
-// key: unnamed ones first, as listed, then the others by name.
+// key: unnamed ones first, as listed, then the others by name. But sorts and kernels stay together,
+// to run as one group: after one, a named one that is ready comes before any other kind of node.
 void SortCanonically(Nodes& nodes) {
   using Entry = std::tuple<bool, std::string, int>;
   std::set<Entry> ready;
+  std::set<Entry> joining;  // those of them that may be taken early
+  const auto in_groups = [&](int k) {
+    return std::holds_alternative<External>(nodes[k].content) ||
+           std::holds_alternative<Marker>(nodes[k].content);
+  };
   const auto release = [&](int k) {
     const bool named = !nodes[k].key.starts_with('#');
     ready.emplace(named, named ? nodes[k].key : "", k);
+    if (named && in_groups(k)) joining.emplace(named, nodes[k].key, k);
   };
   std::vector<std::vector<int>> successors(nodes.size());
   std::vector<size_t> waiting(nodes.size());
@@ -45,8 +52,13 @@ void SortCanonically(Nodes& nodes) {
   }
   Nodes sorted;
   std::vector<int> position(nodes.size());
-  while (!ready.empty()) {
-    const int k = std::get<int>(ready.extract(ready.begin()).value());
+  for (bool grouping = false; !ready.empty();) {
+    Entry next = *ready.begin();
+    if (grouping && !in_groups(std::get<int>(next)) && !joining.empty()) next = *joining.begin();
+    ready.erase(next);
+    joining.erase(next);
+    const int k = std::get<int>(next);
+    grouping = in_groups(k) && (grouping || std::holds_alternative<External>(nodes[k].content));
     position[k] = sorted.size();
     Node& node = sorted.emplace_back(std::move(nodes[k]));
     for (std::vector<int>* list : {&node.edges, &node.after}) {
@@ -78,6 +90,7 @@ Footprint FootprintOf(Program& program, Node& node) {
     Connect(program, branch->then_nodes, footprint);
     Connect(program, branch->else_nodes, footprint);
   } else if (auto* loop = std::get_if<Loop>(&node.content)) {
+    Connect(program, loop->restart, footprint);
     Connect(program, loop->body, footprint);
     footprint.has_loop = true;
   }

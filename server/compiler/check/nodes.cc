@@ -7,6 +7,7 @@
 
 #include "absl/strings/substitute.h"
 #include "server/base/suggest.h"
+#include "server/compiler/check/aborts.h"
 #include "server/compiler/check/arithmetic.h"
 #include "server/compiler/check/expressions.h"
 #include "server/compiler/check/externals.h"
@@ -50,6 +51,7 @@ class NodeChecker {
           !scope_.converged.emplace(node.name(), Hidden("converged", Type::kBool)).second) {
         return Invalid("two loops are named ", Quoted(node.name()));
       }
+      RETURN_IF_ERROR(Survey(node.loop().restart(), depth + 1));
       RETURN_IF_ERROR(Survey(node.loop().nodes(), depth + 1));
     }
     return absl::OkStatus();
@@ -197,6 +199,7 @@ class NodeChecker {
   }
 
   absl::StatusOr<Loop> CheckLoop(const v1::Node& node, const Position& at) {
+    if (restarting_) return Invalid("`restart` nodes cannot hold a loop");
     const v1::Loop& proto = node.loop();
     Loop loop;
     loop.name = node.name().empty() ? at.path : node.name();
@@ -207,6 +210,10 @@ class NodeChecker {
 
     loop.iteration = Hidden("iteration", Type::kI64);
     const int outer = std::exchange(scope_.iteration, loop.iteration);
+    restarting_ = true;
+    ASSIGN_OR_RETURN(loop.restart,
+                     List(proto.restart(), {at.path + "/restart/", at.field + ".loop.restart"}));
+    restarting_ = false;
     const size_t before = scope_.Checkpoint();
     ASSIGN_OR_RETURN(loop.body, List(proto.nodes(), {at.path + "/", at.field + ".loop.nodes"}));
     if (loop.min_iterations->kind != Expr::kConstant ||
@@ -218,7 +225,11 @@ class NodeChecker {
       ASSIGN_OR_RETURN(loop.until, Condition(at, "loop.until", proto.until()));
     }
     if (!proto.abort_if().empty()) {
-      ASSIGN_OR_RETURN(loop.abort_if, Condition(at, "loop.abort_if", proto.abort_if()));
+      ASSIGN_OR_RETURN(const Syntax syntax, Parse(at, "loop.abort_if", proto.abort_if()));
+      RETURN_IF_ERROR(CheckAbort(scope_, syntax, proto, loop));
+    } else if (!proto.abort_message().empty()) {
+      scope_.MoveTo(Where(at, "loop.abort_message[0]"));
+      return Invalid("it has an abort_message, but no abort_if");
     }
     scope_.watching = false;
     RETURN_IF_ERROR(CheckMonitors(proto, at, loop));
@@ -229,6 +240,7 @@ class NodeChecker {
   Scope& scope_;
   const SourceMap& source_;
   int64_t count_ = 0;
+  bool restarting_ = false;  // within a loop's `restart` nodes
 };
 
 }  // namespace

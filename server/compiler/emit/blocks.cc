@@ -51,8 +51,8 @@ void PrintStatement(Printer& printer, const Expr& statement, const std::set<int>
       const Range& range = statement.ranges[0];
       const std::string index = printer.Print(Variable(range.variable));
       const std::string begin = printer.Print(range.begin);
-      out.Add("for (i64 $0 = $1, $0_end = $2; $0 < $0_end && c.Spend(1); ++$0) {", index, begin,
-              printer.Print(range.end));
+      out.Add("for (i64 $0 = $1, $0_end = $2; $0 < $0_end && c.Spend($3); ++$0) {", index, begin,
+              printer.Print(range.end), PolledWork(args[0]->size));
       nested(args[0]);
       return out.Add("}");
     }

@@ -13,13 +13,14 @@ namespace {
 // 4 KiB, which every GPU accepts.
 constexpr size_t kMaxWords = 512;
 
-// A region is compiled for one block on a processor, so that it has all the registers.
+// A region is compiled for one block on a processor, so that it has all the registers. Any other
+// kernel is for two: with more, it would have too few to keep several loads in flight.
 void OpenKernel(Target target, std::string_view name, size_t words, bool region, Lines& out) {
   if (target == Target::kCpu) {
     out.Add("extern \"C\" REPRISE_KERNEL void $0(const Words<$1>& a, Place place) {", name, words);
   } else {
-    out.Add("extern \"C\" __global__ void __launch_bounds__($2$3) $0(const Words<$1> a) {", name,
-            words, kMaxBlockThreads, region ? ", 1" : "");
+    out.Add("extern \"C\" __global__ void __launch_bounds__($2, $3) $0(const Words<$1> a) {", name,
+            words, kMaxBlockThreads, region ? 1 : 2);
     out.Add("const Place place = {};");
   }
   if (!region) out.Add("Context c(a.w[0], place);");
@@ -63,7 +64,8 @@ void PrintStage(Printer& printer, int index, Lines& out) {
   PrintScalars(printer, segment.exit_scalars, out);
   PrintExitValues(printer, segment.exit, out);
   const std::string next = PrintExitDecision(printer, segment.exit, "news", out);
-  out.Add(segment.exit.check ? "Advance(c, news, $0);" : "Jump(c, $0);", next);
+  out.Add(segment.exit.check ? "Advance(c, news, $0);" : "Jump(c, $0, $1);", next,
+          !segment.runs_on);
   PrintSteering(printer, stage.segment, out);
 }
 
@@ -78,6 +80,9 @@ absl::StatusOr<Source> Emit(const Plan& plan, Target target) {
   out.Add("BeginSlice(c, a.w[1]);");
   if (target == Target::kCuda) {
     if (resident) out.Add("ClearSlots(a.w[2], a.w[3]);");
+    out.Add("}");
+    OpenKernel(target, kGuardKernel, 4, false, out);
+    out.Add("Arm(c, a.w[1], a.w[2], a.w[2]);");
     out.Add("}");
     OpenKernel(target, kEmptyKernel, 4, false, out);
   }

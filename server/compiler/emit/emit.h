@@ -50,6 +50,9 @@ struct Source {
 inline constexpr char kBeginKernel[] = "begin_slice";
 // On a GPU: takes the same, and stands in a node that has nothing to launch.
 inline constexpr char kEmptyKernel[] = "nothing";
+// On a GPU: sets a guard that no other kernel can. It takes the state's address, the handle and the
+// segment.
+inline constexpr char kGuardKernel[] = "guard";
 std::string KernelName(int unit);
 
 absl::StatusOr<Source> Emit(const Plan& plan, Target target);

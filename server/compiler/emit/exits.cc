@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_join.h"
 #include "server/compiler/limits.h"
+#include "server/compiler/plan/conditionals.h"
 
 namespace reprise {
 namespace {
@@ -17,14 +18,20 @@ std::string CounterOf(const Plan& plan, int segment) {
 void PrintCheckValues(Printer& printer, const LoopCheck& check, Lines& out) {
   out.Add("const bool due = $0;", printer.Print(check.due));
   out.Add("const bool until = due && $0;", printer.Print(check.until));
-  out.Add("const bool abort = due && $0;", printer.Print(check.abort_if));
+  out.Add("const u32 abort = due ? $0 : 0;", printer.Print(check.abort_if));
   out.Add("const bool at_cap = due && $0;", printer.Print(check.at_cap));
   if (check.monitors.empty()) return;
   std::vector<std::string> words = {absl::StrCat(check.loop)};
   for (const ExprPtr& count : check.iterations)
     words.push_back(absl::StrCat("u64(", printer.Print(count), ")"));
-  for (const ExprPtr& value : check.monitors)
-    words.push_back(absl::StrCat("due ? BitCast<u64>(", printer.Print(value), ") : 0"));
+  std::vector<std::string> nans;
+  for (const ExprPtr& value : check.monitors) {
+    const std::string name = absl::StrCat("monitor", nans.size());
+    out.Add("const f64 $0 = due ? $1 : 0;", name, printer.Print(value));
+    words.push_back(absl::StrCat("BitCast<u64>(", name, ")"));
+    nans.push_back(absl::StrCat(name, " != ", name));
+  }
+  out.Add("const bool nan_monitor = $0;", absl::StrJoin(nans, " || "));
   out.Add("const u64 sample[] = {$0};", absl::StrJoin(words, ", "));
 }
 
@@ -38,17 +45,11 @@ std::string SampleIsDue(const Loop& loop, const std::string& iteration) {
 }
 
 std::string Steering(Printer& printer, int segment) {
-  const Plan& plan = printer.plan();
-  if (const int next = segment + 1;
-      next < std::ssize(plan.segments) && plan.segments[next].external != nullptr) {
-    return absl::Substitute("Arm(c, $0, $1, $1);", printer.Argument({Word::kConditional}), next);
-  }
-  const int starting = plan.LoopStartingAt(segment + 1);
-  const int loop = starting != kNone ? starting : plan.LoopEndingAt(segment);
-  if (loop == kNone || plan.loops[loop].resident) return "";
-  return absl::Substitute("$0(c, $1, $2, $3);", starting != kNone ? "Arm" : "Disarm",
-                          printer.Argument({Word::kConditional}), plan.loops[loop].first,
-                          plan.loops[loop].last);
+  const std::optional<Conditional> ended = EndedBy(printer.plan(), segment);
+  const std::optional<Conditional> node = ended ? ended : ArmedBy(printer.plan(), segment);
+  if (!node) return "";
+  return absl::Substitute("$0(c, $1, $2, $3);", ended ? "Disarm" : "Arm",
+                          printer.Argument({Word::kConditional}), node->first, node->last);
 }
 
 }  // namespace
@@ -77,12 +78,15 @@ std::string PrintExitDecision(Printer& printer, const Exit& exit, std::string_vi
   const LoopCheck& check = *exit.check;
   const PlannedLoop& loop = plan.loops[check.loop];
   const std::string iteration = printer.Print(check.iterations.back());
-  out.Add("Check exit(c, $0, {$1, $2, $3, $4, $5, $6, $7, $8}, $9);", news, check.loop, loop.record,
-          plan.log_start, std::max(0, plan.log_words - kLongestSample), loop.first,
-          CounterOf(plan, loop.last + 1), loop.source->until ? "kMaxIterations" : "kCompleted",
-          loop.source->may_fail, check.after_pass);
+  out.Add(
+      "Check exit(c, $0, {$1, $2, $3, $4, $5, $6, $7, $8}, $9);", news, check.loop, loop.record,
+      plan.log_start, std::max(0, plan.log_words - kLongestSample), loop.first,
+      CounterOf(plan, loop.After(check)), loop.source->until ? "kMaxIterations" : "kCompleted",
+      absl::Substitute("$0, $1", loop.source->may_fail, check.after_pass && loop.restart != kNone),
+      check.after_pass);
   if (!IsInteger(check.due, 0)) {
-    out.Add("if (due) exit.Decide(until, abort, at_cap);");
+    out.Add("if (due) exit.Decide(until, abort, at_cap, $0);",
+            check.monitors.empty() ? "false" : "nan_monitor");
     if (!check.monitors.empty())
       out.Add("if (due) exit.Sample($0, sample);", SampleIsDue(*loop.source, iteration));
   }

@@ -178,10 +178,13 @@ std::string Printer::PrintReduce(const Expr& reduce) {
   const std::string term =
       Print(inner.empty() ? reduce.args[0] : Reduce(reduce.name, inner, reduce.args[0]));
   --fold_depth_;
+  const int64_t work = PolledWork(reduce.args[0]->size);
   const std::string function =
-      reduce.id == kNone ? absl::StrCat("Fold<", reducer, ">(c, ")
-      : reduce.source ? absl::StrCat("FoldSplitRow<", reducer, ">(", Array(reduce.source->id), ", ")
-                      : absl::StrCat("FoldRow<", reducer, ", ", StoredType(reduce.id), ">(");
+      reduce.source
+          ? absl::StrCat("FoldSplitRow<", reducer, ">(c, ", Array(reduce.source->id), ", ")
+      : reduce.id == kNone || work > kernels::kLightWork
+          ? absl::StrCat("Fold<", reducer, ", ", work, ">(c, ")
+          : absl::StrCat("FoldRow<", reducer, ", ", StoredType(reduce.id), ">(c, ");
   return absl::Substitute("$0$1, $2, $3, [&](i64 $4) { return $5; })", function, team, begin, end,
                           variable, term);
 }

@@ -25,7 +25,7 @@ void PrintScan(Printer& printer, const Op& op, Lines& out) {
 }
 
 void PrintRepack(Printer& printer, const Op& op, Lines& out) {
-  out.Add("ForEachItem<false>(c, $0, [&](i64 e, auto) {", printer.Print(op.domain[0].end));
+  out.Add("ForEachItem(c, $0, [&](i64 e, auto) {", printer.Print(op.domain[0].end));
   const std::string matrix = printer.Slices(op.rows);
   const std::string values = printer.Array(op.value->id);
   out.Add("RepackRow($0, e, $1 + $2[e]);", matrix, values, printer.Array(op.rows));

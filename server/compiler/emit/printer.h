@@ -1,15 +1,22 @@
 // Prints the expressions of one kernel, and collects the argument words they need.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "kernels/control.h"
 #include "server/compiler/emit/emit.h"
 #include "server/compiler/emit/lines.h"
 
 namespace reprise {
+
+// Operations, as Context::Spend takes them.
+inline int64_t PolledWork(int64_t work) {
+  return std::min<int64_t>(work, kernels::kWorkBetweenPolls);
+}
 
 class Printer {
  public:
@@ -51,6 +58,7 @@ class Printer {
   // The type of a symbol's elements in memory.
   std::string StoredType(int symbol) const;
 
+  const Segment& segment() const { return *segment_; }
   void SetSegment(const Segment& segment) { segment_ = &segment; }
   // Starts on the body of a sweep, where `e` counts the elements of `domain`, or ends it.
   void SetDomain(std::vector<Range> domain);

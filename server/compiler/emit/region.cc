@@ -18,9 +18,18 @@ class RegionWriter {
   RegionWriter(Printer& printer, Lines& out)
       : printer_(printer), plan_(printer.plan()), out_(out) {}
 
-  // A jump is always forwards, but for the one that repeats a loop.
-  void Segments(int first, int last, int own_loop = kNone) {
+  // A jump is always forwards, but for those that repeat or restart a loop.
+  void Segments(int first, int last, int own_loop = kNone, int own_restart = kNone) {
     for (int segment = first; segment <= last; ++segment) {
+      if (const int id = plan_.LoopRestartingAt(segment);
+          id != kNone && id != own_restart && plan_.loops[id].resident) {
+        const int end = plan_.loops[id].end();
+        out_.Add("while (pc - $0 < $1) {", segment, end - segment);
+        Segments(segment, end - 1, kNone, id);
+        out_.Add("}");
+        segment = end - 1;
+        continue;
+      }
       const int id = plan_.LoopStartingAt(segment);
       if (id != kNone && id != own_loop && plan_.loops[id].resident) {
         Loop(id);
@@ -73,7 +82,7 @@ class RegionWriter {
       printer_.kept[id] = name;
     }
     if (!printer_.kept.empty()) out_.Add("__syncthreads();");
-    if (!leaving.text().empty()) leaving.Add("c.Meet();");
+    if (!leaving.text().empty()) leaving.Add("c.Meet<true>();");
     return leaving;
   }
 
@@ -120,7 +129,8 @@ class RegionWriter {
     std::span<const std::string> left = totals;
     do {
       const size_t count = std::min<size_t>(left.size(), kernels::kReductionsPerMeeting);
-      out_.Add("c.Meet($0);", absl::StrJoin(left.first(count), ", "));
+      out_.Add("c.Meet<$0>($1);", stage.publishes && count == left.size(),
+               absl::StrJoin(left.first(count), ", "));
       left = left.subspan(count);
     } while (!left.empty());
   }
@@ -144,12 +154,12 @@ void PrintRegion(Printer& printer, const Unit& region, Lines& out) {
   for (const Printer::Register& home : printer.registers())
     out.Add("auto $0 = $1;", home.name, home.memory);
   out.Add(body);
-  out.Add("c.Meet();");
+  out.Add("c.Meet<true>();");
   out.Add("if (!place.leads()) return;");
   for (const Printer::Register& home : printer.registers()) {
     if (home.written) out.Add("$0 = $1;", home.memory, home.name);
   }
-  out.Add("c.Leave(pc);");
+  out.Add("c.Leave(pc, $0);", !printer.plan().segments[last].runs_on);
   PrintSteering(printer, last, out);
 }
 

@@ -90,7 +90,7 @@ class LoopWriter {
 
   std::string Call() {
     const Op& op = sweep_.ops[0];
-    if (op.kind == Op::kBlock) return absl::StrCat("ForEachItem<false>(c, ", sizes_[0]);
+    if (op.kind == Op::kBlock) return absl::StrCat("ForEachItem(c, ", sizes_[0]);
     if (op.segments && !op.segments->longest) {
       return absl::StrCat("ForEachSegment(c, ", sizes_[0], ", ", lanes_, ", ",
                           printer_.Array(op.segments->offsets));
@@ -104,10 +104,10 @@ class LoopWriter {
                           printer_.StoredType(sweep_.rows), ">{", absl::StrJoin(words, ", "), "}");
     }
     if (!sweep_.folds.empty())
-      return absl::StrCat("ForEachTeam<false>(c, ", Product(sizes_), ", ", lanes_);
+      return absl::StrCat("ForEachTeam(c, ", Product(sizes_), ", ", lanes_);
     if (printer_.target() == Target::kCuda && printer_.plan().variant.resident &&
         RunsInShares(sweep_))
-      return absl::StrCat("ForEachIn(", printer_.Share(DimOf(sweep_.domain[0])));
+      return absl::StrCat("ForEachIn(c, ", printer_.Share(DimOf(sweep_.domain[0])));
     return absl::StrCat("ForEach(c, ", Product(sizes_));
   }
 
@@ -118,8 +118,8 @@ class LoopWriter {
     std::string count = absl::StrCat("Length(", first, ", ", sizes_[0], ")");
     for (size_t axis = 1; axis < sizes_.size(); ++axis)
       count = absl::StrCat("Area(", count, ", ", sizes_[axis], ")");
-    out_.Add(sweep_.folds.empty() ? "ForEachItem<true>(c, $0$1, [&](i64 e, auto team) {"
-                                  : "ForEachTeam<true>(c, $0, $1, [&](i64 e, auto team) {",
+    out_.Add(sweep_.folds.empty() ? "ForEachItem(c, $0$1, [&](i64 e, auto team) {"
+                                  : "ForEachTeam(c, $0, $1, [&](i64 e, auto team) {",
              count, lanes_);
     Unflatten(absl::StrCat("Add(", first, ", e)"), sizes_, out_);
     out_.Add(Element());
@@ -146,7 +146,7 @@ class LoopWriter {
     }
     const Lines element = Element();
     printer_.packs.clear();
-    out_.Add("ForEachPack<$0>($1, [&](i64 e, int n) { $2 }, $3 {", sweep_.pack,
+    out_.Add("ForEachPack<$0>(c, $1, [&](i64 e, int n) { $2 }, $3 {", sweep_.pack,
              by_cells() ? Rows() : Product(sizes_), absl::StrJoin(loads, " "),
              by_cells() ? CellBody() : "[&](i64 e, auto team)");
     Finish(element, absl::StrCat("}, [&](i64 e, int n) { ", absl::StrJoin(stores, " "), " });"));
@@ -185,6 +185,7 @@ class LoopWriter {
 
 void PrintSweep(Printer& printer, const Sweep& sweep, Lines& out) {
   std::string lanes = printer.NextLanes(!sweep.folds.empty());
+  out.Add("c.weight = $0;", printer.segment().runs_on ? 0 : PolledWork(WorkOf(sweep)));
   if (sweep.ops[0].kind > Op::kBlock) return PrintPrimitive(printer, sweep.ops[0], out);
   for (const Op& op : sweep.ops) {
     if (op.kind == Op::kReduce)

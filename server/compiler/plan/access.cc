@@ -60,6 +60,12 @@ bool Overwrites(const Plan& plan, const Op& op) {
   return op.kind == Op::kMap && op.target && IsWhole(plan, op.domain, *op.target);
 }
 
+int64_t WorkOf(const Sweep& sweep) {
+  int64_t work = 0;
+  for (const Op& op : sweep.ops) work += op.value->size + 1;
+  return work;
+}
+
 void MapExpressions(Op& op, const std::function<ExprPtr(const ExprPtr&)>& change) {
   for (Range& range : op.domain) range = {range.variable, change(range.begin), change(range.end)};
   for (ExprPtr* expr : {&op.guard, &op.value, &op.target}) {

@@ -20,6 +20,9 @@ bool IsWhole(const Plan& plan, const std::vector<Range>& domain, const Expr& exp
 // Whether the op is a map that leaves nothing of what its target held.
 bool Overwrites(const Plan& plan, const Op& op);
 
+// The operations for one element, with each fold's term counted once.
+int64_t WorkOf(const Sweep& sweep);
+
 // Replaces each of the op's expressions, its target too, by what `change` makes of it.
 void MapExpressions(Op& op, const std::function<ExprPtr(const ExprPtr&)>& change);
 void MapExpressions(Exit& exit, const std::function<ExprPtr(const ExprPtr&)>& change);

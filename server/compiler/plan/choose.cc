@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "server/compiler/plan/barriers.h"
 #include "server/compiler/plan/cost.h"
 #include "server/compiler/plan/regions.h"
 

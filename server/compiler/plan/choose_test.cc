@@ -12,8 +12,8 @@
 #include "server/compiler/check/check.h"
 #include "server/compiler/emit/emit.h"
 #include "server/compiler/plan/access.h"
+#include "server/compiler/plan/barriers.h"
 #include "server/compiler/plan/cost.h"
-#include "server/compiler/plan/regions.h"
 #include "server/compiler/plan/traffic.h"
 
 namespace reprise {
@@ -54,6 +54,7 @@ struct Pass {
     const int last = plan.segments[loop.last].last_stage;
     mode = choice.ModeOf(loop);
     barriers = loop.resident ? CountBarriers(plan, first, last) : last - first + 1;
+    for (int stage = first; stage <= last; ++stage) fences += plan.stages[stage].publishes;
     bytes = CountTraffic(plan, first, last, sizes).formula;
     if (loop.resident)
       blocks = PlanRegionLaunch(plan, plan.units[plan.UnitOf(first)], sizes, limits).blocks;
@@ -62,6 +63,7 @@ struct Pass {
 
   LoopMode mode;
   int barriers;  // or kernels
+  int fences = 0;
   std::string bytes;
   int blocks = 0;
   int pack;  // of the last stage but one
@@ -71,10 +73,12 @@ TEST(ChooseTest, CgGoesFromOneBlockThroughAGridToAWhileNode) {
   const std::string cg = Example("cg");
   EXPECT_EQ(Pass(cg, 1024).blocks, 1);
   EXPECT_EQ(Pass(cg, 1024).barriers, 3);
+  EXPECT_EQ(Pass(cg, 1024).fences, 1);
   for (int64_t n : {16384, 65536, 262144}) {
     const Pass pass(cg, n);
     EXPECT_THAT(pass.blocks, testing::AllOf(testing::Gt(1), testing::Le(kH100.processors))) << n;
     EXPECT_EQ(pass.barriers, 2) << n;
+    EXPECT_EQ(pass.fences, 1) << n;
   }
   for (int64_t n : {1 << 20, 1 << 24}) {
     const Pass pass(cg, n);
@@ -119,6 +123,22 @@ TEST(ChooseTest, SumsThatMayBeLongGetMoreThanOneBlock) {
   for (const std::string sum :
        {"sin(k + x[i]) for k in range(m)", "L[i, k] * x[k] for k in range(i)"})
     EXPECT_NE(Pass(LoopOf("nodes { compute: 'y[i] += sum(" + sum + ")' }"), 500).blocks, 1) << sum;
+}
+
+TEST(ChooseTest, ABarrierIsForAReductionOrAnotherThreadsDataAndFencesOnlyForAStore) {
+  const auto expect = [](const std::string& statements, int barriers, int fences) {
+    const Pass pass(LoopOf("nodes { compute: '" + statements + "' }"), 100);
+    EXPECT_EQ(pass.mode, LoopMode::kResident);
+    EXPECT_EQ(pass.barriers, barriers) << statements;
+    EXPECT_EQ(pass.fences, fences) << statements;
+  };
+  expect("x += 1", 1, 0);
+  expect("h = dot(L[iteration], x); x -= h * L[iteration]", 1, 0);
+  expect("L[iteration] = x; x /= dot(L[m], x)", 1, 0);
+  expect("y[i] = x[n - 1 - i]; x = y / sum(y)", 2, 1);
+  expect("y[i] = x[n - 1 - i]; x[i] += y[n - 1 - i]", 2, 2);
+  expect("x += x[0]", 1, 1);
+  expect("L[m] = x; x[i] = L[i, m] / sum(x)", 2, 1);
 }
 
 TEST(ChooseTest, UnderMpsAWhileNodeHoldsNoGrid) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "server/compiler/plan/regions.h"
+#include "server/compiler/plan/barriers.h"
 #include "server/compiler/plan/traffic.h"
 
 namespace reprise {
@@ -90,7 +90,7 @@ class Model {
     alone.threads = std::min<double>(RoundUp(wanted, kWarp), block());
     const int segment = plan_.stages[region.first_stage].segment;
     const auto is_around = [&](const PlannedLoop& loop) {
-      return !loop.resident && loop.first <= segment && segment <= loop.last;
+      return !loop.resident && loop.begin() <= segment && segment < loop.end();
     };
     if (limits_.mps && std::ranges::any_of(plan_.loops, is_around)) return alone;
     Launch grid;

@@ -31,15 +31,6 @@ struct Walk {
   }
 };
 
-std::vector<int> Successors(const Plan& plan, const Exit& exit) {
-  std::vector<int> next = {exit.next, exit.otherwise};
-  if (exit.check)
-    next = {plan.loops[exit.check->loop].first, plan.loops[exit.check->loop].last + 1};
-  std::erase_if(next,
-                [&](int segment) { return segment < 0 || segment >= std::ssize(plan.segments); });
-  return next;
-}
-
 }  // namespace
 
 Liveness::Liveness(const Plan& plan) : plan_(plan) {
@@ -51,9 +42,9 @@ Liveness::Liveness(const Plan& plan) : plan_(plan) {
       walks[k].Write(plan, op);
       walks[k].Read(op);
     }
-    if (segment.external != nullptr) {
-      for (int array : segment.external->reads) walks[k].live[array] = true;
-      for (int array : segment.external->writes) walks[k].live[array] = true;
+    for (const Member& member : segment.group) {
+      for (int array : member.external().reads) walks[k].live[array] = true;
+      for (int array : member.external().writes) walks[k].live[array] = true;
     }
     for (const auto& [array, live] : walks[k].live) {
       if (live && plan.symbols[array].role == Symbol::kTemporary)
@@ -64,7 +55,7 @@ Liveness::Liveness(const Plan& plan) : plan_(plan) {
   after_ = before_;
   for (bool changed = true; std::exchange(changed, false);) {
     for (size_t k = walks.size(); k-- > 0;) {
-      for (int next : Successors(plan, plan.segments[k].exit))
+      for (int next : plan.Successors(k))
         std::ranges::transform(after_[k], before_[next], after_[k].begin(), std::bit_or());
       Bits bits = after_[k];
       for (const auto& [array, live] : walks[k].live) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "server/base/status.h"
+#include "server/compiler/plan/groups.h"
 #include "server/compiler/plan/segment_builder.h"
 
 namespace reprise {
@@ -21,7 +22,7 @@ class Lowering {
     builder_.Close();
     plan_.segments.pop_back();
     const Segment& last = plan_.segments.back();
-    if (plan_.segments.size() > 1 && last.external == nullptr && last.ops.empty() &&
+    if (plan_.segments.size() > 1 && last.group.empty() && last.ops.empty() &&
         last.exit.commits.empty())
       plan_.segments.pop_back();
     for (const PlannedLoop& loop : plan_.loops) {
@@ -61,6 +62,21 @@ class Lowering {
     }
   }
 
+  // Adds the node at `position` in its list to the open group, starts one, or ends it.
+  void Join(const Node& node, int position, std::optional<GroupBuilder>& members) {
+    if (std::holds_alternative<External>(node.content)) {
+      const Segment& open = plan_.segments.back();
+      if (!members || open.group.size() == kMostInGroup) {
+        if (!open.group.empty() || !open.ops.empty() || !open.exit.commits.empty())
+          builder_.Close();
+        members.emplace(position);
+      }
+    } else if (!std::holds_alternative<Marker>(node.content)) {
+      members.reset();
+    }
+    if (members) members->Add(node, plan_.segments.back().group);
+  }
+
   void List(const Nodes& nodes) {
     struct Group {
       int segment;
@@ -68,8 +84,13 @@ class Lowering {
     };
     std::vector<Group> groups;
     int wall = kNone;
+    std::optional<GroupBuilder> members;
     for (const Node& node : nodes) {
-      if (builder_.full()) builder_.Close();
+      Join(node, groups.size(), members);
+      if (builder_.full()) {
+        builder_.Close();
+        members.reset();
+      }
       // Edges that come from data are found again by fusion, statement by statement.
       std::vector<int> earlier = node.wall ? node.edges : node.after;
       if (wall != kNone) earlier.push_back(wall);
@@ -94,11 +115,7 @@ class Lowering {
     }
   }
 
-  void Add(const Node&, const External& external) {
-    builder_.Close();
-    plan_.segments.back().external = &external;
-    AfterWriting(external.writes);
-  }
+  void Add(const Node&, const External& external) { AfterWriting(external.writes); }
 
   void Add(const Node& node, const Branch& branch) {
     const ExprPtr condition =
@@ -133,12 +150,12 @@ class Lowering {
     plan_.loops.push_back({.source = &loop, .depth = static_cast<int>(iterations_.size())});
     const ExprPtr iteration = iterations_.emplace_back(Scalar(loop.iteration));
 
+    const bool restarts = !loop.restart.empty();
     const auto check = [&](bool after_pass) {
-      Assign(loop.iteration,
-             after_pass ? Call("Add", Type::kI64, {iteration, Integer(1)}) : Integer(0), text);
       ExprPtr due = Call("GreaterEqual", Type::kBool, {iteration, least});
       if (const auto literal = static_cast<int64_t>(least->bits);
-          least->kind == Expr::kConstant && (!after_pass || literal <= 1)) {
+          least->kind == Expr::kConstant &&
+          (after_pass ? literal <= 1 : !restarts || literal <= 0)) {
         due = Truth(after_pass || literal <= 0);
       }
       due = builder_.Evaluate(due, text);
@@ -158,11 +175,19 @@ class Lowering {
       for (const Monitor& monitor : loop.monitors) lowered.monitors.push_back(lower(monitor.value));
       builder_.Close().check = std::move(lowered);
     };
+    Assign(loop.iteration, Integer(0), text);
+    if (restarts) {
+      builder_.Close();
+      plan_.loops[id].restart = builder_.index();
+      List(loop.restart);
+    }
     check(false);
     plan_.loops[id].first = builder_.index();
     List(loop.body);
     plan_.loops[id].last = builder_.index();
+    Assign(loop.iteration, Call("Add", Type::kI64, {iteration, Integer(1)}), text);
     check(true);
+    if (restarts) builder_.Close().next = plan_.loops[id].restart;
     iterations_.pop_back();
   }
 

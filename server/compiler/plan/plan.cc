@@ -4,6 +4,7 @@
 
 #include "kernels/control.h"
 #include "server/compiler/plan/fuse.h"
+#include "server/compiler/plan/groups.h"
 #include "server/compiler/plan/liveness.h"
 #include "server/compiler/plan/lower.h"
 #include "server/compiler/plan/products.h"
@@ -54,6 +55,22 @@ int Plan::LoopEndingAt(int segment) const {
   return check && check->after_pass ? check->loop : kNone;
 }
 
+int Plan::LoopRestartingAt(int segment) const {
+  const auto found = std::ranges::upper_bound(loops, segment, {}, &PlannedLoop::first);
+  return found != loops.end() && found->restart == segment ? found - loops.begin() : kNone;
+}
+
+std::vector<int> Plan::Successors(int segment) const {
+  const Exit& exit = segments[segment].exit;
+  std::vector<int> next = {exit.next, exit.otherwise};
+  if (exit.check) {
+    const PlannedLoop& loop = loops[exit.check->loop];
+    next = {loop.first, loop.After(*exit.check)};
+  }
+  std::erase_if(next, [&](int other) { return other < 0 || other >= std::ssize(segments); });
+  return next;
+}
+
 Layout Plan::LayoutOf(int offsets) const {
   const auto found = variant.layouts.find(offsets);
   return found == variant.layouts.end() ? Layout::kRows : found->second;
@@ -87,6 +104,7 @@ Plan MakePlan(std::shared_ptr<const Program> program, Variant variant) {
   AssignStorage(plan, liveness);
   for (size_t loop = 0; loop < plan.loops.size(); ++loop)
     plan.loops[loop].unroll = ChooseUnroll(plan, loop);
+  PlaceGuards(plan);
   FormUnits(plan);
   if (plan.variant.repack) plan.worth_repacking = WorthRepacking(plan);
   return plan;

@@ -90,7 +90,7 @@ struct LoopCheck {
   bool after_pass;  // as opposed to on entry
   ExprPtr due;      // whether min_iterations are done; the rest is evaluated only then
   ExprPtr until;
-  ExprPtr abort_if;
+  ExprPtr abort_if;  // see Loop
   ExprPtr at_cap;
   std::vector<ExprPtr> iterations;  // of the loops around it, outermost first, then its own
   std::vector<ExprPtr> monitors;
@@ -132,12 +132,26 @@ struct Stage {
   Scalars scalars;
   std::vector<int> spills;  // values to leave for later stages
   std::vector<Sweep> sweeps;
-  bool meets = false;  // in a region: a barrier follows it
+  bool meets = false;      // in a region: a barrier follows it,
+  bool publishes = false;  // which lets other blocks see what has been stored
+};
+
+// A sort or a client's kernel, in a group of them.
+struct Member {
+  const Node* node;
+  std::vector<int> after = {};  // the members that it follows, but not through others
+  int scratch = kNone;          // of a sort: sorts with the same number never run at once
+
+  const External& external() const { return std::get<External>(node->content); }
 };
 
 struct Segment {
-  // Runs before its stages, in an if node that the previous segment's exit arms.
-  const External* external = nullptr;
+  // These run before its stages, side by side as far as their edges allow. They do not read the
+  // program counter, so they are `guarded` by an if node wherever that could be elsewhere.
+  std::vector<Member> group;
+  bool guarded = false;
+  // A later group counts on its running to its end, so it ignores the stop word.
+  bool runs_on = false;
 
   // Before fusion. Ops of group g follow all those of the groups after[g].
   std::vector<Op> ops;
@@ -156,6 +170,9 @@ struct PlannedLoop {
   const Loop* source;
   int first = 0;  // segments
   int last = 0;
+  // If it has `restart` nodes, they are the segments from this one up to `first`, and end with the
+  // check that counts. The check after a pass leaves to segment `last + 1`, which jumps back here.
+  int restart = kNone;
   int depth = 0;
   int unroll = 1;
   int record = 0;  // where in the state its LoopRecord starts
@@ -163,6 +180,12 @@ struct PlannedLoop {
   // What each block of its region may hold in shared memory while the loop runs: arrays, and
   // sliced matrices by the symbol of their offsets.
   std::vector<int> kept = {};
+
+  // All its segments are [begin, end).
+  int begin() const { return restart == kNone ? first : restart; }
+  int end() const { return last + (restart == kNone ? 1 : 2); }
+  // Where a check goes on when it makes no pass.
+  int After(const LoopCheck& check) const { return check.after_pass ? last + 1 : end(); }
 
   // A sample is the loop's number, `depth + 1` counts and the monitors.
   int SampleWords() const { return 2 + depth + source->monitors.size(); }
@@ -211,6 +234,9 @@ struct Plan {
   // kNone if no loop does.
   int LoopStartingAt(int segment) const;
   int LoopEndingAt(int segment) const;
+  int LoopRestartingAt(int segment) const;
+  // The segments that may run next.
+  std::vector<int> Successors(int segment) const;
   Layout LayoutOf(int offsets) const;
   int UnitOf(int stage) const;
   // The last segment that runs together with `segment`: itself, or the end of its region.

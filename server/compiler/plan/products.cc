@@ -13,8 +13,8 @@ std::vector<int> WorthRepacking(const Plan& plan) {
   for (const Stage& stage : plan.stages) {
     const Segment& segment = plan.segments[stage.segment];
     const auto note = [&](int& depth) { depth = std::max(depth, segment.depth); };
-    if (segment.external != nullptr) {
-      for (int id : segment.external->writes) note(writes[plan.symbols[id].matrix]);
+    for (const Member& member : segment.group) {
+      for (int id : member.external().writes) note(writes[plan.symbols[id].matrix]);
     }
     for (const Sweep& sweep : stage.sweeps) {
       for (const Op& op : sweep.ops) {

@@ -5,8 +5,8 @@
 #include <set>
 #include <span>
 
-#include "kernels/control.h"
 #include "server/compiler/plan/access.h"
+#include "server/compiler/plan/barriers.h"
 #include "server/compiler/plan/products.h"
 
 namespace reprise {
@@ -15,34 +15,6 @@ namespace {
 // Bounds a region's arguments and its compile time, as far as its loops allow.
 constexpr size_t kMostOps = 128;
 constexpr size_t kMostKept = 64;  // in all loops together
-
-int CountReductions(const Stage& stage) {
-  int count = 0;
-  for (const Sweep& sweep : stage.sweeps)
-    count += std::ranges::count(sweep.ops, Op::kReduce, &Op::kind);
-  return count;
-}
-
-void PlaceBarriers(Plan& plan, const Unit& unit) {
-  std::set<int> written;
-  for (int stage = unit.first_stage; stage <= unit.last_stage; ++stage) {
-    VisitAccesses(plan, stage, [&](const Expr& access, const Op*, bool store) {
-      if (store) written.insert(access.id);
-      if (store && plan.swaps.contains(access.id)) written.insert(plan.swaps.at(access.id).partner);
-    });
-  }
-  for (int index = unit.first_stage; index <= unit.last_stage; ++index) {
-    Stage& stage = plan.stages[index];
-    stage.meets = !stage.sweeps.empty();
-    VisitAccesses(plan, index, [&](const Expr& access, const Op*, bool) {
-      stage.meets |= written.contains(access.id);
-    });
-    // The end of a slice is announced at a barrier, so every pass needs one.
-    const Segment& segment = plan.segments[stage.segment];
-    if (index == segment.last_stage && plan.LoopEndingAt(stage.segment) != kNone)
-      stage.meets |= CountBarriers(plan, segment.first_stage, index) == 0;
-  }
-}
 
 // What only the block that owns an element, or a row, ever touches in this segment.
 std::vector<int> FindKept(const Plan& plan, const Segment& segment) {
@@ -85,22 +57,12 @@ std::vector<int> FindKept(const Plan& plan, const Segment& segment) {
 
 bool HoldsExternal(const Plan& plan, const PlannedLoop& loop) {
   return std::ranges::any_of(
-      std::span(plan.segments).subspan(loop.first, loop.last - loop.first + 1),
-      [](const Segment& segment) { return segment.external != nullptr; });
+      std::span(plan.segments).subspan(loop.begin(), loop.end() - loop.begin()),
+      [](const Segment& segment) { return !segment.group.empty(); });
 }
 
 bool RunsInShares(const Sweep& sweep) {
   return sweep.bounded && sweep.domain.size() == 1 && sweep.folds.empty() && !sweep.ops[0].alone();
-}
-
-int CountBarriers(const Plan& plan, int first, int last) {
-  int count = 0;
-  for (int index = first; index <= last; ++index) {
-    const Stage& stage = plan.stages[index];
-    if (stage.meets)
-      count += 1 + std::max(CountReductions(stage) - 1, 0) / kernels::kReductionsPerMeeting;
-  }
-  return count;
 }
 
 void FormUnits(Plan& plan) {
@@ -115,11 +77,11 @@ void FormUnits(Plan& plan) {
   for (PlannedLoop& loop : plan.loops) {
     loop.resident = !HoldsExternal(plan, loop);
     if (!loop.resident) {
-      starts.insert({loop.first, loop.last + 1});
+      starts.insert({loop.begin(), loop.first, loop.last + 1, loop.end()});
       continue;
     }
     loop.unroll = 1;
-    std::fill(inside.begin() + loop.first, inside.begin() + loop.last + 1, true);
+    std::fill(inside.begin() + loop.begin(), inside.begin() + loop.end(), true);
     if (loop.first == loop.last) loop.kept = FindKept(plan, plan.segments[loop.first]);
     loop.kept.resize(std::min(loop.kept.size(), room));
     room -= loop.kept.size();
@@ -132,7 +94,7 @@ void FormUnits(Plan& plan) {
       own += plan.stages[stage].scalars.steps.size();
       for (const Sweep& sweep : plan.stages[stage].sweeps) own += sweep.ops.size();
     }
-    if (starts.contains(index) || segment.external != nullptr ||
+    if (starts.contains(index) || !segment.group.empty() ||
         (!inside[index] && ops + own > kMostOps)) {
       plan.units.push_back({segment.first_stage, segment.last_stage});
       ops = 0;

@@ -16,7 +16,4 @@ bool HoldsExternal(const Plan& plan, const PlannedLoop& loop);
 // share in every such sweep over that size.
 bool RunsInShares(const Sweep& sweep);
 
-// The barriers in one run of the stages [first, last] of a region.
-int CountBarriers(const Plan& plan, int first, int last);
-
 }  // namespace reprise

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "server/compiler/plan/access.h"
+#include "server/compiler/plan/groups.h"
 
 namespace reprise {
 namespace {
@@ -50,9 +51,8 @@ class Scheduler {
       if (op.totals != kNone) needs.values.push_back(op.totals);
     }
     VisitOperands(segment.exit, [&](const ExprPtr& e) { Note(Op(), *e, exit_); });
-    const External* next =
-        index + 1 < std::ssize(plan.segments) ? plan.segments[index + 1].external : nullptr;
-    before_kernel_ = next != nullptr && std::holds_alternative<Kernel>(next->what);
+    before_kernel_ = std::ranges::any_of(plan.Successors(index),
+                                         [&](int next) { return HasKernel(plan.segments[next]); });
   }
 
   // No op comes before its stage in `floors`.

@@ -25,9 +25,11 @@ std::vector<int> CarriedScalars(const Plan& plan) {
 std::vector<int> ExternalSymbols(const Plan& plan) {
   std::vector<int> symbols;
   for (const Segment& segment : plan.segments) {
-    if (segment.external == nullptr) continue;
-    symbols.insert(symbols.end(), segment.external->reads.begin(), segment.external->reads.end());
-    symbols.insert(symbols.end(), segment.external->writes.begin(), segment.external->writes.end());
+    for (const Member& member : segment.group) {
+      const External& external = member.external();
+      symbols.insert(symbols.end(), external.reads.begin(), external.reads.end());
+      symbols.insert(symbols.end(), external.writes.begin(), external.writes.end());
+    }
   }
   return symbols;
 }
