@@ -39,7 +39,9 @@ Ranking RankOnDaemon(const Run& run, const SparseMatrix& links, std::string& mod
   for (int i = 0; i < kSolves; ++i) {
     executable.Update({{"tolerance", HUGE_VAL}});
     const Result once = executable.Replay();
-    executable.Update({{"tolerance", RankProblem::kTolerance}});
+    // The baselines bound the change of a pass, and the example the error that is left.
+    constexpr double kDamping = RankProblem::kDamping;
+    executable.Update({{"tolerance", RankProblem::kTolerance * kDamping / (1 - kDamping)}});
     result = executable.Replay();
     Require(result.converged() && once.iterations == 1, result.summary());
     times.push_back((result.seconds - once.seconds) * 1e6 / (result.iterations - 1));

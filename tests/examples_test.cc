@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "tests/harness/harness.h"
+#include "tests/solver_cases.h"
 
 namespace reprise::test {
 namespace {
@@ -20,85 +20,7 @@ using ::testing::ElementsAre;
 using ::testing::Pointwise;
 using ::testing::Values;
 
-using Vector = std::vector<double>;
-using Dense = std::vector<Vector>;
-
-Matrix Compress(const Dense& a) {
-  Matrix matrix{.rows = std::ssize(a), .cols = std::ssize(a), .row_offsets = {0}};
-  for (const Vector& row : a) {
-    for (int64_t j = 0; j < std::ssize(row); ++j) {
-      if (row[j] == 0) continue;
-      matrix.columns.push_back(j);
-      matrix.values.push_back(row[j]);
-    }
-    matrix.row_offsets.push_back(std::ssize(matrix.columns));
-  }
-  return matrix;
-}
-
-Dense Tridiagonal(size_t n, double below, double on, double above) {
-  Dense a(n, Vector(n));
-  for (size_t i = 0; i < n; ++i) {
-    if (i > 0) a[i][i - 1] = below;
-    a[i][i] = on;
-    if (i + 1 < n) a[i][i + 1] = above;
-  }
-  return a;
-}
-
-Vector Wave(size_t n) {
-  Vector b(n);
-  for (size_t i = 0; i < n; ++i) b[i] = std::cos(static_cast<double>(i * i));
-  return b;
-}
-
-// Gauss-Jordan elimination with partial pivoting.
-Vector Eliminate(Dense a, Vector b) {
-  const size_t n = b.size();
-  for (size_t k = 0; k < n; ++k) {
-    for (size_t i = k + 1; i < n; ++i) {
-      if (std::abs(a[i][k]) <= std::abs(a[k][k])) continue;
-      std::swap(a[i], a[k]);
-      std::swap(b[i], b[k]);
-    }
-    for (size_t i = 0; i < n; ++i) {
-      const double factor = i == k ? 0 : a[i][k] / a[k][k];
-      for (size_t j = k; j < n; ++j) a[i][j] -= factor * a[k][j];
-      b[i] -= factor * b[k];
-    }
-  }
-  for (size_t i = 0; i < n; ++i) b[i] /= a[i][i];
-  return b;
-}
-
-class ExamplesTest : public SessionTest {
- protected:
-  // Leaves the answer in x_. The first guess is zero unless one is given.
-  Result Solve(const std::string& solver, const Dense& a, const Vector& b, Arguments arguments = {},
-               Vector guess = {}) {
-    guess.resize(b.size());
-    arguments.emplace_back("A", session_.Upload(Compress(a)));
-    arguments.emplace_back("b", Upload(b));
-    arguments.emplace_back("x", Upload(guess));
-    const Executable executable = Instantiate(LoadExample(solver + ".txtpb"), arguments);
-    Result result = executable.Replay();
-    x_ = Read(executable, "x");
-    return result;
-  }
-
-  // For matrices whose inverse has a small norm.
-  Result ExpectSolves(const std::string& solver, const Dense& a, const Vector& b,
-                      Arguments arguments = {}, const Vector& guess = {}) {
-    arguments.emplace_back("rtol", 1e-11);
-    Result result = Solve(solver, a, b, arguments, guess);
-    EXPECT_EQ(result.reason, Reason::kConverged) << solver;
-    EXPECT_LT(RelativeResidual(Compress(a), x_, b), 1.1e-11) << solver;
-    EXPECT_THAT(x_, Pointwise(DoubleNear(1e-9), Eliminate(a, b))) << solver;
-    return result;
-  }
-
-  Vector x_;
-};
+using ExamplesTest = SolverTest;
 
 class EverySolverTest : public ExamplesTest, public ::testing::WithParamInterface<std::string> {};
 
@@ -110,9 +32,7 @@ TEST_P(EverySolverTest, SolvesAPositiveDefiniteSystemFromAGuess) {
 }
 
 TEST_P(EverySolverTest, AZeroRightSideTakesNoIterations) {
-  // Plain CG is the bare method, which does not discard the guess.
-  const Vector guess(5, GetParam() == "cg" ? 0 : 1);
-  const Result result = Solve(GetParam(), Tridiagonal(5, -1, 2, -1), Vector(5), {}, guess);
+  const Result result = Solve(GetParam(), Tridiagonal(5, -1, 2, -1), Vector(5), {}, Vector(5, 1));
   EXPECT_EQ(result.reason, Reason::kConverged);
   EXPECT_EQ(result.iterations, 0);
   EXPECT_THAT(x_, Each(0));
@@ -174,7 +94,11 @@ TEST_F(ExamplesTest, PcgUndoesBadScalingAndMonitorsThePlainResidual) {
 }
 
 TEST_F(ExamplesTest, PcgRefusesAMatrixThatIsNotPositiveDefinite) {
-  EXPECT_EQ(Solve("pcg", {{1, 2}, {2, 1}}, {1, -1}).reason, Reason::kAborted);
+  for (const Dense& a : {Dense{{1, 2}, {2, 1}}, Tridiagonal(2, 1, -4, 1)}) {
+    const Result result = Solve("pcg", a, {1, -1});
+    EXPECT_EQ(result.reason, Reason::kAborted);
+    EXPECT_EQ(result.message, "A is not positive definite");
+  }
   EXPECT_EQ(Solve("pcg", {{0, 1}, {1, 0}}, {1, 2}).reason, Reason::kNonFinite);
 }
 
@@ -250,9 +174,8 @@ TEST_F(ExamplesTest, HeatReachesTheSolutionOfTheFivePointEquations) {
   std::fill_n(edges.begin(), kSide, 100);
 
   const Executable heat =
-      Instantiate(LoadExample("heat.txtpb"), {{"n", kSide}, {"tolerance", 1e-8}});
+      Instantiate(LoadExample("heat.txtpb"), {{"n", kSide}, {"tolerance", 1e-9}});
   EXPECT_EQ(heat.Replay().reason, Reason::kConverged);
-  // A sweep shrinks the error by cos(pi / 6), so it is about 6.5 times the last change.
   EXPECT_THAT(Read(heat, "u"), Pointwise(DoubleNear(1e-7), Eliminate(a, edges)));
 }
 

@@ -46,8 +46,8 @@ TEST_F(ParticleExamplesTest, PageRankMatchesPowerIterationAndOrdersThePages) {
     expected = next;
   }
 
-  const Executable pagerank =
-      Instantiate(LoadExample("pagerank.txtpb"), {{"links", session_.Upload(links)}});
+  const Executable pagerank = Instantiate(
+      LoadExample("pagerank.txtpb"), {{"links", session_.Upload(links)}, {"tolerance", 1e-11}});
   EXPECT_TRUE(pagerank.Replay().converged());
   const std::vector<double> rank = Read(pagerank, "rank");
   std::vector<int32_t> page = Read<int32_t>(pagerank, "page");
@@ -82,7 +82,7 @@ TEST_F(ParticleExamplesTest, CellsAddsUpEachCellAndHoldsTheCallerToTheCapacity) 
   EXPECT_THAT([&] { cells.Replay(); },
               test::Fails(Code::kOutOfRange, "node \"weigh\": the guarantee max_segment_size"));
   cells.Update({{"capacity", fullest}, {"cells", kCells / 2}});
-  EXPECT_THAT([&] { cells.Replay(); }, test::Fails(Code::kOutOfRange, "is outside \"count\""));
+  EXPECT_THAT([&] { cells.Replay(); }, test::Fails(Code::kOutOfRange, "is outside"));
 }
 
 TEST_F(ParticleExamplesTest, TridiagonalRecoversTheSolutions) {

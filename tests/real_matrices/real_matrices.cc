@@ -27,12 +27,13 @@ ABSL_FLAG(std::string, data, "", "The folder with spd/*.mtx and expected.json");
 ABSL_FLAG(std::string, examples, "examples", "The folder with cg.txtpb and pcg.txtpb");
 ABSL_FLAG(std::string, daemon, "", "The daemon's binary; by default it is found as the CLI does");
 ABSL_FLAG(std::string, backend, "auto", "auto, cuda or cpu");
+ABSL_FLAG(std::string, loop_mode, "auto", "auto, while, resident or host");
 ABSL_FLAG(int64_t, max_n, std::numeric_limits<int64_t>::max(), "Leave out larger matrices");
 
 namespace reprise {
 namespace {
 
-constexpr double kMaxResidual = 2e-8;
+constexpr double kMaxResidual = 1e-8;
 
 struct Method {
   const char* name;
@@ -44,6 +45,14 @@ struct Method {
 
 constexpr Method kMethods[] = {{"plain", "cg.txtpb", "plain_iterations", 0.10},
                                {"jacobi", "pcg.txtpb", "jacobi_iterations", 0.02}};
+
+LoopMode WantedMode() {
+  for (const LoopMode mode :
+       {LoopMode::kAuto, LoopMode::kWhile, LoopMode::kResident, LoopMode::kHost}) {
+    if (absl::GetFlag(FLAGS_loop_mode) == Name(mode)) return mode;
+  }
+  throw std::runtime_error("--loop_mode is auto, while, resident or host");
+}
 
 CsrMatrix<double> ReadMatrix(const std::string& path) {
   formats::Array array = formats::ReadArray(path, formats::Sparse<double>());
@@ -77,7 +86,8 @@ bool Check(const Session& session, const std::string& name, const CsrMatrix<doub
   const std::vector<double> b = Multiply(a, std::vector<double>(a.cols, 1));
   const Executable solver =
       session.LoadFile(absl::GetFlag(FLAGS_examples) + "/" + method.file)
-          .Instantiate({{"A", session.Upload(a)}, {"b", session.Upload(b)}, {"rtol", 1e-8}});
+          .Instantiate({{"A", session.Upload(a)}, {"b", session.Upload(b)}, {"rtol", 1e-8}},
+                       WantedMode());
   const Result result = solver.Replay();
   const double residual = RelativeDistance(Multiply(a, solver.GetBuffer("x").Read<double>()), b);
   const bool count_agrees = std::abs(result.iterations - expected) <= method.tolerance * expected;
