@@ -14,6 +14,8 @@ cc_library(
 cc_library(
     name = "samples",
     srcs = [
+        "axis.cc",
+        "axis.h",
         "curves.cc",
         "history.cc",
         "plot.cc",

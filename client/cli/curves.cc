@@ -12,14 +12,14 @@ namespace {
 std::array<size_t, 4> Extremes(const std::vector<Point>& points, size_t begin, size_t end) {
   size_t low = end, high = end, zero = end, non_finite = end;
   for (size_t i = begin; i < end; ++i) {
-    const double size = std::abs(points[i].value);
-    if (!std::isfinite(size)) {
+    const double value = points[i].value;
+    if (!std::isfinite(value)) {
       non_finite = std::min(non_finite, i);
-    } else if (size == 0) {
+    } else if (value == 0) {
       zero = std::min(zero, i);
     } else {
-      if (low == end || size < std::abs(points[low].value)) low = i;
-      if (high == end || size > std::abs(points[high].value)) high = i;
+      if (low == end || value < points[low].value) low = i;
+      if (high == end || value > points[high].value) high = i;
     }
   }
   return {low, high, zero, non_finite};
@@ -28,7 +28,6 @@ std::array<size_t, 4> Extremes(const std::vector<Point>& points, size_t begin, s
 }  // namespace
 
 void Curve::Add(Point point) {
-  negative_ = negative_ || (point.value < 0 && std::isfinite(point.value));
   if (points_.size() == kMaxPoints) Thin();
   points_.push_back(point);
 }

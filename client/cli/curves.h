@@ -16,7 +16,7 @@ struct Point {
 };
 
 // One monitor, in bounded memory. However long it grows, it keeps its first and last points, and
-// in each narrow band of x the largest and smallest magnitude, a zero and a non-finite value.
+// in each narrow band of x a zero, a non-finite value, and the least and greatest of the rest.
 class Curve {
  public:
   static constexpr size_t kMaxPoints = 4096;
@@ -28,15 +28,12 @@ class Curve {
 
   const std::string& name() const { return name_; }
   const std::vector<Point>& points() const { return points_; }
-  // Whether a finite value was ever below zero.
-  bool negative() const { return negative_; }
 
  private:
   void Thin();
 
   std::string name_;
   std::vector<Point> points_;
-  bool negative_ = false;
 };
 
 // The monitors of one loop. x counts the loop's passes over all the times that it ran.

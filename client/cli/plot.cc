@@ -2,19 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "client/cli/axis.h"
 
 namespace reprise::cli {
 namespace {
 
 // A panel, in pixels from its own corner. The legend is to the right of the frame.
-constexpr double kWidth = 900, kTitleHeight = 40, kPanelHeight = 360;
-constexpr double kLeft = 70, kRight = 660, kTop = 16, kBottom = 306;
+constexpr double kWidth = 930, kTitleHeight = 40, kPanelHeight = 360;
+constexpr double kLeft = 100, kRight = 690, kTop = 16, kBottom = 306;
 
 // Okabe and Ito's palette, which stays distinct to colour-blind readers.
 constexpr const char* kColours[] = {"#0072b2", "#d55e00", "#009e73",
@@ -33,38 +34,37 @@ std::string Escape(std::string_view text, size_t longest) {
   return absl::StrReplaceAll(kept, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}});
 }
 
-// The least of 1, 2, 5, 10, 20... that crosses `span` in at most eight steps.
-int64_t TickStep(int64_t span) {
-  for (int64_t power = 1;; power *= 10) {
-    for (const int64_t step : {power, 2 * power, 5 * power}) {
-      if (step * 8 >= span) return step;
+// Some monitors of a loop, on one axis.
+struct Group {
+  std::vector<const Curve*> curves;
+  bool linear = false;
+};
+
+// Those on a log scale share a panel. On a linear one, the largest would flatten the others.
+std::vector<Group> GroupCurves(const LoopCurves& loop) {
+  std::vector<Group> groups(1);
+  for (const Curve& curve : loop.curves) {
+    if (NeedsLinearAxis(curve)) {
+      groups.push_back({{&curve}, true});
+    } else {
+      groups[0].curves.push_back(&curve);
     }
   }
+  if (groups[0].curves.empty()) groups.erase(groups.begin());
+  return groups;
 }
-
-bool OnScale(double value) { return std::isfinite(value) && value != 0; }
 
 class Panel {
  public:
-  Panel(const LoopCurves& loop, std::string& svg) : loop_(loop), svg_(svg) {
-    double low = std::numeric_limits<double>::infinity(), high = -low;
-    for (const Curve& curve : loop.curves) {
-      for (const Point& point : curve.points()) {
-        last_x_ = std::max(last_x_, point.x);
-        if (!OnScale(point.value)) continue;
-        low = std::min(low, std::log10(std::abs(point.value)));
-        high = std::max(high, std::log10(std::abs(point.value)));
-      }
-    }
-    if (low > high) return;
-    low_decade_ = static_cast<int>(std::floor(low));
-    high_decade_ = std::max(low_decade_ + 1, static_cast<int>(std::ceil(high)));
+  Panel(const LoopCurves& loop, const Group& group, std::string& svg)
+      : loop_(loop), group_(group), axis_(group.curves, group.linear), svg_(svg) {
+    for (const Curve& curve : loop.curves) last_x_ = std::max(last_x_, curve.points().back().x);
   }
 
   void Draw() {
     DrawAxes();
-    for (size_t i = 0; i < loop_.curves.size(); ++i) {
-      DrawCurve(loop_.curves[i], kColours[i % std::size(kColours)]);
+    for (const Curve* curve : group_.curves) {
+      DrawCurve(*curve, kColours[(curve - loop_.curves.data()) % std::size(kColours)]);
     }
     if (zeros_) DrawKey(Zero(kKeyX + 10, key_y_), "#555", "zero");
     if (non_finite_) DrawKey(Cross(kKeyX + 10, key_y_), "#555", "not finite");
@@ -76,9 +76,7 @@ class Panel {
   static constexpr std::string_view kDashed = R"( stroke-dasharray="3 4")";
 
   double X(int64_t x) const { return kLeft + (kRight - kLeft) * x / last_x_; }
-  double Y(double decades) const {
-    return kBottom - (kBottom - kTop) * (decades - low_decade_) / (high_decade_ - low_decade_);
-  }
+  static double Y(double height) { return kBottom - (kBottom - kTop) * height; }
 
   // Pieces of a path.
   static std::string Zero(double x, double y) {
@@ -105,17 +103,15 @@ class Panel {
 
   void DrawAxes() {
     std::string grid, minor;
-    const int64_t decade_step = TickStep((high_decade_ - low_decade_ + 1) / 2);
-    for (int decade = low_decade_; decade <= high_decade_; ++decade) {
-      if (decade % decade_step != 0) continue;
-      absl::StrAppendFormat(&grid, "M%g %.1fH%g", kLeft, Y(decade), kRight);
-      Text(kLeft - 8, Y(decade) + 4, "end", decade == 0 ? "1" : absl::StrCat("1e", decade));
-      if (decade == high_decade_ || high_decade_ - low_decade_ > 4) continue;
-      for (int digit = 2; digit < 10; ++digit) {
-        absl::StrAppendFormat(&minor, "M%g %.1fH%g", kLeft, Y(decade + std::log10(digit)), kRight);
-      }
+    for (const auto& [height, label] : axis_.ticks()) {
+      absl::StrAppendFormat(label.empty() ? &minor : &grid, "M%g %.1fH%g", kLeft, Y(height),
+                            kRight);
+      if (!label.empty()) Text(kLeft - 8, Y(height) + 4, "end", label);
     }
-    for (int64_t x = 0; x <= last_x_; x += TickStep(last_x_)) {
+    if (!axis_.offset().empty())
+      Text(kLeft, kTop - 5, "start", "difference from " + axis_.offset());
+    const int64_t step = std::max<int64_t>(1, std::llround(TickStep(last_x_)));
+    for (int64_t x = 0; x <= last_x_; x += step) {
       absl::StrAppendFormat(&grid, "M%.1f %gV%g", X(x), kTop, kBottom);
       Text(X(x), kBottom + 20, "middle", absl::StrCat(x));
     }
@@ -134,19 +130,19 @@ class Panel {
     for (size_t i = 0; i < points.size(); ++i) {
       const Point& point = points[i];
       const double x = X(point.x);
-      if (!OnScale(point.value)) {
+      if (!axis_.Holds(point.value)) {
         (point.value == 0 ? zeros_ : non_finite_) = true;
         marks += point.value == 0 ? Zero(x, kBottom) : Cross(x, kTop);
         previous.clear();
         continue;
       }
-      const double y = Y(std::log10(std::abs(point.value)));
+      const double y = Y(axis_.Height(point.value));
       const std::string here = absl::StrFormat("%.1f %.1f", x, y);
       const bool joined = !previous.empty() && !point.after_gap;
       absl::StrAppend(&line, joined ? "L" : "M", here);
       if (!previous.empty() && point.after_gap) absl::StrAppend(&lost, "M", previous, "L", here);
       const bool goes_on =
-          i + 1 < points.size() && OnScale(points[i + 1].value) && !points[i + 1].after_gap;
+          i + 1 < points.size() && axis_.Holds(points[i + 1].value) && !points[i + 1].after_gap;
       if (points.size() <= 50 || (!joined && !goes_on)) marks += Dot(x, y);
       previous = here;
     }
@@ -154,8 +150,7 @@ class Panel {
     Path(line, colour);
     Path(lost, colour, kDashed);
     Path(marks, colour);
-    const std::string name = Escape(curve.name(), 22);
-    DrawKey(KeyLine(), colour, curve.negative() ? "|" + name + "|" : name);
+    DrawKey(KeyLine(), colour, Escape(curve.name(), 22));
   }
 
   void DrawKey(std::string_view path, std::string_view colour, std::string_view escaped,
@@ -163,14 +158,14 @@ class Panel {
     Path(path, colour, style);
     Text(kKeyX + 28, key_y_ + 4, "start", escaped);
     key_y_ +=
-        std::min(20.0, (kPanelHeight - 2 * kTop) / static_cast<double>(loop_.curves.size() + 3));
+        std::min(20.0, (kPanelHeight - 2 * kTop) / static_cast<double>(group_.curves.size() + 3));
   }
 
   const LoopCurves& loop_;
+  const Group& group_;
+  const Axis axis_;
   std::string& svg_;
   int64_t last_x_ = 1;
-  int low_decade_ = 0;
-  int high_decade_ = 1;
   double key_y_ = kTop + 8;
   bool zeros_ = false;
   bool non_finite_ = false;
@@ -183,10 +178,12 @@ std::string PlotSvg(const Curves& curves, std::string_view title) {
   std::string panels;
   double height = kTitleHeight;
   for (const LoopCurves& loop : curves.loops()) {
-    absl::StrAppendFormat(&panels, "<g transform=\"translate(0 %g)\">\n", height);
-    Panel(loop, panels).Draw();
-    panels += "</g>\n";
-    height += kPanelHeight;
+    for (const Group& group : GroupCurves(loop)) {
+      absl::StrAppendFormat(&panels, "<g transform=\"translate(0 %g)\">\n", height);
+      Panel(loop, group, panels).Draw();
+      panels += "</g>\n";
+      height += kPanelHeight;
+    }
   }
   if (panels.empty()) {
     height += 40;

@@ -83,16 +83,49 @@ TEST(CurvesTest, AnInnerLoopCountsOnAndAGapReachesEveryCurve) {
   EXPECT_THAT(PlotSvg(curves, ""), HasSubstr(">samples lost<"));
 }
 
-TEST(PlotTest, TheScaleIsLogarithmic) {
+TEST(CurvesTest, ThinningKeepsANegativeValue) {
+  Curve curve("e");
+  for (int64_t x = 0; x < 100000; ++x) curve.Add({x, x == 77 ? -2 : 2 + std::sin(x)});
+  EXPECT_THAT(curve.points(), Contains(FieldsAre(77, -2, false)));
+}
+
+TEST(PlotTest, TwoDecadesOrMoreAreLogarithmic) {
   EXPECT_THAT(PlotSvg(CurvesOf({1, 1e-4, 1e-8}), "cg"),
-              AllOf(HasSubstr("M70.0 16.0L365.0 161.0L660.0 306.0"), HasSubstr(">1e-8<")));
+              AllOf(HasSubstr("M100.0 16.0L395.0 161.0L690.0 306.0"), HasSubstr(">1e-8<")));
+  EXPECT_THAT(PlotSvg(CurvesOf({1, 10, 100}), ""),
+              HasSubstr("M100.0 306.0L395.0 161.0L690.0 16.0"));
+}
+
+TEST(PlotTest, LessIsLinear) {
+  EXPECT_THAT(PlotSvg(CurvesOf({0.3, 0.15, 0}), ""),
+              AllOf(HasSubstr("M100.0 16.0L395.0 161.0L690.0 306.0"), HasSubstr(">0.25<"),
+                    Not(HasSubstr(">zero<"))));
+  EXPECT_THAT(PlotSvg(CurvesOf({5, 5}), ""), HasSubstr("M100.0 161.0L690.0 161.0"));
+}
+
+TEST(PlotTest, AnEnergyKeepsItsSignInAPanelOfItsOwn) {
+  Curves curves;
+  curves.Add({"step", 0, {}, {{"energy", 400}, {"error", 1}}});
+  curves.Add({"step", 1, {}, {{"energy", 0}, {"error", 1e-2}}});
+  curves.Add({"step", 2, {}, {{"energy", -400}, {"error", 1e-8}}});
+  EXPECT_THAT(PlotSvg(curves, ""),
+              AllOf(HasSubstr("M100.0 16.0L395.0 161.0L690.0 306.0"), HasSubstr(">-400<"),
+                    HasSubstr(">energy<"), HasSubstr(">1e-8<"), HasSubstr("height=\"760\"")));
+}
+
+TEST(PlotTest, ADriftInTheLastDigitsIsShown) {
+  EXPECT_THAT(PlotSvg(CurvesOf({-1234.5, -1234.5 + 3.5e-9}), ""),
+              AllOf(HasSubstr(">difference from -1234.5"), HasSubstr(">3e-09<")));
 }
 
 TEST(PlotTest, ValuesOffTheScaleAreMarked) {
-  EXPECT_THAT(PlotSvg(CurvesOf({1e308, -5e-324, 0, std::nan(""), kInfinity}), ""),
-              AllOf(HasSubstr(">|r|<"), HasSubstr(">zero<"), HasSubstr(">not finite<"),
-                    Not(HasSubstr("nan")), Not(HasSubstr("inf"))));
-  EXPECT_THAT(PlotSvg(CurvesOf({0}), ""), AllOf(HasSubstr(">zero<"), Not(HasSubstr("nan"))));
+  const auto finite = AllOf(Not(HasSubstr("nan")), Not(HasSubstr("inf")));
+  EXPECT_THAT(PlotSvg(CurvesOf({1e308, 5e-324, 0, std::nan(""), kInfinity}), ""),
+              AllOf(HasSubstr(">zero<"), HasSubstr(">not finite<"), finite));
+  for (const std::vector<double>& values : std::vector<std::vector<double>>{
+           {0}, {-kInfinity}, {1.7e308, -1.7e308}, {5e-324, 1e-323}, {1, 1 + 2.3e-16}}) {
+    EXPECT_THAT(PlotSvg(CurvesOf(values), ""), finite) << values[0];
+  }
   EXPECT_THAT(PlotSvg(CurvesOf({}), ""), HasSubstr("No monitor was sampled"));
 }
 
