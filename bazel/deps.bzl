@@ -6,13 +6,19 @@ load(":offline.bzl", "offline_builtin_repositories")
 
 # buildifier: disable=unnamed-macro
 def reprise_deps():
-    """Declares @conda and @nvtx, registers the C++ toolchain and keeps Bazel offline."""
+    """Declares @conda, @archive and @nvtx, registers the C++ toolchain and keeps Bazel offline."""
     offline_builtin_repositories()
     maybe(
         conda_repository,
         name = "conda",
         build_file = Label("//bazel:conda.BUILD"),
         lockfile = Label("//:env/sdk.lock"),
+    )
+    maybe(
+        conda_repository,
+        name = "archive",
+        build_file = Label("//bazel:archive.BUILD"),
+        lockfile = Label("//:env/archive.lock"),
     )
     maybe(
         conda_repository,

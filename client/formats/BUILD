@@ -1,33 +1,34 @@
 load("//bazel:unity.bzl", "cc_library", "cc_test")
 
+PUBLIC_HEADERS = [
+    "archives/unpack.h",
+    "array.h",
+    "array_file.h",
+    "declaration.h",
+    "input_file.h",
+    "number.h",
+    "output_file.h",
+    "quote.h",
+]
+
+TEST_FILES = glob(["**/*_test.cc"]) + ["test_files.h"]
+
 cc_library(
     name = "formats",
-    srcs = [
-        "array.cc",
-        "array_file.cc",
-        "coordinates.h",
-        "input_file.cc",
-        "matrix_market.cc",
-        "matrix_market.h",
-        "npy.cc",
-        "npy.h",
-        "output_file.cc",
-        "text.cc",
-        "text.h",
-        "text_row.cc",
-        "text_row.h",
-    ],
-    hdrs = [
-        "array.h",
-        "array_file.h",
-        "input_file.h",
-        "number.h",
-        "output_file.h",
-    ],
+    srcs = glob(
+        [
+            "**/*.cc",
+            "**/*.h",
+        ],
+        exclude = PUBLIC_HEADERS + TEST_FILES,
+    ),
+    hdrs = PUBLIC_HEADERS,
     apart = ["matrix_market.cc"],
     visibility = ["//visibility:public"],
     deps = [
+        "@archive",
         "@conda//:absl",
+        "@conda//:protobuf",
         "@conda//:re2",
         "@conda//:zlib",
     ],
@@ -36,9 +37,10 @@ cc_library(
 cc_test(
     name = "formats_test",
     size = "small",
-    srcs = glob(["*_test.cc"]) + ["test_files.h"],
+    srcs = TEST_FILES,
     deps = [
         ":formats",
+        "@archive",
         "@conda//:absl",
         "@conda//:gtest_main",
     ],

@@ -7,31 +7,33 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
+#include "absl/strings/str_split.h"
+#include "client/formats/archives/members.h"
+#include "client/formats/archives/sparse_npz.h"
+#include "client/formats/foreign.h"
 #include "client/formats/matrix_market.h"
 #include "client/formats/npy.h"
 #include "client/formats/output_file.h"
-#include "client/formats/text.h"
+#include "client/formats/text/selector.h"
+#include "client/formats/text/text.h"
 
 namespace reprise::formats {
 namespace {
 
 enum class Format { kNpy, kMatrixMarket, kText };
 
-// In lower case, and looking through ".gz" and kPartial.
-std::string Extension(const std::string& path) {
-  const std::string name = absl::AsciiStrToLower(absl::StripSuffix(path, kPartial));
-  return std::filesystem::path(absl::StripSuffix(name, ".gz")).extension();
+// In lower case, and looking through compression and kPartial.
+std::string Extension(std::string_view path) {
+  return std::filesystem::path(absl::AsciiStrToLower(WithoutCompression(path))).extension();
 }
 
-Format InputFormat(const std::string& path, InputFile& file) {
-  const std::string_view start = file.Peek(64);
-  if (start.starts_with(kNpyMagic)) return Format::kNpy;
-  if (absl::StrContainsIgnoreCase(start, "%MatrixMarket")) return Format::kMatrixMarket;
-  if (start.starts_with("PK\3\4")) {
-    file.Fail("this is a zip archive, such as .npz or .xlsx; save one array as .npy, .mtx or .csv");
-  }
-  const std::string extension = Extension(path);
+// Leaves text ready to be read as UTF-8.
+Format InputFormat(InputFile& file) {
+  if (file.Peek(kNpyMagic.size()) == kNpyMagic) return Format::kNpy;
+  file.Decode();
+  if (absl::StrContainsIgnoreCase(file.Peek(64), "%MatrixMarket")) return Format::kMatrixMarket;
+  RefuseForeign(file);
+  const std::string extension = Extension(file.name());
   if (extension == ".npy") return Format::kNpy;
   return extension == ".mtx" ? Format::kMatrixMarket : Format::kText;
 }
@@ -46,46 +48,87 @@ Format OutputFormat(const std::string& path, size_t rank) {
   return extension == ".mtx" ? Format::kMatrixMarket : Format::kText;
 }
 
-// The shape that an array has at the declared rank. Only .npy can say "vector" or "scalar", and
-// only text does not tell a row from a column.
+// The shape that an array has at the declared rank. Only .npy can say "scalar".
 Shape DeclaredShape(const InputFile& file, Format format, const Shape& shape, size_t rank) {
   if (shape.size() == rank) return shape;
   if (shape.size() == 2 && rank == 1 && shape[1] == 1) return {shape[0]};
-  if (format == Format::kText && rank == 1 && shape[0] == 1) return {shape[1]};
   if (format != Format::kNpy && rank == 0 && shape == Shape{1, 1}) return {};
   const auto kind = [](size_t axes) {
     constexpr const char* kKinds[] = {"a scalar", "a vector", "a matrix"};
     return axes < 3 ? std::string(kKinds[axes]) : absl::StrCat("an array of ", axes, " axes");
   };
-  const bool split_at_commas = format == Format::kText && rank == 1 && shape[1] == 2;
   file.FailAt(0, absl::StrCat("expected ", kind(rank), ", but the file holds ", kind(shape.size()),
-                              shape.empty() ? "" : " (" + ShapeText(shape) + ")",
-                              split_at_commas ? "; give one column, with decimal points" : ""));
+                              shape.empty() ? "" : " (" + ShapeText(shape) + ")"));
 }
 
-Array ReadAsDeclared(InputFile& file, Format format, const Declaration& declared) {
-  Array array = format == Format::kNpy            ? ReadNpy(file, declared.like)
-                : format == Format::kMatrixMarket ? ReadMatrixMarket(file, declared.like)
-                                                  : ReadText(file, declared.like);
+Array AsDeclared(const InputFile& file, Format format, Array array, const Declaration& declared) {
   Shape shape = DeclaredShape(file, format, array.shape, declared.rank);
-  if (array.pattern && !declared.sparse) array = ToDense(array);
-  if (!array.pattern && declared.sparse) array = ToSparse(array);
+  if (array.pattern && !declared.sparse) {
+    const auto bytes = []<typename T>(const std::vector<T>&) -> int64_t { return sizeof(T); };
+    file.CheckSize(array.shape[0], array.shape[1] * std::visit(bytes, array.values));
+    array = ToDense(array);
+  }
+  if (!array.pattern && declared.sparse) {
+    file.CheckSize(array.shape[0], sizeof(int64_t));
+    array = ToSparse(array);
+  }
   array.shape = std::move(shape);
   return array;
 }
 
+Array ReadSingle(InputFile& file, std::string_view selector, const Declaration& declared) {
+  const Format format = InputFormat(file);
+  if (format != Format::kText && !selector.empty() && selector != "all") {
+    file.FailAt(0,
+                absl::StrCat("#", Printable(selector),
+                             " chooses from an archive or a table of text, and this is neither"));
+  }
+  return AsDeclared(file, format,
+                    format == Format::kNpy            ? ReadNpy(file, declared.like)
+                    : format == Format::kMatrixMarket ? ReadMatrixMarket(file, declared.like)
+                                                      : ReadText(file, selector, declared),
+                    declared);
+}
+
+// Only the whole list of members shows which is meant, so an archive is read twice.
+Array ReadFromArchive(InputFile& listed, std::string_view selector, const Declaration& declared,
+                      const ReadProgress& progress) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(listed.name(), error)) {
+    listed.FailAt(0, "an archive cannot be read from a pipe; give its file, or pipe one member");
+  }
+  const std::vector<std::string> members = ListMembers(listed);
+  RefuseForeignArchive(listed, members);
+  InputFile file = OpenInput(listed.name(), listed.max_bytes(), progress);
+  if (selector.empty() && IsSparseNpz(members)) {
+    return AsDeclared(file, Format::kNpy, ReadSparseNpz(file, declared.like), declared);
+  }
+  const auto [wanted, rest] = std::pair<std::string_view, std::string_view>(
+      absl::StrSplit(selector, absl::MaxSplits('#', 1)));
+  const size_t chosen = ChooseMember(file, members, wanted);
+  Archive archive(file);
+  for (size_t k = 0; k <= chosen; ++k) {
+    if (!archive.Next()) file.FailAt(0, "the archive changed while it was read");
+  }
+  InputFile member = archive.Open(absl::StrCat(file.name(), "#", members[chosen]));
+  return ReadSingle(member, rest, declared);
+}
+
 }  // namespace
 
-Array ReadArray(const std::string& path, const Declaration& declared, ReadProgress progress) {
-  InputFile file(path, std::move(progress));
-  const std::string too_large = absl::StrCat("not enough memory to hold it as a ",
+Array ReadArray(const std::string& argument, const Declaration& declared,
+                const ReadProgress& progress, int64_t max_bytes) {
+  const auto [path, selector] = SplitSelector(argument);
+  const std::string too_large = absl::StrCat(path, ": not enough memory to hold it as a ",
                                              declared.sparse ? "sparse" : "dense", " array");
   try {
-    return ReadAsDeclared(file, InputFormat(path, file), declared);
+    InputFile file = OpenInput(path, max_bytes, progress);
+    return IsArchive(file) ? ReadFromArchive(file, selector, declared, progress)
+                           : ReadSingle(file, selector, declared);
   } catch (const std::bad_alloc&) {
-    file.FailAt(0, too_large);
+    throw FileError(too_large);
   } catch (const std::length_error&) {
-    file.FailAt(0, too_large);
+    throw FileError(too_large);
   }
 }
 

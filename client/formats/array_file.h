@@ -1,38 +1,25 @@
-// Reads and writes arrays as .npy, Matrix Market and numeric text. docs/cli.md has the formats.
+// Reads and writes arrays in the formats of docs/files.md.
 //
 // Every failure throws FileError. All functions may be called from any thread.
 #pragma once
 
+#include <cstdint>
+#include <limits>
 #include <string>
-#include <vector>
 
+#include "client/formats/archives/unpack.h"
 #include "client/formats/array.h"
-#include "client/formats/input_file.h"
+#include "client/formats/declaration.h"
 
 namespace reprise::formats {
 
-// What a file is converted to.
-struct Declaration {
-  // Only its element type counts.
-  Values like;
-  size_t rank = 0;
-  bool sparse = false;
-};
+inline constexpr int64_t kNoLimit = std::numeric_limits<int64_t>::max();
 
-template <typename T>
-Declaration Dense(size_t rank) {
-  return {std::vector<T>(), rank};
-}
-
-template <typename T>
-Declaration Sparse() {
-  return {std::vector<T>(), 2, true};
-}
-
-// The file's array in the declared type and layout. Its first bytes, else its extension, tell the
-// format, and it may be compressed with gzip. A value that the type cannot hold is refused, and so
-// is another rank, except that n by 1 is a vector.
-Array ReadArray(const std::string& path, const Declaration& declared, ReadProgress progress = {});
+// The array of FILE or FILE#WHAT in the declared type and layout. Its first bytes, else its
+// extension, tell the format. A value that the type cannot hold is refused, and so is another rank,
+// except that n by 1 is a vector. So is an array of more than `max_bytes`, as it is read.
+Array ReadArray(const std::string& argument, const Declaration& declared,
+                const ReadProgress& progress = {}, int64_t max_bytes = kNoLimit);
 
 // Refuses a path whose extension names no format that holds this rank, or that cannot be written.
 // Leaves no file behind.

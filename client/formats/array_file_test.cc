@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "absl/strings/str_cat.h"
 #include "client/formats/output_file.h"
 #include "client/formats/test_files.h"
 
@@ -15,7 +16,8 @@ namespace fs = std::filesystem;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-constexpr const char* kNames[] = {"a.npy", "a.mtx", "a.csv", "a.tsv", "a.TXT", "a.mtx.gz"};
+constexpr const char* kNames[] = {"a.npy",    "a.mtx",     "a.csv",    "a.tsv",    "a.TXT",
+                                  "a.mtx.gz", "a.npy.bz2", "a.csv.xz", "a.txt.zst"};
 
 class ArrayFileTest : public FileTest {
  protected:
@@ -69,11 +71,55 @@ TEST_F(ArrayFileTest, RefusesWhatCannotBeRead) {
   const std::string whole = Contents("a.mtx.gz");
   EXPECT_EQ(Refusal("b.mtx.gz", whole.substr(0, whole.size() - 4), Dense<double>(1)),
             "b.mtx.gz: cannot read: unexpected end of file");
-  EXPECT_THAT(Refusal("a.npz", "PK\3\4", Dense<double>(1)), HasSubstr("a zip archive"));
   EXPECT_THAT([&] { ReadArray(Path("none.npy"), Dense<double>(1)); },
               ThrowsMessage<FileError>(HasSubstr("none.npy: cannot open: No such file")));
   EXPECT_THAT([&] { ReadArray(Path(""), Dense<double>(1)); },
               ThrowsMessage<FileError>(HasSubstr("cannot read: Is a directory")));
+}
+
+TEST_F(ArrayFileTest, OtherFormatsAreRefusedWithWhatToSaveThemAs) {
+  using namespace std::string_literals;
+  const std::pair<std::string, std::string> cases[] = {
+      {"MATLAB 5.0 MAT-file Platform: posix\0\0\1IM"s, "this is a MATLAB file; save the array as"},
+      {"\x89HDF\r\n\x1A\n", "this is HDF5 or NetCDF; save"},
+      {"\xD0\xCF\x11\xE0\xA1\xB1", "this is a spreadsheet; save"},
+      {"\0\x12\x7B\x50\0\0\0\6"s, "this is PETSc's binary format; save"},
+      {"7z\xBC\xAF\x27\x1C", "this is compressed twice, or in a way that is not read"},
+      {"Default title     0\n     8     1     1     6\nRUA      6      6     16      0\n"
+       "(26I3)    (40I2)    (3E25.16)\n  1  3  6  9 12 15 17\n",
+       "this is a Harwell-Boeing or Rutherford-Boeing file; download or save"},
+      {"\0\0\0\0\0\0\xF8\x3F"s, "this file is binary"},
+      {"1\0\n\0"s, "this file is binary, or UTF-16 without a byte-order mark"},
+  };
+  for (const auto& [bytes, cause] : cases) {
+    for (const std::string name : {"a.dat", "a.mtx", "a.npy"}) {
+      EXPECT_THAT(Refusal(name, bytes, Sparse<double>()),
+                  testing::StartsWith(absl::StrCat(name, ": ", cause)));
+    }
+  }
+}
+
+TEST_F(ArrayFileTest, AnArrayPastTheLimitIsRefusedBeforeItIsHeld) {
+  const std::string banner = "%%MatrixMarket matrix ";
+  std::string column, edges;
+  for (int k = 0; k < 200; ++k) column += "1\n", edges += "0 0\n";
+  Declaration square = Sparse<double>();
+  square.extents = {"n", "n"};
+  const std::pair<std::string, Declaration> cases[] = {
+      {banner + "array real general\n1000000000 1000\n", Dense<double>(2)},
+      {banner + "coordinate real general\n9 9 1000000000000\n", square},
+      {banner + "coordinate real general\n4000000000 4000000000 0\n", square},
+      {banner + "coordinate real general\n100 4000000000 0\n", Dense<double>(2)},
+      {Npy("'|u1'", "(1000000000000,)", ""), Dense<double>(1)},
+      {Npy("'|u1'", "(1000000000000, 0)", ""), Sparse<double>()},
+      {column + "not reached\n", Dense<double>(1)},
+      {edges + "not reached\n", square},
+      {"0 4000000000\n", square},
+  };
+  for (const auto& [bytes, declared] : cases) {
+    EXPECT_EQ(Refusal("a", bytes, declared, /*max_bytes=*/1000),
+              "a: the array takes more than the 1000 bytes that --max-input allows");
+  }
 }
 
 TEST_F(ArrayFileTest, ChecksAnOutputWithoutMakingIt) {

@@ -1,39 +1,55 @@
-// Reads a file from start to end, through gzip if it is compressed.
+// Reads a file, or a member of an archive, from start to end.
 #pragma once
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "client/formats/number.h"
-
-struct gzFile_s;
+#include "client/formats/quote.h"
 
 namespace reprise::formats {
 
-// Told the fraction of a file that has been read, about once a megabyte.
-using ReadProgress = std::function<void(double)>;
+// Gives the next bytes, which last until the next call, or none at the end.
+using ByteSource = std::function<std::string_view()>;
 
-// A piece of a file for a message: quoted, escaped and cut short.
-std::string Quote(std::string_view text);
+// Why Parse<T> does not take `text`.
+template <typename T>
+std::string NumberProblem(std::string_view text) {
+  return Quote(text) +
+         (Parse<long double>(text) ? " does not fit in " + TypeName<T>() : " is not a number");
+}
 
 // Every failure throws FileError. A returned view lasts until the next call that reads.
 class InputFile {
  public:
-  explicit InputFile(std::string path, ReadProgress progress = {});
+  // `name` is what the user would type for it. `likely_bytes` is its size, or 0 if that is unknown.
+  // `max_bytes` is the limit of CheckSize.
+  InputFile(std::string name, ByteSource source, int64_t likely_bytes, int64_t max_bytes);
+
+  const std::string& name() const { return name_; }
+  int64_t max_bytes() const { return max_bytes_; }
 
   // The next `size` bytes, or fewer at the end. Peek leaves them to be read again.
   std::string_view Peek(size_t size);
   std::string_view Take(size_t size);
 
-  // The next line without its LF, CRLF or CR, and without a UTF-8 byte-order mark.
+  // Consumes a byte-order mark. After that of UTF-16, the rest comes as UTF-8.
+  void Decode();
+
+  // The next line without its LF, CRLF or CR.
   std::optional<std::string_view> NextLine();
 
   // The number of the line that NextLine returned last, from 1.
   int64_t line() const { return line_; }
+
+  // Refuses the file if an array with `count` items is past the limit.
+  void CheckSize(int64_t count, int64_t item_bytes) const {
+    int64_t bytes = 0;
+    if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > max_bytes_) FailTooLarge();
+  }
 
   // How many of `promised` items, of at least `item_bytes` each, are safe to allocate in advance.
   int64_t Plausible(int64_t promised, int64_t item_bytes) const;
@@ -46,18 +62,18 @@ class InputFile {
   template <typename T>
   T Number(std::string_view text) const {
     if (const std::optional<T> value = Parse<T>(text)) return *value;
-    Fail(Quote(text) +
-         (Parse<long double>(text) ? " does not fit in " + TypeName<T>() : " is not a number"));
+    Fail(NumberProblem<T>(text));
   }
 
  private:
   // Reads on, keeping what is unread. False at the end of the file.
   bool Refill();
+  [[noreturn]] void FailTooLarge() const;
 
-  std::string path_;
-  ReadProgress progress_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
-  int64_t file_bytes_ = 0;  // 0 for a pipe
+  std::string name_;
+  ByteSource source_;  // empty once it has ended
+  int64_t likely_bytes_;
+  int64_t max_bytes_;
   std::string buffer_;
   size_t position_ = 0;
   int64_t line_ = 0;

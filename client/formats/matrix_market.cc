@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "client/formats/coordinates.h"
+#include "client/formats/triangles.h"
 
 namespace reprise::formats {
 namespace {
@@ -151,19 +152,31 @@ T Mirror(const InputFile& file, const Header& header, T value) {
 
 template <typename T>
 Array ReadSparse(InputFile& file, const Header& header) {
-  Coordinates<T> entries;
+  file.CheckSize(header.entries, Coordinates<T>::kEntryBytes);
+  Coordinates<T> entries(file);
+  bool above = false, below = false;
   ForEachEntry(file, header, [&](const Words& words) {
     const int64_t i = Index(file, "row", words.at[0], header.rows);
     const int64_t j = Index(file, "column", words.at[1], header.columns);
     const T value = header.pattern ? T{1} : file.Number<T>(words.at[2]);
     entries.Add(i, j, value);
-    if (header.mirrored && i != j) entries.Add(j, i, Mirror(file, header, value));
+    if (i != j) Mirror(file, header, value);  // refuses it while its line is known
+    above = above || i < j;
+    below = below || i > j;
   });
-  return std::move(entries).ToCsr(header.rows, header.columns, file);
+  if (header.mirrored && above && below) {
+    Array whole = entries.ToCsr(header.rows, header.columns);
+    if (HasBothTriangles<T>(file, whole, header.skew)) return whole;
+  }
+  const Symmetry symmetry = header.skew       ? Symmetry::kSkew
+                            : header.mirrored ? Symmetry::kSymmetric
+                                              : Symmetry::kGeneral;
+  return std::move(entries).ToCsr(header.rows, header.columns, symmetry);
 }
 
 template <typename T>
 Array ReadDense(InputFile& file, const Header& header) {
+  file.CheckSize(header.rows * header.columns, sizeof(T));
   std::vector<T> stored;
   stored.reserve(file.Plausible(header.entries, 2));
   ForEachEntry(file, header, [&](const Words& words) {

@@ -36,6 +36,31 @@ TEST_F(MatrixMarketTest, FillsInTheOtherHalf) {
             DenseArray({3, 3}, {0, -1, -2, 1, 0, -3, 2, 3, 0}));
 }
 
+TEST_F(MatrixMarketTest, BothTrianglesAreNotDoubled) {
+  const std::string entries = "\n2 2 4\n1 1 3\n2 1 -1\n1 2 -1\n2 2 3\n";
+  EXPECT_EQ(Matrix("coordinate  real symmetric" + entries, Sparse<double>()),
+            Matrix("coordinate  real general" + entries, Sparse<double>()));
+  EXPECT_EQ(Matrix("coordinate pattern symmetric\n2 2 2\n2 1\n1 2\n"),
+            DenseArray({2, 2}, {0, 1, 1, 0}));
+  EXPECT_EQ(Matrix("coordinate real skew-symmetric\n2 2 3\n2 1 1\n1 2 -3\n2 1 2\n"),
+            DenseArray({2, 2}, {0, -3, 3, 0}));
+}
+
+TEST_F(MatrixMarketTest, AnEntryMayLieInEitherTriangle) {
+  EXPECT_EQ(Matrix("coordinate real symmetric\n3 3 3\n1 2 5\n3 2 3\n3 2 4\n"),
+            DenseArray({3, 3}, {0, 5, 0, 5, 0, 7, 0, 7, 0}));
+}
+
+TEST_F(MatrixMarketTest, TrianglesThatDisagreeAreRefused) {
+  EXPECT_THAT(Cause("coordinate real symmetric\n2 2 2\n2 1 -1\n1 2 -1.5\n"),
+              StartsWith("m.mtx: the file gives both triangles, but they are not symmetric: (1, 2) "
+                         "is -1.5 and (2, 1) is -1"));
+  EXPECT_THAT(Cause("coordinate real symmetric\n3 3 3\n2 1 1\n1 2 1\n3 1 4\n"),
+              testing::HasSubstr("(3, 1) is 4 and (1, 3) is 0"));
+  EXPECT_THAT(Cause("coordinate real skew-symmetric\n2 2 2\n2 1 1\n1 2 1\n"),
+              testing::HasSubstr("not skew-symmetric"));
+}
+
 TEST_F(MatrixMarketTest, ArraysAreColumnMajor) {
   EXPECT_EQ(Matrix("array real general\n2 3\n1\n2\n3\n4\n5\n6"),
             DenseArray({2, 3}, {1, 3, 5, 2, 4, 6}));

@@ -17,6 +17,8 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
+constexpr uint32_t kMaxDictionaryBytes = 1 << 20;
+
 // NumPy's code for T, without the byte order.
 template <typename T>
 std::string Code() {
@@ -64,14 +66,16 @@ std::string ReadDictionary(InputFile& file) {
     return bytes;
   };
   if (file.Take(kNpyMagic.size()) != kNpyMagic) {
-    file.Fail("not a .npy file: it does not start with \\x93NUMPY");
+    file.Fail("not a .npy file: it lacks the header that numpy.save writes");
   }
   const int version = static_cast<uint8_t>(take(2)[0]);
   if (version < 1 || version > 3) file.Fail(absl::StrCat("unknown .npy version ", version));
   uint32_t length = 0;
   const std::string_view length_bytes = take(version == 1 ? 2 : 4);
   std::memcpy(&length, length_bytes.data(), length_bytes.size());
-  return std::string(take(length));
+  const std::string_view dictionary = take(std::min(length, kMaxDictionaryBytes));
+  if (length > kMaxDictionaryBytes) file.Fail("its .npy header is longer than 1 MiB");
+  return std::string(dictionary);
 }
 
 Header ReadHeader(InputFile& file) {
@@ -129,6 +133,7 @@ std::vector<T> ReadElements(InputFile& file, const Header& header) {
   const size_t count = *ElementCount(header.shape);
   const size_t size = header.element.size;
   const bool verbatim = header.element.code == Code<T>() && !header.big_endian;
+  file.CheckSize(count, sizeof(T));
   std::vector<T> values;
   values.reserve(file.Plausible(count, size));
   while (values.size() < count) {
@@ -164,6 +169,13 @@ Array ReadNpy(InputFile& file, const Values& like) {
   Array array{header.shape, std::visit(read, like)};
   if (header.fortran_order) ToRowMajor(array);
   return array;
+}
+
+std::string ReadNpyWord(InputFile& file) {
+  ReadDictionary(file);
+  std::string word(file.Take(64));
+  std::erase(word, '\0');  // Unicode strings have four bytes for each character.
+  return word;
 }
 
 void WriteNpy(OutputFile& file, const Array& array) {

@@ -1,6 +1,7 @@
 // NumPy's array format (.npy), versions 1 to 3.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "client/formats/array.h"
@@ -14,6 +15,9 @@ inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 // A dense array with the element type of `like`, from booleans, integers or floats of any size,
 // in either byte order and either order of axes.
 Array ReadNpy(InputFile& file, const Values& like);
+
+// The ASCII text of an array that is one short string.
+std::string ReadNpyWord(InputFile& file);
 
 // Takes a dense array.
 void WriteNpy(OutputFile& file, const Array& array);

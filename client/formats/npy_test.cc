@@ -9,15 +9,6 @@ using namespace std::string_literals;
 using testing::StartsWith;
 using NpyTest = FileTest;
 
-std::string Npy(const std::string& descr, const std::string& shape, const std::string& data,
-                bool fortran = false, char version = 1) {
-  const std::string header = "{'descr': " + descr +
-                             ", 'fortran_order': " + (fortran ? "True" : "False") +
-                             ", 'shape': " + shape + ", }\n";
-  return "\x93NUMPY"s + version + '\0' + static_cast<char>(header.size()) +
-         std::string(version == 1 ? 1 : 3, '\0') + header + data;
-}
-
 TEST_F(NpyTest, ReadsEveryKindOfRealInEitherByteOrder) {
   const std::tuple<std::string, std::string, double> cases[] = {
       {"'|b1'", "\1", 1},

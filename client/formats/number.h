@@ -45,14 +45,25 @@ std::optional<T> ParsePlain(std::string_view text) {
   return value;
 }
 
-// All of `text` as a T, or nothing. Takes a leading plus, Fortran's D exponents, nan and inf, and
+// Fortran writes 1.5D+20, and leaves the letter out before three digits: 1.5-120.
+inline std::string WithExponentLetter(std::string_view text) {
+  std::string spelled(text);
+  std::ranges::replace_if(spelled, [](char c) { return c == 'd' || c == 'D'; }, 'e');
+  const size_t sign = text.find_last_of("+-");
+  if (sign != text.npos && sign + 4 == text.size() && text.find('.') < sign &&
+      spelled.find_first_of("eE") == spelled.npos && text[sign + 1] != '0') {
+    spelled.insert(sign, "e");
+  }
+  return spelled;
+}
+
+// All of `text` as a T, or nothing. Takes a leading plus, Fortran's exponents, nan and inf, and
 // for an integer any spelling of a whole number, such as 1.0e3.
 template <typename T>
 std::optional<T> Parse(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   if (const std::optional<T> value = ParsePlain<T>(text)) return value;
-  std::string spelled(text);
-  std::ranges::replace_if(spelled, [](char c) { return c == 'd' || c == 'D'; }, 'e');
+  const std::string spelled = WithExponentLetter(text);
   if (const std::optional<T> value = ParsePlain<T>(spelled)) return value;
   const std::optional<long double> wide = ParsePlain<long double>(spelled);
   return wide ? Convert<T>(*wide) : std::nullopt;

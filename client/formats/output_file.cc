@@ -1,7 +1,8 @@
 #include "client/formats/output_file.h"
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -16,10 +17,33 @@
 #include "client/formats/array.h"
 
 namespace reprise::formats {
+namespace {
 
 namespace fs = std::filesystem;
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)), file_(nullptr, gzclose) {
+constexpr size_t kPendingBytes = 1 << 17;
+
+constexpr struct {
+  std::string_view extension;
+  int (*add_filter)(archive*);
+} kCompressions[] = {{".gz", archive_write_add_filter_gzip},
+                     {".bz2", archive_write_add_filter_bzip2},
+                     {".xz", archive_write_add_filter_xz},
+                     {".zst", archive_write_add_filter_zstd}};
+
+}  // namespace
+
+std::string_view WithoutCompression(std::string_view path) {
+  absl::ConsumeSuffix(&path, kPartial);
+  for (const auto& [extension, add_filter] : kCompressions) {
+    if (absl::EndsWithIgnoreCase(path, extension))
+      return path.substr(0, path.size() - extension.size());
+  }
+  return path;
+}
+
+OutputFile::OutputFile(std::string path)
+    : path_(std::move(path)), file_(nullptr, std::fclose), packer_(nullptr, archive_write_free) {
   std::error_code error;
   const fs::file_status old = fs::status(path_, error);
   if (fs::exists(old) && !fs::is_regular_file(old)) Fail("it is not a regular file");
@@ -32,10 +56,8 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)), file_(nullptr
   if (error) Fail(error.message());
   target_ = target;
   temporary_ = target.parent_path() / absl::StrCat(".reprise-", absl::Hex(std::random_device()()));
-  const bool compressed = absl::EndsWithIgnoreCase(absl::StripSuffix(path_, kPartial), ".gz");
-  file_.reset(gzopen(temporary_.c_str(), compressed ? "wxe" : "wxeT"));
+  file_.reset(std::fopen(temporary_.c_str(), "wxe"));
   if (!file_) Fail(std::strerror(errno));
-  gzbuffer(file_.get(), 1 << 17);
   if (fs::exists(old)) fs::permissions(temporary_, old.permissions(), error);
 }
 
@@ -43,17 +65,54 @@ OutputFile::~OutputFile() {
   if (!temporary_.empty()) std::remove(temporary_.c_str());
 }
 
-void OutputFile::Write(std::string_view bytes) {
-  if (gzfwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) {
-    Fail(std::strerror(errno));
+void OutputFile::StartPacking() {
+  packer_.reset(archive_write_new());
+  const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(),
+                                                                       archive_entry_free);
+  if (!packer_ || !entry) throw std::bad_alloc();
+  const std::string_view name = absl::StripSuffix(path_, kPartial);
+  // A filter that would need another program answers with a warning.
+  for (const auto& [extension, add_filter] : kCompressions) {
+    if (absl::EndsWithIgnoreCase(name, extension)) Check(add_filter(packer_.get()) == ARCHIVE_OK);
+  }
+  archive_entry_set_filetype(entry.get(), AE_IFREG);
+  Check(archive_write_set_format_raw(packer_.get()) == ARCHIVE_OK &&
+        archive_write_set_bytes_per_block(packer_.get(), 0) == ARCHIVE_OK &&  // no padding
+        archive_write_open_fd(packer_.get(), fileno(file_.get())) == ARCHIVE_OK &&
+        archive_write_header(packer_.get(), entry.get()) == ARCHIVE_OK);
+}
+
+void OutputFile::Pack(std::string_view bytes) {
+  if (!packer_) StartPacking();
+  for (size_t done = 0; done < bytes.size(); done += kPendingBytes) {
+    const std::string_view piece = bytes.substr(done, kPendingBytes);
+    Check(archive_write_data(packer_.get(), piece.data(), piece.size()) == std::ssize(piece));
   }
 }
 
+void OutputFile::Write(std::string_view bytes) {
+  if (pending_.size() + bytes.size() <= kPendingBytes) {
+    pending_ += bytes;
+    return;
+  }
+  Pack(pending_);
+  pending_.clear();
+  Pack(bytes);
+}
+
 void OutputFile::Commit() {
-  if (gzclose(file_.release()) != Z_OK || std::rename(temporary_.c_str(), target_.c_str()) != 0) {
+  Pack(pending_);
+  Check(archive_write_close(packer_.get()) == ARCHIVE_OK);
+  if (std::fclose(file_.release()) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) {
     Fail(std::strerror(errno));
   }
   temporary_.clear();
+}
+
+void OutputFile::Check(bool packed) const {
+  if (packed) return;
+  const int error = archive_errno(packer_.get());
+  Fail(error > 0 ? std::strerror(error) : "it could not be compressed");
 }
 
 void OutputFile::Fail(std::string_view cause) const {

@@ -1,11 +1,12 @@
 // Writes a file whole or not at all.
 #pragma once
 
+#include <cstdio>
 #include <memory>
 #include <string>
 #include <string_view>
 
-struct gzFile_s;
+struct archive;
 
 namespace reprise::formats {
 
@@ -13,7 +14,10 @@ namespace reprise::formats {
 // format.
 inline constexpr std::string_view kPartial = ".partial";
 
-// Collects bytes in a temporary file beside `path`, compressed if `path` ends in .gz. Only Commit
+// `path` without kPartial, and without a .gz, .bz2, .xz or .zst before that.
+std::string_view WithoutCompression(std::string_view path);
+
+// Collects bytes in a temporary file beside `path`, compressed as its name says. Only Commit
 // touches `path`, so a failure leaves what was there. Every failure throws FileError.
 class OutputFile {
  public:
@@ -29,12 +33,17 @@ class OutputFile {
   void Commit();
 
  private:
+  void StartPacking();
+  void Pack(std::string_view bytes);
+  void Check(bool packed) const;
   [[noreturn]] void Fail(std::string_view cause) const;
 
   std::string path_;
   std::string target_;
   std::string temporary_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::string pending_;
+  std::unique_ptr<FILE, int (*)(FILE*)> file_;
+  std::unique_ptr<archive, int (*)(archive*)> packer_;
 };
 
 }  // namespace reprise::formats

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/strings/str_replace.h"
 #include "client/formats/array_file.h"
 
 namespace reprise::formats {
@@ -21,18 +22,20 @@ class FileTest : public testing::Test {
 
   std::string Path(std::string_view name) const { return folder_ + std::string(name); }
 
-  Array Read(std::string_view name, std::string_view bytes, const Declaration& declared) const {
-    std::ofstream(Path(name), std::ios::binary) << bytes;
-    return ReadArray(Path(name), declared);
+  // `name` may end in a selector.
+  Array Read(std::string_view name, std::string_view bytes, const Declaration& declared,
+             int64_t max_bytes = kNoLimit) const {
+    std::ofstream(Path(name.substr(0, name.find('#'))), std::ios::binary) << bytes;
+    return ReadArray(Path(name), declared, {}, max_bytes);
   }
 
   // Why the file is refused, without the folder; "accepted" if it is not.
-  std::string Refusal(std::string_view name, std::string_view bytes,
-                      const Declaration& declared) const {
+  std::string Refusal(std::string_view name, std::string_view bytes, const Declaration& declared,
+                      int64_t max_bytes = kNoLimit) const {
     try {
-      Read(name, bytes, declared);
+      Read(name, bytes, declared, max_bytes);
     } catch (const FileError& error) {
-      return std::string(error.what()).substr(folder_.size());
+      return absl::StrReplaceAll(error.what(), {{folder_, ""}});
     }
     return "accepted";
   }
@@ -45,6 +48,15 @@ class FileTest : public testing::Test {
  private:
   const std::string folder_ = testing::TempDir() + "formats/";
 };
+
+inline std::string Npy(const std::string& descr, const std::string& shape, const std::string& data,
+                       bool fortran = false, char version = 1) {
+  const std::string header = "{'descr': " + descr +
+                             ", 'fortran_order': " + (fortran ? "True" : "False") +
+                             ", 'shape': " + shape + ", }\n";
+  return std::string("\x93NUMPY") + version + '\0' + static_cast<char>(header.size()) +
+         std::string(version == 1 ? 1 : 3, '\0') + header + data;
+}
 
 template <typename T = double>
 Array DenseArray(Shape shape, std::vector<T> values) {

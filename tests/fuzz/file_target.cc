@@ -9,8 +9,11 @@
 #include <string>
 
 #include "absl/log/check.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "client/description.h"
 #include "client/formats/array_file.h"
+#include "client/formats/quote.h"
 #include "tests/fuzz/targets.h"
 
 // A few bytes of Matrix Market may rightly ask for terabytes. So this process is short of memory,
@@ -46,7 +49,9 @@ formats::Declaration Declare(unsigned char type, unsigned char rank) {
                                    std::vector<uint32_t>(), std::vector<uint64_t>(),
                                    std::vector<uint8_t>()};
   const bool sparse = rank % 6 == 5;
-  return {types[type % 8 % 7], sparse ? 2U : rank % 6U, sparse};
+  formats::Declaration declared{types[type % 8 % 7], sparse ? 2U : rank % 6U, sparse};
+  if (sparse) declared.extents = {"n", rank % 12 == 5 ? "n" : "m"};
+  return declared;
 }
 
 void CheckWellFormed(const formats::Array& array, const formats::Declaration& declared) {
@@ -69,16 +74,19 @@ void CheckWellFormed(const formats::Array& array, const formats::Declaration& de
   }
 }
 
-bool ArrayFile(std::string_view name, std::string_view contents,
+bool ArrayFile(std::string_view name, std::string_view selector, std::string_view contents,
                const formats::Declaration& declared) {
   const fs::path path = ScratchPath(name);
   fs::remove(path);  // Truncating would make the file system flush it.
   CHECK(std::ofstream(path, std::ios::binary) << contents);
   try {
-    CheckWellFormed(formats::ReadArray(path, declared), declared);
+    CheckWellFormed(formats::ReadArray(absl::StrCat(path.string(), "#", selector), declared, {},
+                                       /*max_bytes=*/8 << 20),
+                    declared);
     return true;
   } catch (const formats::FileError& error) {
-    CHECK(std::string_view(error.what()).find(name) != std::string_view::npos) << error.what();
+    const std::string_view message = error.what();
+    CHECK(message.find(name) != message.npos && formats::Printable(message) == message) << message;
     return false;
   }
 }
@@ -103,8 +111,14 @@ bool Files(std::string_view input) {
   if (input[0] == 't') return DescriptionFile(REPRISE_FORMAT_TEXT, contents);
   if (input[0] == 'j') return DescriptionFile(REPRISE_FORMAT_JSON, contents);
   if (input[0] == 'b') return DescriptionFile(REPRISE_FORMAT_BINARY, contents);
+  if (input[0] == '#') {  // The first line is a selector.
+    const std::pair<std::string_view, std::string_view> parts =
+        absl::StrSplit(contents, absl::MaxSplits('\n', 1));
+    return ArrayFile("in.csv", formats::Printable(parts.first), parts.second,
+                     Declare(input[1], input[2]));
+  }
   const char* name = input[0] == 'n' ? "in.npy" : input[0] == 'm' ? "in.mtx" : "in.csv";
-  return ArrayFile(name, contents, Declare(input[1], input[2]));
+  return ArrayFile(name, "", contents, Declare(input[1], input[2]));
 }
 
 }  // namespace reprise::fuzz

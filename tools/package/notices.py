@@ -7,6 +7,8 @@ from typing import Any
 
 # Header libraries and static ones, which the loader cannot tell us of.
 COMPILED_IN = {"cli11", "nlohmann_json", "cuda-cccl_linux-64", "cuda-cudart-static_linux-64"}
+# The static libraries of bazel/archive.BUILD, whose packages are installed apart.
+ARCHIVE = {"libarchive", "bzip2", "liblzma-static", "zstd-static"}
 # libstdc++'s package has only its exception to the GPL, so the licence itself comes from this one.
 GPL_PACKAGE, GPL_FILE = "ld_impl_linux-64", "COPYING3"
 
@@ -23,11 +25,16 @@ def licence_files(package: dict[str, Any], sdk: Path) -> list[Path]:
     return files
 
 
-def gather(folder: Path, libraries: list[Path], sdk: Path) -> None:
+def installed_packages(prefix: Path) -> dict[str, dict[str, Any]]:
+    records = (json.loads(path.read_text()) for path in sorted(prefix.glob("conda-meta/*.json")))
+    return {record["name"]: record for record in records}
+
+
+def gather(folder: Path, libraries: list[Path], sdk: Path, archive: Path) -> None:
     """Makes a folder of licences for each package that is compiled in or has one of the libraries."""
-    records = (json.loads(path.read_text()) for path in sorted(sdk.glob("conda-meta/*.json")))
-    packages = {record["name"]: record for record in records}
+    packages = installed_packages(sdk)
     owners = {path: name for name, package in packages.items() for path in package["files"]}
+    packages |= {name: package for name, package in installed_packages(archive).items() if name in ARCHIVE}
     index = [
         "# Bundled libraries",
         "",
@@ -37,9 +44,9 @@ def gather(folder: Path, libraries: list[Path], sdk: Path) -> None:
         "| package | version | licence |",
         "|---|---|---|",
     ]
-    for name in sorted(COMPILED_IN | {owners[str(path.relative_to(sdk))] for path in libraries}):
+    for name in sorted(COMPILED_IN | ARCHIVE | {owners[str(path.relative_to(sdk))] for path in libraries}):
         package = packages[name]
-        files = licence_files(package, sdk)
+        files = licence_files(package, archive if name in ARCHIVE else sdk)
         if package["license"].startswith("GPL-3.0"):
             files += [path for path in licence_files(packages[GPL_PACKAGE], sdk) if path.name == GPL_FILE]
         (folder / name).mkdir(parents=True)
