@@ -223,8 +223,8 @@ TEST_F(KernelTest, AnOrdinarySessionChecksAndExplainsButDoesNotRunThem) {
 }
 
 TEST_F(KernelTest, AFailureJustBeforeAKernelKeepsItFromRunning) {
-  const Executable guarded =
-      Instantiate(LoadNode(R"(compute: "k = 1 // (n - 2)" } nodes { after: "step" )" + Kernel("add")));
+  const Executable guarded = Instantiate(
+      LoadNode(R"(compute: "k = n - 2; k = 1 // k" } nodes { after: "step" )" + Kernel("add")));
   EXPECT_THAT([&] { guarded.Replay(); }, Fails(Code::kOutOfRange, "division by zero"));
   EXPECT_THAT(Read(guarded, "x"), ElementsAre(0, 0));
 }
