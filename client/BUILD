@@ -72,10 +72,12 @@ cc_library(
 cc_library(
     name = "transport",
     srcs = [
+        "local_socket.cc",
         "target.cc",
         "transport.cc",
     ],
     hdrs = [
+        "local_socket.h",
         "target.h",
         "transport.h",
     ],

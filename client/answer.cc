@@ -12,7 +12,10 @@ void Answer::Accept(v1::Event& event) {
   if (event.has_reply()) {
     reply_ = std::move(*event.mutable_reply());
     if (reply_->has_error()) return;
-    if (overflowed_ || !std::ranges::all_of(targets_, &std::span<char>::empty)) {
+    // After a pass that was cut short, the daemon sends none.
+    const bool missing =
+        !reply_->result().interrupted() && !std::ranges::all_of(targets_, &std::span<char>::empty);
+    if (overflowed_ || missing) {
       Fail(Error(Code::kDataLoss, "the daemon did not send the bytes that were asked for"));
     } else if (reply_->has_result()) {
       v1::Result& result = *reply_->mutable_result();

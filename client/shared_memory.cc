@@ -8,28 +8,27 @@
 #include <string_view>
 
 #include "absl/cleanup/cleanup.h"
+#include "client/failure.h"
+#include "client/local_socket.h"
 #include "proto/address.h"
 
 namespace reprise::client {
 namespace {
 
-constexpr timeval kLimit = {5, 0};
-
 // -1 if there is none.
 int RequestFile(const std::string& address, const std::string& session_id) {
   const char* wanted = std::getenv("REPRISE_SHARED_MEMORY");
-  const std::optional<sockaddr_un> place = SocketAddress(SocketPath(address).value_or(""));
-  if (!place || (wanted != nullptr && std::string_view(wanted) == "0")) return -1;
-  const int line = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (line < 0) return -1;
-  const absl::Cleanup hang_up = [line] { close(line); };
-  for (const int option : {SO_SNDTIMEO, SO_RCVTIMEO})
-    setsockopt(line, SOL_SOCKET, option, &kLimit, sizeof(kLimit));
-  const std::string request = WindowRequest(session_id);
-  if (connect(line, reinterpret_cast<const sockaddr*>(&*place), sizeof(*place)) != 0 ||
-      send(line, request.data(), request.size(), MSG_NOSIGNAL) != std::ssize(request))
+  const std::optional<std::string> path = SocketPath(address);
+  if (!path || (wanted != nullptr && std::string_view(wanted) == "0")) return -1;
+  try {
+    const int line = ConnectLocally(*path);
+    const absl::Cleanup hang_up = [line] { close(line); };
+    const std::string request = WindowRequest(session_id);
+    if (send(line, request.data(), request.size(), MSG_NOSIGNAL) != std::ssize(request)) return -1;
+    return ReceiveFile(line);
+  } catch (const Error&) {
     return -1;
-  return ReceiveFile(line);
+  }
 }
 
 }  // namespace

@@ -8,10 +8,11 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "client/failure.h"
-#include "proto/protocol.h"
+#include "proto/address.h"
 
 namespace reprise::client {
 namespace {
@@ -40,6 +41,17 @@ std::set<std::string> LookUp(const std::string& host, const std::string& port) {
   return v4.size() >= v6.size() ? v4 : v6;
 }
 
+bool ProxyIsWanted() { return !Setting(nullptr, "grpc_proxy").empty(); }
+
+// By gRPC's rule for names, which it cannot apply to the IP addresses that a name stands for.
+bool IsExemptFromProxy(const std::string& host) {
+  const std::string list = Setting(std::getenv("no_grpc_proxy"), "no_proxy");
+  for (const std::string_view entry : absl::StrSplit(list, ',', absl::SkipWhitespace())) {
+    if (absl::EndsWithIgnoreCase(host, absl::StripAsciiWhitespace(entry))) return true;
+  }
+  return false;
+}
+
 std::vector<Target> Expand(Target target) {
   std::string_view name = target.address;
   if (!absl::ConsumePrefix(&name, "dns:///")) absl::ConsumePrefix(&name, "dns:");
@@ -53,7 +65,11 @@ std::vector<Target> Expand(Target target) {
   if (target.tls.server_name.empty()) target.tls.server_name = parts[0];
   std::vector<Target> targets;
   targets.reserve(addresses.size());
-  for (const std::string& address : addresses) targets.push_back({address, target.tls});
+  const bool exempt = ProxyIsWanted() && IsExemptFromProxy(parts[0]);
+  for (const std::string& address : addresses) {
+    const char* scheme = !exempt ? "" : address.starts_with('[') ? "ipv6:" : "ipv4:";
+    targets.push_back({scheme + address, target.tls});
+  }
   return targets;
 }
 
@@ -68,6 +84,11 @@ Target MakeTarget(std::string_view address, const reprise_tls_options& tls) {
   return {named.empty() ? DefaultAddress() : named,
           {Setting(tls.cert, "REPRISE_TLS_CERT"), Setting(tls.key, "REPRISE_TLS_KEY"),
            Setting(tls.ca, "REPRISE_TLS_CA"), Setting(tls.server_name, "REPRISE_TLS_SERVER_NAME")}};
+}
+
+bool MayUseProxy(const Target& target) {
+  return ProxyIsWanted() && !target.address.starts_with("ipv4:") &&
+         !target.address.starts_with("ipv6:");
 }
 
 std::vector<Target> Resolve(const Target& target) {

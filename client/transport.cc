@@ -1,5 +1,7 @@
 #include "client/transport.h"
 
+#include <fcntl.h>
+#include <grpcpp/create_channel_posix.h>
 #include <grpcpp/grpcpp.h>
 
 #include <chrono>
@@ -12,6 +14,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/failure.h"
+#include "client/local_socket.h"
 #include "proto/address.h"
 #include "proto/protocol.h"
 #include "proto/service.grpc.pb.h"
@@ -21,7 +24,7 @@ namespace {
 
 using Service = v1::Reprise::Stub;
 
-// Together they notice within 25 s a daemon that vanished without closing the connection.
+// Together they notice within 25 s a daemon on TCP that vanished without closing the connection.
 constexpr int kPingEveryMs = 10'000;
 constexpr int kPingLimitMs = 15'000;
 
@@ -133,16 +136,24 @@ std::shared_ptr<grpc::Channel> Connect(const Target& target) {
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   // A session cannot be retried, so keeping copies of its commands would only cost time.
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingEveryMs);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingLimitMs);
-  arguments.SetInt("grpc.http2.ping_timeout_ms", kPingLimitMs);
   // A fixed window needs no pings to measure the link.
   arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, kQueuedBytes);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, kQueuedBytes);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, MayUseProxy(target) ? 1 : 0);
+  // No pings: the kernel tells of a local daemon's death, and one that is silent is only suspended.
+  if (const std::optional<std::string> path = SocketPath(target.address)) {
+    const int line = ConnectLocally(*path);
+    fcntl(line, F_SETFL, O_NONBLOCK);
+    arguments.SetString(GRPC_ARG_DEFAULT_AUTHORITY, "localhost");
+    return grpc::CreateCustomInsecureChannelFromFd(target.address, line, arguments);
+  }
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingEveryMs);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingLimitMs);
+  arguments.SetInt("grpc.http2.ping_timeout_ms", kPingLimitMs);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   const Tls& tls = target.tls;
-  if (SocketPath(target.address) || (tls.cert.empty() && tls.key.empty() && tls.ca.empty()))
+  if (tls.cert.empty() && tls.key.empty() && tls.ca.empty())
     return grpc::CreateCustomChannel(target.address, grpc::InsecureChannelCredentials(), arguments);
   grpc::SslCredentialsOptions pems;
   pems.pem_cert_chain = ReadPem(tls.cert, "the certificate", "--tls-cert or REPRISE_TLS_CERT");

@@ -47,8 +47,8 @@ class Stream {
   virtual Error Ending() const = 0;
 };
 
-// A connection to one daemon, made on first use. Thread-safe. The RPCs throw Error, and give up on
-// a daemon that does not answer within `patience`.
+// A connection to one daemon. Thread-safe. The constructor and the RPCs throw Error, and the RPCs
+// give up on a daemon that does not answer within `patience`.
 class Channel {
  public:
   explicit Channel(const Target& target, std::chrono::seconds patience = std::chrono::seconds(60));

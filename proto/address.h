@@ -1,9 +1,12 @@
-// Unix sockets in gRPC's addresses.
+// Unix sockets in gRPC's addresses, and the one that is used when none is given.
 #pragma once
 
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
+#include <unistd.h>
 
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,6 +37,33 @@ inline std::optional<sockaddr_un> SocketAddress(const std::string& path) {
   if (path.empty() || path.size() >= sizeof(address.sun_path)) return std::nullopt;
   path.copy(address.sun_path, path.size());
   return address;
+}
+
+// Whether `path` is a folder, and no link to one, that this user owns and no other may enter.
+inline bool IsPrivateFolder(const std::string& path) {
+  struct stat found = {};
+  return lstat(path.c_str(), &found) == 0 && S_ISDIR(found.st_mode) && found.st_uid == geteuid() &&
+         (found.st_mode & (S_IRWXG | S_IRWXO)) == 0;
+}
+
+// Where `reprised` listens, and clients look for it, when no address is given. Anyone can take a
+// name in a shared folder first, so both ends check that the socket's folder is private.
+inline std::string DefaultAddress() {
+  const char* runtime = std::getenv("XDG_RUNTIME_DIR");
+  std::string folder = runtime != nullptr && *runtime != '\0' ? runtime : "/tmp";
+  if (!IsPrivateFolder(folder)) folder += "/reprise-" + std::to_string(geteuid());
+  return "unix:" + folder + "/reprise.sock";
+}
+
+inline bool IsDefaultSocket(const std::string& path) {
+  return path == SocketPath(DefaultAddress());
+}
+
+// Why the default socket's folder cannot be used.
+inline std::string NotPrivate(const std::string& folder) {
+  return folder +
+         " is not a folder of this user with mode 0700, so another user could have put a socket "
+         "there; remove it, or set XDG_RUNTIME_DIR to a folder of your own";
 }
 
 }  // namespace reprise

@@ -1,11 +1,7 @@
 // What both ends of the protocol agree on, beyond the messages.
 #pragma once
 
-#include <unistd.h>
-
 #include <cstddef>
-#include <cstdlib>
-#include <string>
 
 namespace reprise {
 
@@ -25,14 +21,5 @@ inline constexpr int kQueuedBytes = 4 << 20;
 
 // The name under which a failed RPC's details hold a v1::ErrorInfo.
 inline constexpr char kErrorInfoUrl[] = "type.googleapis.com/google.rpc.ErrorInfo";
-
-// Where `reprised` listens, and the CLI looks for it, when no address is given.
-inline std::string DefaultAddress() {
-  const char* runtime = std::getenv("XDG_RUNTIME_DIR");
-  if (runtime != nullptr && *runtime != '\0') {
-    return "unix:" + std::string(runtime) + "/reprise.sock";
-  }
-  return "unix:/tmp/reprise-" + std::to_string(getuid()) + ".sock";
-}
 
 }  // namespace reprise

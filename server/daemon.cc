@@ -82,9 +82,12 @@ absl::Status Describe(Flags flags, const cuda::DriverLoader& load_driver) {
 }
 
 absl::Status Work(const Flags& flags, const cuda::DriverLoader& load_driver) {
-  return ServeAsWorker(flags.cache_dir, flags.cache, flags.session, [&](CodeCache& cache) {
-    return NewBackend(flags, cache, {.max_bytes = flags.max_bytes}, load_driver);
-  });
+  return ServeAsWorker(
+      flags.cache_dir, flags.cache, flags.session,
+      [&](CodeCache& cache, std::shared_ptr<Ledger> ledger) {
+        return NewBackend(flags, cache, {.max_bytes = flags.max_bytes, .ledger = std::move(ledger)},
+                          load_driver);
+      });
 }
 
 // Returns once the last call has ended.
@@ -131,12 +134,18 @@ absl::Status Serve(const Flags& flags, std::span<char*> words,
     metrics.CountFault(Metrics::Fault::kDevice);
     lifecycle.Fault(cause);
   };
+  ASSIGN_OR_RETURN(const std::shared_ptr<Ledger> ledger, Ledger::Create(flags.max_workers));
   ASSIGN_OR_RETURN(const std::unique_ptr<Backend> backend,
-                   NewBackend(flags, cache, {flags.max_bytes, on_fault}, load_driver));
-  WorkerPool workers(WorkerCommand(*backend, words), flags.max_workers, metrics,
+                   NewBackend(flags, cache, {flags.max_bytes, on_fault, ledger}, load_driver));
+  WorkerPool workers(WorkerCommand(*backend, words), flags.max_workers, metrics, *ledger,
                      RequireWorkers(flags, backend->info()));
-  Environment environment{*backend,  cache,         metrics,
-                          lifecycle, flags.session, flags.allow_kernels ? &workers : nullptr};
+  Environment environment{*backend,
+                          *ledger,
+                          cache,
+                          metrics,
+                          lifecycle,
+                          flags.session,
+                          flags.allow_kernels ? &workers : nullptr};
   return Listen(flags, shutdown, lifecycle, environment);
 }
 

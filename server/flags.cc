@@ -3,8 +3,10 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <cstdlib>
+#include <optional>
 
 #include "absl/time/time.h"
+#include "proto/address.h"
 #include "proto/protocol.h"
 
 namespace reprise {
@@ -17,8 +19,10 @@ std::string DefaultCacheDir() {
   return home != nullptr ? std::string(home) + "/.cache/reprise" : "";
 }
 
-void AddTime(CLI::App& app, const std::string& flag, std::chrono::nanoseconds& value,
-             absl::Duration most, const std::string& help) {
+// `Time` is a duration, or an optional one.
+template <typename Time>
+void AddTime(CLI::App& app, const std::string& flag, Time& value, absl::Duration most,
+             const std::string& help) {
   const auto set = [flag, most, &value](const std::string& text) {
     absl::Duration time;
     if (!absl::ParseDuration(text, &time) || time < absl::ZeroDuration() || time > most) {
@@ -27,9 +31,10 @@ void AddTime(CLI::App& app, const std::string& flag, std::chrono::nanoseconds& v
     }
     value = absl::ToChronoNanoseconds(time);
   };
+  const std::optional<std::chrono::nanoseconds> usual = value;
   app.add_option_function<std::string>(flag, set, help)
       ->type_name("TIME")
-      ->default_str(absl::FormatDuration(absl::FromChrono(value)));
+      ->default_str(usual ? absl::FormatDuration(absl::FromChrono(*usual)) : "");
 }
 
 void AddBytes(CLI::App& app, const std::string& flag, int64_t& value, const std::string& help) {
@@ -48,6 +53,7 @@ void AddAccess(CLI::App& app, Flags& flags) {
   app.option_defaults()->group("Access");
   app.add_option("--listen", server.addresses, "unix:PATH or HOST:PORT; may be repeated")
       ->allow_extra_args(false)
+      ->take_all()
       ->default_str(DefaultAddress());
   const auto set_mode = [&server](const std::string& text) {
     const char* end = text.data() + text.size();
@@ -81,7 +87,8 @@ void AddDevice(CLI::App& app, Flags& flags) {
   app.add_option("--backend", flags.backend, "auto picks the CPU only where there is no GPU")
       ->check(CLI::IsMember({"auto", "cuda", "cpu"}));
   app.add_option("--device", flags.device, "Which GPU")->check(CLI::NonNegativeNumber);
-  app.add_option("--threads", flags.threads, "Of the CPU back end; 0 for every processor")
+  app.add_option("--threads", flags.threads,
+                 "Of the CPU back end; 0 for every processor that it may use")
       ->check(CLI::Range(0, 4096));
   app.add_option("--cxx", flags.compiler, "The CPU back end's C++ compiler")
       ->envname("REPRISE_CXX");
@@ -116,11 +123,13 @@ void AddLimits(CLI::App& app, Flags& flags) {
   AddBytes(app, "--max-descriptions", session.max_description_bytes,
            "The size of each session's graphs together, in binary form; 0 for no limit");
   AddTime(app, "--max-pass", session.max_pass, kYear,
-          "A longer pass of a loop is an error. 0 is no limit, and a private daemon's default");
+          "A longer pass of a loop is an error; 0 is no limit. Unless this is given, only the time "
+          "for which others wait for the pass counts, and a private daemon has no limit");
   AddTime(app, "--lease", session.lease, kYear,
           "A named session ends once it has had no client for this long; 0 for never");
   AddTime(app, "--keepalive", flags.server.keepalive, absl::Hours(24),
-          "How often a silent client is pinged. 0 is never, and a private daemon's default");
+          "How often to ping a silent client, and end its session if it is stopped; 0 for never. "
+          "Unless this is given, only the machine of a client on TCP has to answer");
 }
 
 void AddOperation(CLI::App& app, Flags& flags) {
@@ -151,7 +160,8 @@ std::variant<Flags, int> ParseFlags(int argc, char** argv) {
   flags.cache_dir = DefaultCacheDir();
   CLI::App app("Owns a GPU, and replays described iterations on it for its clients.", "reprised");
   app.set_version_flag("--version", kVersion);
-  app.option_defaults()->always_capture_default();
+  // So what a unit or a chart appends overrides its own flags.
+  app.option_defaults()->always_capture_default()->take_last();
   for (const auto add : {AddAccess, AddDevice, AddLimits, AddOperation}) add(app, flags);
   try {
     app.parse(argc, argv);
@@ -162,11 +172,11 @@ std::variant<Flags, int> ParseFlags(int argc, char** argv) {
   if (flags.session.max_bytes == 0) flags.session.max_bytes = flags.max_bytes;
   if (flags.log_level.empty()) flags.log_level = flags.is_private ? "warn" : "info";
   if (!flags.worker_backend.empty()) flags.backend = flags.worker_backend;
-  // Its one client may be stopped in a debugger, and has the device to itself.
+  flags.session.limit_every_pass = app.count("--max-pass") > 0;
+  // Its clients are one job, and have the device to themselves.
   if (flags.is_private) {
     if (app.count("--allow-kernels") == 0) flags.allow_kernels = true;
     if (app.count("--max-pass") == 0) flags.session.max_pass = {};
-    if (app.count("--keepalive") == 0) flags.server.keepalive = {};
   }
   return flags;
 }

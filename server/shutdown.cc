@@ -54,16 +54,22 @@ Shutdown::Shutdown(bool is_private) : is_private_(is_private) {
   sigemptyset(&signals);
   sigaddset(&signals, SIGINT);
   sigaddset(&signals, SIGTERM);
+  // A blocked signal arrives even if it is ignored, as nohup ignores this one.
+  struct sigaction hang_up = {};
+  sigaction(SIGHUP, nullptr, &hang_up);
+  if (hang_up.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  // The call that fails tells of these.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   signals_ = Descriptor(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
   // A forked copy of the client would keep standard input open.
   if (is_private) parent_ = Descriptor(static_cast<int>(syscall(kPidfdOpen, getppid(), 0)));
 }
 
-bool Shutdown::Signalled() const {
+int Shutdown::TakeSignal() const {
   signalfd_siginfo signal = {};
-  return read(signals_.get(), &signal, sizeof(signal)) > 0;
+  return read(signals_.get(), &signal, sizeof(signal)) > 0 ? static_cast<int>(signal.ssi_signo) : 0;
 }
 
 bool Shutdown::ClientIsGone() const {
@@ -80,7 +86,7 @@ void Shutdown::Await(Lifecycle& lifecycle, Registry& registry,
                                     {parent_.get(), POLLIN, 0},
                                     {is_private_ ? STDIN_FILENO : -1, POLLIN, 0}}};
   const auto cannot_go_on = [&] { return !lifecycle.fault().ok() || ClientIsGone(); };
-  while (!cannot_go_on() && !Signalled()) poll(watched.data(), watched.size(), -1);
+  while (!cannot_go_on() && TakeSignal() == 0) poll(watched.data(), watched.size(), -1);
 
   lifecycle.Drain();
   const Clock::time_point end_of_grace = Clock::now() + grace;
@@ -89,8 +95,11 @@ void Shutdown::Await(Lifecycle& lifecycle, Registry& registry,
   if (!cannot_go_on()) {
     Log(Level::kInfo, "draining",
         {{"grace_seconds", std::chrono::duration<double>(grace).count()}});
-    registry.AwaitQuiet(
-        kIdle, [&] { return Clock::now() >= end_of_grace || cannot_go_on() || Signalled(); });
+    registry.AwaitQuiet(kIdle, [&] {
+      // A terminal that closes, and its shell, each send a SIGHUP.
+      const int signal = TakeSignal();
+      return Clock::now() >= end_of_grace || cannot_go_on() || (signal != 0 && signal != SIGHUP);
+    });
   }
 
   const absl::Status fault = lifecycle.fault();

@@ -14,8 +14,8 @@ void NotifySupervisor(std::string_view state);
 
 class Shutdown {
  public:
-  // Before any thread starts, since all must inherit its blocking of SIGINT and SIGTERM. A private
-  // daemon also ends when its standard input does, or its parent.
+  // Before any thread starts, since all must inherit its blocking of SIGINT, SIGTERM and SIGHUP. A
+  // private daemon also ends when its standard input does, or its parent.
   explicit Shutdown(bool is_private);
 
   // Waits for a signal, a fault or the end of the client. After a signal it lets clients work for
@@ -24,8 +24,8 @@ class Shutdown {
   void Await(Lifecycle& lifecycle, Registry& registry, std::chrono::nanoseconds grace) const;
 
  private:
-  // Takes a signal, if one is pending.
-  bool Signalled() const;
+  // 0 if none is pending.
+  int TakeSignal() const;
   bool ClientIsGone() const;
 
   const bool is_private_;

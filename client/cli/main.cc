@@ -1,5 +1,6 @@
 // The `reprise` program: its flags, and what each failure exits with.
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <exception>
 #include <iostream>
 #include <map>
@@ -21,6 +22,7 @@ using Command = Exit (*)(const Options&);
 class Flags {
  public:
   Flags(CLI::App& command, Options& options) : command_(command), options_(options) {
+    command_.option_defaults()->take_last();
     command_
         .add_option("--server", options_.server,
                     "The daemon, as unix:PATH or HOST:PORT; several have commas between")
@@ -94,7 +96,9 @@ class Flags {
 
   Flags& Sweep() {
     Text("--sweep", "NAME=V1,V2,...", "Replay for each value, which replaces {value} in file names",
-         [&options = options_](const std::string& text) { options.sweep = ParseSweep(text); });
+         [&options = options_](const std::string& text) { options.sweep = ParseSweep(text); })
+        // A second is more likely meant as another axis than as a correction.
+        ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
     return *this;
   }
 
@@ -193,6 +197,7 @@ Exit Main(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   namespace cli = reprise::cli;
+  std::signal(SIGXFSZ, SIG_IGN);  // A file past `ulimit -f` fails like any other.
   try {
     return static_cast<int>(cli::Main(argc, argv));
   } catch (const cli::UsageError& error) {

@@ -86,6 +86,7 @@ Exit ReplayAndReport(const Executable& executable, const Options& options, const
   const Targets targets = point != nullptr ? options.targets.At(point->value) : options.targets;
   Downloads downloads(executable, targets.buffers);
   Recorder recorder(targets);
+  const Undisturbed until_written;
   const Result result = Watch(executable, options, downloads, recorder);
   // Nobody else can cancel in a session without a name.
   if (options.spread && result.reason == Reason::kCancelled && !Interrupted())
@@ -93,13 +94,14 @@ Exit ReplayAndReport(const Executable& executable, const Options& options, const
 
   const std::string where =
       point != nullptr ? absl::StrCat(", ", point->name, "=", point->value) : "";
-  const bool arrays_written = downloads.Write();
-  const bool samples_written = recorder.Write(absl::StrCat(label, where, ": ", result.summary()));
-  PrintResult(options, result, point);
   if (result.interrupted) {
     PrintProblem(
         "a pass was cut short, so the buffers that the graph writes hold no whole iterate");
+    downloads.Fetch();
   }
+  const bool arrays_written = downloads.Write(/*partial=*/result.interrupted);
+  const bool samples_written = recorder.Write(absl::StrCat(label, where, ": ", result.summary()));
+  PrintResult(options, result, point);
   if (recorder.enabled() && result.dropped_samples > 0) {
     PrintProblem(absl::StrCat(result.dropped_samples,
                               " samples came too fast and were lost; raise the monitors' `every`"));

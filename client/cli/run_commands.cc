@@ -23,11 +23,12 @@ Exit RunCommand(const Options& options) {
   if (!options.sweep.empty()) return Sweep(options);
   const Session session = OpenFor(options, options.backend, NeedsKernels(options.graph));
   CatchInterrupts();
-  const Graph graph = session.LoadFile(options.graph);
+  const Graph graph = Interruptibly([&] { return session.LoadFile(options.graph); });
   const Signature signature = graph.signature();
   CheckTargets(signature, options.targets);
+  const Arguments arguments = MakeArguments(session, signature, options);
   const Executable executable =
-      graph.Instantiate(MakeArguments(session, signature, options), options.loop_mode);
+      Interruptibly([&] { return graph.Instantiate(arguments, options.loop_mode); });
   return ReplayAndReport(executable, options, Label(signature, options));
 }
 

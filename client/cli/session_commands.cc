@@ -63,9 +63,10 @@ Exit SubmitCommand(const Options& options) {
   });
   CatchInterrupts();
   try {
-    const Graph graph = session.LoadFile(options.graph);
+    const Graph graph = Interruptibly([&] { return session.LoadFile(options.graph); });
+    const Arguments arguments = MakeArguments(session, graph.signature(), options);
     const Executable executable =
-        graph.Instantiate(MakeArguments(session, graph.signature(), options), options.loop_mode);
+        Interruptibly([&] { return graph.Instantiate(arguments, options.loop_mode); });
     ThrowIfInterrupted();
     executable.Release();
   } catch (const std::exception&) {
@@ -94,10 +95,12 @@ Exit UpdateCommand(const Options& options) {
   const auto [session, executable] = Join(options);
   if (options.graph.empty()) {
     const Arguments arguments = MakeArguments(session, executable.Describe().signature, options);
+    const Interruptible compiling;
     PrintUpdated(options, executable.UpdateAndWait(arguments, options.loop_mode));
   } else {
-    const Graph graph = session.LoadFile(options.graph);
+    const Graph graph = Interruptibly([&] { return session.LoadFile(options.graph); });
     const Arguments arguments = MakeArguments(session, graph.signature(), options);
+    const Interruptible compiling;
     PrintUpdated(options, executable.UpdateAndWait(graph, arguments, options.loop_mode));
   }
   return Exit::kOk;
@@ -107,7 +110,7 @@ Exit GetCommand(const Options& options) {
   const auto [session, executable] = Join(options);
   CheckTargets(executable.Describe().signature, options.targets);
   Downloads downloads(executable, options.targets.buffers);
-  for (const ReadBack& read : downloads.Reads()) read.buffer.Read(read.values);
+  downloads.Fetch();
   ThrowIfInterrupted();
   if (!downloads.Write()) return Exit::kError;
   PrintWritten(options);

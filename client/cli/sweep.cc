@@ -62,7 +62,7 @@ class Runner {
                                            .kernels = NeedsKernels(options.graph),
                                            .tls = daemon.tls});
     CatchInterrupts();
-    graph_ = session.LoadFile(options.graph);
+    graph_ = Interruptibly([&] { return session.LoadFile(options.graph); });
     signature_ = graph_.signature();
     for (const Assignment& point : options.sweep)
       CheckTargets(signature_, options.targets.At(point.value));
@@ -85,6 +85,7 @@ class Runner {
 
  private:
   void MoveTo(const Argument& point) {
+    const Interruptible compiling;
     if (executable_) {
       start_->Restore(*executable_, point);
     } else {

@@ -138,10 +138,18 @@ std::vector<ReadBack> Downloads::Reads() {
   return reads;
 }
 
-bool Downloads::Write() const {
+void Downloads::Fetch() {
+  for (const ReadBack& read : Reads()) read.buffer.Read(read.values);
+}
+
+bool Downloads::Write(bool partial) const {
   bool all = true;
   for (const Download& each : downloads_) {
-    all &= TryToWrite([&] { formats::WriteArray(each.path, each.array); });
+    const std::string path = absl::StrCat(each.path, partial ? formats::kPartial : "");
+    all &= TryToWrite([&] {
+      formats::WriteArray(path, each.array);
+      if (partial) PrintProblem(absl::StrCat("wrote ", path, " in place of ", each.path));
+    });
   }
   return all;
 }

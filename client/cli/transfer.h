@@ -43,8 +43,12 @@ class Downloads {
   // Must be filled before Write. Valid while this object is.
   std::vector<ReadBack> Reads();
 
-  // Tries every file, and tells whether all were written.
-  bool Write() const;
+  // Fills them, where no replay has.
+  void Fetch();
+
+  // Tries every file, and tells whether all were written. What is `partial` goes beside its file,
+  // which may be the only copy of an input.
+  bool Write(bool partial = false) const;
 
  private:
   struct Download {

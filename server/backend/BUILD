@@ -23,6 +23,7 @@ cc_library(
     srcs = [
         "code_cache.cc",
         "disk_cache.cc",
+        "ledger.cc",
         "memory_meter.cc",
         "sort_words.cc",
     ],
@@ -31,12 +32,14 @@ cc_library(
         "code_cache.h",
         "disk_cache.h",
         "instance.h",
+        "ledger.h",
         "memory_meter.h",
         "sort_job.h",
         "sort_words.h",
     ],
     deps = [
         "//kernels/sort:words",
+        "//server/base:host",
         "//server/base:nvtx",
         "//server/base:sha256",
         "//server/compiler:emit",

@@ -69,6 +69,8 @@ struct DeviceInfo {
   bool exclusive = false;
 };
 
+class Ledger;
+
 struct BackendOptions {
   // What all queues together may hold. 0 is the device's capacity.
   int64_t max_bytes = 0;
@@ -77,6 +79,8 @@ struct BackendOptions {
   // met it first and on that thread, so it must neither block nor use the back end. From then on
   // calls give UNAVAILABLE. If it is empty, the fault is the one session's, and they give ABORTED.
   std::function<void(const absl::Status& cause)> on_fault;
+  // Where other processes count against the same limit. If it is null, none does.
+  std::shared_ptr<Ledger> ledger;
 };
 
 // Thread-safe. It outlives all that it makes.

@@ -3,6 +3,8 @@
 #include <chrono>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
+#include "server/base/abandon.h"
 #include "server/base/nvtx.h"
 
 namespace reprise {
@@ -21,7 +23,8 @@ absl::StatusOr<std::shared_ptr<const Code>> CodeCache::Get(std::string_view tool
                                                            const Loader& load) {
   const std::string key = Sha256(absl::StrCat(toolchain, source));
   const std::shared_ptr<Entry> entry = Find(key);
-  const std::lock_guard lock(entry->loading);
+  const Turn::Held loading = entry->loading.Take(Abandoned);
+  if (!loading) return AbandonedError();
   std::shared_ptr<const Code> code = entry->code.lock();
   if (code) {
     disk_.Touch(key);
@@ -69,18 +72,23 @@ absl::StatusOr<std::string> CodeCache::Image(const std::string& key, const Compi
 absl::StatusOr<std::string> CodeCache::CompileInTurn(const Compiler& compile) {
   {
     std::unique_lock lock(mutex_);
-    compiler_free_.wait(lock, [this] { return compiling_ < options_.max_compiles; });
+    while (compiling_ >= options_.max_compiles) {
+      if (Abandoned()) return AbandonedError();
+      compiler_free_.wait_for(lock, std::chrono::milliseconds(100));
+    }
     ++compiling_;
   }
+  const absl::Cleanup free_slot = [this] {
+    const std::lock_guard lock(mutex_);
+    --compiling_;
+    compiler_free_.notify_one();
+  };
   ++compilations_;
   const NvtxRange range("compile");
   const auto start = std::chrono::steady_clock::now();
   absl::StatusOr<std::string> image = compile();
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   if (options_.on_compile) options_.on_compile(time.count());
-  const std::lock_guard lock(mutex_);
-  --compiling_;
-  compiler_free_.notify_one();
   return image;
 }
 

@@ -14,6 +14,7 @@
 
 #include "server/backend/backend.h"
 #include "server/backend/disk_cache.h"
+#include "server/base/turn.h"
 
 namespace reprise {
 
@@ -25,7 +26,8 @@ struct CacheOptions {
 };
 
 // Code is loaded once, and stays so while it is in use or among the last 64 asked for. Requests for
-// the same code wait for one compilation. Thread-safe.
+// the same code wait for one compilation, and if that is Abandoned() the next begins its own.
+// Thread-safe.
 class CodeCache {
  public:
   using Compiler = std::function<absl::StatusOr<std::string>()>;
@@ -47,7 +49,7 @@ class CodeCache {
 
  private:
   struct Entry {
-    std::mutex loading;
+    Turn loading;
     std::weak_ptr<const Code> code;  // written under both `loading` and mutex_
   };
 

@@ -3,12 +3,16 @@
 #include <limits>
 #include <utility>
 
+#include "server/base/host.h"
+
 namespace reprise {
 
 std::shared_ptr<MemoryMeter> MemoryMeter::ForDaemon(const DeviceInfo& device,
                                                     const BackendOptions& options) {
   auto meter = std::make_shared<MemoryMeter>();
-  meter->limit_ = options.max_bytes > 0 ? options.max_bytes : device.capacity_bytes;
+  meter->ledger_ = options.ledger ? options.ledger : Ledger::Create(0).value();
+  meter->ledger_->SetLimits(options.max_bytes > 0 ? options.max_bytes : device.capacity_bytes,
+                            UsableHostBytes());
   return meter;
 }
 
@@ -19,40 +23,39 @@ std::shared_ptr<MemoryMeter> MemoryMeter::ForSession(int64_t limit) {
   return meter;
 }
 
-absl::Status MemoryMeter::Add(int64_t bytes) {
-  const std::lock_guard lock(daemon_->mutex_);
-  for (const MemoryMeter* meter : {this, daemon_.get()}) {
-    if (bytes <= meter->limit_ - meter->charged_) continue;
-    return absl::ResourceExhaustedError(
-        absl::StrCat("cannot allocate ", bytes, " bytes: ", meter->charged_, " of the ",
-                     meter == this ? "session's " : "daemon's ", meter->limit_, " are in use (",
-                     meter == this ? "--max-session-memory)" : "--max-memory)"));
+absl::Status MemoryMeter::Add(int64_t bytes, Ledger::Place place) {
+  const std::lock_guard lock(mutex_);
+  if (bytes > limit_ - charged_) {
+    return absl::ResourceExhaustedError(absl::StrCat("cannot allocate ", bytes,
+                                                     " bytes: ", charged_, " of the session's ",
+                                                     limit_, " are in use (--max-session-memory)"));
   }
+  RETURN_IF_ERROR(daemon_->ledger_->Add(bytes, place));
   charged_ += bytes;
-  daemon_->charged_ += bytes;
   return absl::OkStatus();
 }
 
-void MemoryMeter::Subtract(int64_t bytes) {
-  const std::lock_guard lock(daemon_->mutex_);
+void MemoryMeter::Subtract(int64_t bytes, Ledger::Place place) {
+  const std::lock_guard lock(mutex_);
   charged_ -= bytes;
-  daemon_->charged_ -= bytes;
+  daemon_->ledger_->Subtract(bytes, place);
 }
 
 absl::StatusOr<HostCharge> MemoryMeter::Charge(int64_t bytes) {
-  RETURN_IF_ERROR(Add(bytes));
-  return HostCharge(this,
-                    [self = shared_from_this(), bytes](const void*) { self->Subtract(bytes); });
+  RETURN_IF_ERROR(Add(bytes, Ledger::Place::kHost));
+  return HostCharge(this, [self = shared_from_this(), bytes](const void*) {
+    self->Subtract(bytes, Ledger::Place::kHost);
+  });
 }
 
 absl::StatusOr<Memory> MemoryMeter::Take(int64_t bytes,
                                          absl::FunctionRef<absl::StatusOr<uint64_t>()> allocate,
                                          std::function<void(const Allocation&)> release) {
   if (bytes == 0) return std::make_shared<const Allocation>();
-  RETURN_IF_ERROR(Add(bytes));
+  RETURN_IF_ERROR(Add(bytes, Ledger::Place::kDevice));
   const absl::StatusOr<uint64_t> address = allocate();
   if (!address.ok()) {
-    Subtract(bytes);
+    Subtract(bytes, Ledger::Place::kDevice);
     return Within(absl::StrCat("cannot allocate ", bytes, " bytes"), address.status());
   }
   device_bytes_ += bytes;
@@ -60,7 +63,7 @@ absl::StatusOr<Memory> MemoryMeter::Take(int64_t bytes,
   return Memory(new Allocation{*address, bytes},
                 [self = shared_from_this(), release = std::move(release)](const Allocation* gone) {
                   release(*gone);
-                  self->Subtract(gone->bytes);
+                  self->Subtract(gone->bytes, Ledger::Place::kDevice);
                   self->device_bytes_ -= gone->bytes;
                   self->daemon_->device_bytes_ -= gone->bytes;
                   delete gone;

@@ -9,6 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "server/backend/backend.h"
+#include "server/backend/ledger.h"
 
 namespace reprise {
 
@@ -30,14 +31,15 @@ class MemoryMeter : public std::enable_shared_from_this<MemoryMeter> {
                               std::function<void(const Allocation&)> release);
 
  private:
-  absl::Status Add(int64_t bytes);
-  void Subtract(int64_t bytes);
+  absl::Status Add(int64_t bytes, Ledger::Place place);
+  void Subtract(int64_t bytes, Ledger::Place place);
 
   std::shared_ptr<MemoryMeter> daemon_;  // null in the daemon's own
+  std::shared_ptr<Ledger> ledger_;       // only there
   int64_t limit_ = 0;
   std::atomic<int64_t> device_bytes_ = 0;
   std::mutex mutex_;
-  int64_t charged_ = 0;  // guarded by the daemon's mutex_
+  int64_t charged_ = 0;  // guarded by mutex_
 };
 
 }  // namespace reprise

@@ -8,10 +8,12 @@
 #include <array>
 #include <csignal>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
+#include "server/base/abandon.h"
 #include "server/base/file.h"
 #include "server/base/spawn.h"
 
@@ -25,11 +27,44 @@ constexpr rlim_t kBytes = RLIM_INFINITY;
 #else
 constexpr rlim_t kBytes = rlim_t{4} << 30;
 #endif
+constexpr int kLookEveryMs = 50;
+
+// Whether all that held the other end of `pipe` have exited, within that time.
+bool HungUp(const Descriptor& pipe, int milliseconds) {
+  pollfd gone = {pipe.get(), POLLIN, 0};
+  return TEMP_FAILURE_RETRY(poll(&gone, 1, milliseconds)) != 0;
+}
+
+// It counts looks, not the clock's time, which runs on while a batch system has the job suspended.
+absl::Status AwaitTool(const Descriptor& pipe) {
+  for (int waited_ms = 0; waited_ms < kSeconds * 1000; waited_ms += kLookEveryMs) {
+    if (HungUp(pipe, kLookEveryMs)) return absl::OkStatus();
+    if (Abandoned()) return AbandonedError();
+  }
+  return absl::ResourceExhaustedError(
+      absl::StrCat("the compiler ran past its limit of ", kSeconds, " s"));
+}
+
+absl::Status ToolFailure(int wait_status, std::string_view log) {
+  log = absl::StripAsciiWhitespace(log).substr(0, 4000);
+  if (!WIFSIGNALED(wait_status)) {
+    if (!log.empty()) return absl::InternalError(absl::StrCat("the compiler failed: ", log));
+    return absl::InternalError(absl::StrCat("the compiler failed with status ",
+                                            WEXITSTATUS(wait_status), ", and printed nothing"));
+  }
+  const int signal = WTERMSIG(wait_status);
+  const bool starved = signal == SIGKILL || signal == SIGXCPU || signal == SIGXFSZ;
+  return {
+      starved ? absl::StatusCode::kResourceExhausted : absl::StatusCode::kInternal,
+      absl::StrCat("the compiler was killed by signal ", signal, " (", strsignal(signal), ")",
+                   signal == SIGKILL ? ", as happens when memory or processor time runs out" : "",
+                   log.empty() ? "" : ": ", log)};
+}
 
 }  // namespace
 
 absl::StatusOr<std::string> RunTool(const std::vector<std::string>& arguments,
-                                    std::string_view input) {
+                                    std::string_view input, const std::string& temporary_folder) {
   ASSIGN_OR_RETURN(const Descriptor in, MemoryFile(input));
   ASSIGN_OR_RETURN(const Descriptor out, MemoryFile(""));
   ASSIGN_OR_RETURN(const Descriptor errors, MemoryFile(""));
@@ -38,26 +73,26 @@ absl::StatusOr<std::string> RunTool(const std::vector<std::string>& arguments,
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return absl::ErrnoToStatus(errno, "pipe");
   const Descriptor watched(ends[0]);
   Descriptor held(ends[1]);
-  ASSIGN_OR_RETURN(const pid_t pid,
-                   Spawn(arguments, {in.get(), out.get(), errors.get(), held.get()}));
+  ASSIGN_OR_RETURN(
+      const pid_t pid,
+      Spawn(arguments, {in.get(), out.get(), errors.get(), held.get()}, temporary_folder));
   held = Descriptor();
   const rlimit memory = {kBytes, kBytes};
   const rlimit time = {kSeconds, kSeconds};
   prlimit(pid, RLIMIT_DATA, &memory, nullptr);
   prlimit(pid, RLIMIT_CPU, &time, nullptr);
 
-  pollfd gone = {watched.get(), POLLIN, 0};
-  const bool late = TEMP_FAILURE_RETRY(poll(&gone, 1, kSeconds * 1000)) == 0;
-  if (late) kill(-pid, SIGKILL);
+  const absl::Status outcome = AwaitTool(watched);
+  if (!outcome.ok()) {
+    kill(-pid, SIGKILL);
+    HungUp(watched, 1000);  // Its own children must be done with the folder, too.
+  }
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
-  if (late)
-    return absl::ResourceExhaustedError(
-        absl::StrCat("the compiler ran past its limit of ", kSeconds, " s"));
+  RETURN_IF_ERROR(outcome);
   if (status == 0) return ReadFile(out.path());
   ASSIGN_OR_RETURN(const std::string log, ReadFile(errors.path()));
-  return absl::InternalError(
-      absl::StrCat("the compiler failed: ", absl::StripAsciiWhitespace(log).substr(0, 4000)));
+  return ToolFailure(status, log);
 }
 
 absl::StatusOr<std::string> BuildSharedObject(const std::string& compiler,
@@ -71,7 +106,7 @@ absl::StatusOr<std::string> BuildSharedObject(const std::string& compiler,
   std::vector<std::string> arguments = {compiler, "-shared", "-fPIC", "-pipe", "-o",
                                         output,   "-x",      "c++",   "-"};
   arguments.insert(arguments.end(), flags.begin(), flags.end());
-  RETURN_IF_ERROR(RunTool(arguments, source).status());
+  RETURN_IF_ERROR(RunTool(arguments, source, folder).status());
   return ReadFile(output);
 }
 

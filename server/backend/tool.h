@@ -10,9 +10,11 @@
 namespace reprise {
 
 // Runs `arguments`, looked up on PATH, with `input` on its standard input, under limits of time and
-// memory. Returns its standard output; an error has its standard error.
+// memory. Returns its standard output; an error has its standard error. The tool is killed once
+// the work is Abandoned().
 absl::StatusOr<std::string> RunTool(const std::vector<std::string>& arguments,
-                                    std::string_view input);
+                                    std::string_view input,
+                                    const std::string& temporary_folder = "");
 
 // Compiles C++ `source` with `compiler` and `flags`, and returns the bytes of the shared object.
 absl::StatusOr<std::string> BuildSharedObject(const std::string& compiler,

@@ -1,4 +1,4 @@
-load("//bazel:unity.bzl", "cc_library")
+load("//bazel:unity.bzl", "cc_library", "cc_test")
 
 package(default_visibility = [
     "//server:__subpackages__",
@@ -12,12 +12,31 @@ cc_library(
         "spawn.cc",
     ],
     hdrs = [
+        "abandon.h",
         "file.h",
         "spawn.h",
         "status.h",
         "suggest.h",
+        "turn.h",
     ],
     deps = ["@conda//:absl"],
+)
+
+cc_library(
+    name = "host",
+    srcs = ["host.cc"],
+    hdrs = ["host.h"],
+    deps = [":base"],
+)
+
+cc_test(
+    name = "host_test",
+    size = "small",
+    srcs = ["host_test.cc"],
+    deps = [
+        ":host",
+        "@conda//:gtest_main",
+    ],
 )
 
 cc_library(

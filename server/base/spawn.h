@@ -3,7 +3,6 @@
 
 #include <sys/types.h>
 
-#include <array>
 #include <string>
 #include <vector>
 
@@ -11,9 +10,11 @@
 
 namespace reprise {
 
-// Starts `arguments`, looked up on PATH, with `files` as its descriptors 0 to 3, no blocked signal
-// and a process group of its own. The caller reaps it.
+// Starts `arguments`, looked up on PATH, with `files` as its descriptors from 0 on, no blocked
+// signal and a process group of its own. The caller reaps it. `temporary_folder`, if there is one,
+// is its TMPDIR.
 absl::StatusOr<pid_t> Spawn(const std::vector<std::string>& arguments,
-                            const std::array<int, 4>& files);
+                            const std::vector<int>& files,
+                            const std::string& temporary_folder = "");
 
 }  // namespace reprise

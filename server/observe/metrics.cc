@@ -5,11 +5,15 @@
 #include <prometheus/gauge.h>
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
+#include <sys/socket.h>
 
 #include <array>
 #include <exception>
 #include <utility>
 #include <vector>
+
+#include "absl/strings/strip.h"
+#include "server/base/file.h"
 
 namespace reprise {
 namespace {
@@ -26,6 +30,15 @@ Family<Counter>& Counters(Registry& registry, const char* name, const char* help
 Histogram& Seconds(Registry& registry, const char* name, const char* help,
                    const Histogram::BucketBoundaries& bounds) {
   return prometheus::BuildHistogram().Name(name).Help(help).Register(registry).Add({}, bounds);
+}
+
+// To gRPC either wildcard means both families. The exposer's word for that is "+PORT".
+std::string InBothFamilies(const std::string& address) {
+  std::string_view port = address;
+  const bool wildcard =
+      absl::ConsumePrefix(&port, "0.0.0.0:") || absl::ConsumePrefix(&port, "[::]:");
+  const bool has_ipv6 = Descriptor(socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0)).get() >= 0;
+  return wildcard && has_ipv6 ? absl::StrCat("+", port) : address;
 }
 
 // What the daemon knows at the moment of a scrape.
@@ -128,7 +141,7 @@ absl::StatusOr<std::shared_ptr<void>> Metrics::Serve(
     prometheus::Exposer exposer;
   };
   try {
-    auto page = std::make_shared<Page>(address, std::move(status));
+    auto page = std::make_shared<Page>(InBothFamilies(address), std::move(status));
     page->exposer.RegisterCollectable(counts_->all);
     page->exposer.RegisterCollectable(page->present);
     return page;

@@ -10,6 +10,7 @@ cc_library(
         "//proto:service_grpc",
         "//proto/health:health_grpc",
         "//server/session",
+        "@conda//:crypto",
         "@conda//:grpc++_reflection",
     ],
 )

@@ -16,7 +16,9 @@
 #include "proto/protocol.h"
 #include "server/observe/log.h"
 #include "server/rpc/acceptor.h"
+#include "server/rpc/credentials.h"
 #include "server/rpc/services.h"
+#include "server/rpc/tcp_watch.h"
 
 namespace reprise {
 namespace {
@@ -28,16 +30,7 @@ Caller LocalUser(uid_t user) { return {absl::StrCat("uid ", user), /*local=*/tru
 
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> Credentials(const ServerOptions& options) {
   if (options.tls_cert.empty()) return grpc::InsecureServerCredentials();
-  grpc::SslServerCredentialsOptions tls(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
-  auto& own = tls.pem_key_cert_pairs.emplace_back();
-  for (const auto& [path, pem] : {std::pair(&options.tls_cert, &own.cert_chain),
-                                  std::pair(&options.tls_key, &own.private_key),
-                                  std::pair(&options.tls_client_ca, &tls.pem_root_certs)}) {
-    ASSIGN_OR_RETURN(*pem, ReadFile(*path));
-    if (pem->find("-----BEGIN ") == std::string::npos)
-      return Invalid(Quoted(*path), " is not in PEM format");
-  }
-  return grpc::SslServerCredentials(tls);
+  return WatchedCredentials(options.tls_cert, options.tls_key, options.tls_client_ca);
 }
 
 // Reflection is a plugin of every builder.
@@ -102,10 +95,10 @@ class GrpcServer : public Server {
     grpc::ServerBuilder builder;
     for (const std::string& port : ports) builder.AddListeningPort(port, credentials);
     network_.services.push_back(NewRepriseService(registry_, std::nullopt));
-    if (Build(builder, network_)) return absl::OkStatus();
-    return absl::UnavailableError(
-        absl::StrCat("cannot listen on ", Quoted(absl::StrJoin(ports, " and ")),
-                     options_.tls_cert.empty() ? "" : ", or --tls-key does not suit --tls-cert"));
+    if (!Build(builder, network_))
+      return absl::UnavailableError("cannot listen on " + Quoted(absl::StrJoin(ports, " and ")));
+    if (!options_.keepalive) tcp_watch_ = WatchTcpPeers();
+    return absl::OkStatus();
   }
 
   absl::Status ListenForProbes() {
@@ -138,7 +131,10 @@ class GrpcServer : public Server {
 
   bool Build(grpc::ServerBuilder& builder, Face& face, int max_message_bytes = kMaxMessageBytes) {
     constexpr int kNever = std::numeric_limits<int>::max();
-    const int ping_ms = std::chrono::ceil<std::chrono::milliseconds>(options_.keepalive).count();
+    // A probe is never suspended, and anyone may hold a connection to its port.
+    const std::chrono::nanoseconds ping =
+        options_.keepalive.value_or(std::chrono::seconds(&face == &probes_ ? 10 : 0));
+    const int ping_ms = std::chrono::ceil<std::chrono::milliseconds>(ping).count();
     const int answer_ms = ping_ms == 0 ? kNever : ping_ms + ping_ms / 2;
     for (const auto& [name, value] : std::initializer_list<std::pair<const char*, int>>{
              {GRPC_ARG_ALLOW_REUSEPORT, 0},
@@ -170,6 +166,7 @@ class GrpcServer : public Server {
   Face probes_;
   std::map<uid_t, Face> users_;  // the acceptor's, while there is one
   std::optional<Acceptor> acceptor_;
+  std::jthread tcp_watch_;
 };
 
 }  // namespace

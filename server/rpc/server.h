@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,8 @@ struct ServerOptions {
   std::string tls_client_ca;
   bool insecure = false;
   // How often a silent client is pinged; it has one and a half times as long to answer. 0 is never.
-  std::chrono::nanoseconds keepalive = std::chrono::seconds(10);
+  // If it is not set, only the client's kernel has to answer, and only on TCP.
+  std::optional<std::chrono::nanoseconds> keepalive;
 };
 
 // Refuses an address that anyone could use, unless that is asked for.

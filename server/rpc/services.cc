@@ -57,6 +57,13 @@ class StreamSink : public EventSink {
   StreamSink(grpc::ServerContext& context, Stream& stream) : context_(context), stream_(stream) {}
   bool Send(const v1::Event& event) override { return stream_.Write(event); }
 
+  // Once it has failed, ClientIsGone tells a broken stream from a closed one.
+  bool Receive(v1::Command& command) {
+    if (stream_.Read(&command)) return true;
+    if (context_.IsCancelled()) gone_ = true;
+    return false;
+  }
+
   // Every slice asks, and gRPC answers by sleeping for the kernel's timer slack, which is 50 us.
   bool ClientIsGone() const override {
     const Clock::time_point now = Clock::now();
@@ -86,7 +93,7 @@ class RepriseService : public v1::Reprise::Service {
   grpc::Status Session(grpc::ServerContext* context, Stream* stream) override {
     StreamSink sink(*context, *stream);
     return ToGrpc(registry_.Serve(
-        Who(context), [stream](v1::Command& command) { return stream->Read(&command); }, sink));
+        Who(context), [&sink](v1::Command& command) { return sink.Receive(command); }, sink));
   }
 
   grpc::Status Cancel(grpc::ServerContext* context, const v1::CancelRequest* request,

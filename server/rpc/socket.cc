@@ -11,6 +11,7 @@
 
 #include "absl/strings/numbers.h"
 #include "proto/address.h"
+#include "server/observe/log.h"
 
 namespace reprise {
 namespace {
@@ -44,6 +45,16 @@ absl::Status RemoveIfStale(const sockaddr_un& address) {
   return absl::ErrnoToStatus(errno, "cannot replace the socket " + Quoted(path));
 }
 
+absl::Status MakePrivateFolderFor(const std::string& path, const SocketAccess& access) {
+  const std::string folder = std::filesystem::path(path).parent_path();
+  if (mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST)
+    return absl::ErrnoToStatus(errno, "cannot make " + Quoted(folder));
+  if (!IsPrivateFolder(folder)) return absl::PermissionDeniedError(NotPrivate(folder));
+  if ((access.mode & (S_IRWXG | S_IRWXO)) != 0)
+    Log(Level::kWarn, "no other user can reach the default socket; give --listen to share one");
+  return absl::OkStatus();
+}
+
 absl::StatusOr<gid_t> GroupId(const std::string& name) {
   gid_t id = -1;
   if (name.empty() || absl::SimpleAtoi(name, &id)) return id;
@@ -61,6 +72,9 @@ absl::StatusOr<std::unique_ptr<ListeningSocket>> ListeningSocket::Bind(const std
                    sizeof(address->sun_path) - 1);
   }
   ASSIGN_OR_RETURN(const gid_t group, GroupId(access.group));
+  if (IsDefaultSocket(path)) {
+    RETURN_IF_ERROR(MakePrivateFolderFor(path, access));
+  }
   const Descriptor lock = LockFolderOf(path);
   RETURN_IF_ERROR(RemoveIfStale(*address));
   const std::string failure = "cannot listen on " + Quoted(path);

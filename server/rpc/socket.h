@@ -19,7 +19,8 @@ struct SocketAccess {
 // It does not block. Its file goes with it, unless that has been replaced.
 class ListeningSocket {
  public:
-  // Replaces a socket that refuses connections, and nothing else.
+  // Replaces a socket that refuses connections, and nothing else. The default socket's folder is
+  // made if need be, and must be this user's alone.
   static absl::StatusOr<std::unique_ptr<ListeningSocket>> Bind(const std::string& path,
                                                                const SocketAccess& access);
   ~ListeningSocket();

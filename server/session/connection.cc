@@ -3,6 +3,7 @@
 #include <new>
 #include <utility>
 
+#include "server/base/abandon.h"
 #include "server/base/nvtx.h"
 #include "server/observe/log.h"
 #include "server/session/buffer_commands.h"
@@ -28,6 +29,13 @@ uint64_t ArrayBytes(const v1::Command& command) {
   uint64_t bytes = command.write().data().size() + command.read().size();
   for (const v1::Read& read : command.replay().reads()) bytes += read.size();
   return bytes;
+}
+
+// What to tell a client that is still there, when a command was given up.
+absl::Status WhyUnwanted(const Session& session) {
+  if (!session.closed) return ShuttingDown();
+  return Because("SESSION_NOT_FOUND",
+                 absl::NotFoundError("session " + Quoted(session.name) + " was destroyed"));
 }
 
 void Record(const Session& session, const v1::Command& command, const absl::Status& status,
@@ -78,7 +86,7 @@ void Connection::Greet(const v1::Command& open, bool local) {
     for (uint64_t handle : session_->objects.executables())
       reply.mutable_opened()->add_executables(handle);
   }
-  session_->EmptyIfClosed();
+  session_->Tidy();
   v1::Opened& opened = *reply.mutable_opened();
   opened.set_session_id(id_);
   opened.set_backend(environment.backend.info().backend);
@@ -128,24 +136,29 @@ absl::Status Connection::RunInTurn(const v1::Command& command, v1::Reply& reply)
     }
     const NvtxRange range(NameOf(command));
     if (session.closed) {
-      status = Because("SESSION_NOT_FOUND",
-                       absl::NotFoundError("session " + Quoted(session.name) + " was destroyed"));
+      status = WhyUnwanted(session);
     } else if (lifecycle.fault().ok()) {
+      const AbandonWhen unwanted([&] { return DemandFor(command) == Demand::kUnwanted; });
       try {
         status = Execute(command, reply);
       } catch (const std::bad_alloc&) {
         status = absl::ResourceExhaustedError("the daemon's host is out of memory");
       }
       if (absl::Status overflow = outbox_.TakeOverflow(); !overflow.ok()) status = overflow;
+      if (absl::IsCancelled(status) && (session.closed || lifecycle.stopping()))
+        status = WhyUnwanted(session);
       status = Classified(command, status);
     }
     if (!session.name.empty()) {
       session.last_used = std::chrono::steady_clock::now();
-      const std::lock_guard lock(session.graph_mutex);
-      session.graph = session.objects.NewestGraph();
+      session.NoteNewestGraph();
+      if (status.ok() && !session.environment.is_worker) {
+        const bool delivered = !command.has_instantiate() || !outbox_.ClientIsGone();
+        session.leftovers.Record(id_, command, reply, delivered);
+      }
     }
   }
-  session.EmptyIfClosed();
+  session.Tidy();
   // Whatever a failed device has given cannot be trusted.
   if (!lifecycle.fault().ok()) status = lifecycle.fault();
   if (!session.environment.is_worker) Record(session, command, status, reply);
@@ -181,7 +194,7 @@ absl::Status Connection::Execute(const v1::Command& command, v1::Reply& reply) {
     case v1::Command::kUpdate:
       return UpdateExecutable(session, command.update(), *reply.mutable_updated());
     case v1::Command::kReplay:
-      return Replay(command.sequence(), command.replay(), *reply.mutable_result());
+      return Replay(command, *reply.mutable_result());
     case v1::Command::kDestroy:
       return session.objects.Destroy(command.destroy().handle());
     case v1::Command::kSynchronize:
@@ -194,7 +207,9 @@ absl::Status Connection::Execute(const v1::Command& command, v1::Reply& reply) {
   return absl::UnimplementedError("this daemon does not know the command");
 }
 
-absl::Status Connection::Replay(uint64_t sequence, const v1::Replay& command, v1::Result& result) {
+absl::Status Connection::Replay(const v1::Command& whole, v1::Result& result) {
+  const uint64_t sequence = whole.sequence();
+  const v1::Replay& command = whole.replay();
   ASSIGN_OR_RETURN(const auto instantiation,
                    session_->objects.Get<Instantiation>(command.executable()));
   if (sequence == 0) return Invalid("a replay's sequence number cannot be 0");
@@ -213,7 +228,7 @@ absl::Status Connection::Replay(uint64_t sequence, const v1::Replay& command, v1
   {
     ReplayControl control(
         *session_, executable, command.timeout_seconds(),
-        [this, sequence] { return DemandFor(sequence) == Demand::kUnwanted; },
+        [this, &whole] { return DemandFor(whole) == Demand::kUnwanted; },
         command.progress() ? &progress : nullptr);
     outcome = executable.Replay(control);
   }
@@ -221,9 +236,11 @@ absl::Status Connection::Replay(uint64_t sequence, const v1::Replay& command, v1
   ++session_->replays;
   const bool overdue = session_->overdue.exchange(false);
   const int64_t dropped = progress.Finish();
-  if (overdue && outcome.ok()) return PassTooLong(session_->environment.options.max_pass, *outcome);
+  if (overdue && outcome.ok()) return PassTooLong(session_->environment.options, *outcome);
   ASSIGN_OR_RETURN(result, std::move(outcome));
   result.set_dropped_samples(dropped);
+  // Unspecified contents must not replace what the client has.
+  if (result.interrupted()) return absl::OkStatus();
   for (int index = 0; index < command.reads_size(); ++index)
     RETURN_IF_ERROR(SendRead(*session_, command.reads(index), sequence, index, memory_, outbox_));
   return absl::OkStatus();
@@ -233,9 +250,10 @@ absl::Status Connection::Forward(const v1::Command& command, v1::Reply& reply) {
   const uint64_t sequence = command.sequence();
   if (command.has_replay()) running_ = sequence;
   absl::Status status =
-      session_->worker->Run(command, [&] { return DemandFor(sequence); }, outbox_, reply);
+      session_->worker->Run(command, [&] { return DemandFor(command); }, outbox_, reply);
   if (command.has_replay()) EndReplay(sequence);
-  if (status.ok()) session_->environment.streamed_bytes += ArrayBytes(command);
+  if (status.ok() && !reply.result().interrupted())
+    session_->environment.streamed_bytes += ArrayBytes(command);
   return status;
 }
 
@@ -259,9 +277,13 @@ bool Connection::IsCancelled(uint64_t sequence) {
   return cancelled_.contains(sequence);
 }
 
-Demand Connection::DemandFor(uint64_t sequence) {
-  if (session_->closed || session_->environment.lifecycle.stopping() || outbox_.ClientIsGone())
+Demand Connection::DemandFor(const v1::Command& command) {
+  // A client may well leave once it has sent a named session a command that has no answer.
+  const bool needs_client = Waits(command) || session_->name.empty();
+  if (session_->closed || session_->environment.lifecycle.stopping() ||
+      (needs_client && outbox_.ClientIsGone()))
     return Demand::kUnwanted;
+  const uint64_t sequence = command.sequence();
   const std::lock_guard lock(mutex_);
   const auto next = cancelled_.lower_bound(sequence);
   if (next == cancelled_.end()) return Demand::kWanted;

@@ -30,7 +30,7 @@ class Connection {
   // Any thread may call the rest. `sequence` is a Replay's, running or still queued, or 0 for the
   // one that is running. Returns whether it was running.
   bool Cancel(uint64_t sequence);
-  absl::StatusOr<Descriptor> ShareMemory() { return memory_.Create(); }
+  absl::StatusOr<Descriptor> ShareMemory() { return memory_.Create(session_->environment); }
   bool running() const {
     return running_ != 0 && !(session_->worker && session_->worker->ReplayHasEnded());
   }
@@ -42,12 +42,12 @@ class Connection {
   // Takes the turn, and counts the outcome.
   absl::Status RunInTurn(const v1::Command& command, v1::Reply& reply);
   absl::Status Execute(const v1::Command& command, v1::Reply& reply);
-  absl::Status Replay(uint64_t sequence, const v1::Replay& command, v1::Result& result);
+  absl::Status Replay(const v1::Command& whole, v1::Result& result);
   // Has the session's worker run the command.
   absl::Status Forward(const v1::Command& command, v1::Reply& reply);
   void EndReplay(uint64_t sequence);
   bool IsCancelled(uint64_t sequence);
-  Demand DemandFor(uint64_t sequence);
+  Demand DemandFor(const v1::Command& command);
 
   const std::string id_;
   const std::shared_ptr<Session> session_;

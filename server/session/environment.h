@@ -7,6 +7,7 @@
 
 #include "server/backend/backend.h"
 #include "server/backend/code_cache.h"
+#include "server/backend/ledger.h"
 #include "server/observe/metrics.h"
 #include "server/session/lifecycle.h"
 #include "server/session/watchdog.h"
@@ -22,6 +23,8 @@ struct SessionOptions {
   bool wide_indices = false;
   bool shared_memory = true;
   std::chrono::nanoseconds max_pass = std::chrono::seconds(10);
+  // Otherwise `max_pass` counts only the time for which others wait for the pass to end.
+  bool limit_every_pass = false;
   std::chrono::nanoseconds lease = std::chrono::hours(24);
   int max_sessions = 4096;
   // Of each session.
@@ -35,6 +38,7 @@ struct SessionOptions {
 
 struct Environment {
   Backend& backend;
+  Ledger& ledger;
   const CodeCache& cache;
   Metrics& metrics;
   const Lifecycle& lifecycle;
@@ -46,6 +50,8 @@ struct Environment {
   Watchdog watchdog = {};
   // One count for all sessions, so that another session's handle is never a valid one.
   std::atomic<uint64_t> last_handle = 0;
+  // Streams that have shared memory.
+  std::atomic<int64_t> windows = 0;
   // Arrays that clients have written and read.
   std::atomic<int64_t> shared_bytes = 0;
   std::atomic<int64_t> streamed_bytes = 0;

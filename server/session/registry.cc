@@ -34,7 +34,7 @@ absl::Status NameIsTaken(std::string_view name) {
 void Close(Session& session, std::string_view message) {
   session.closed = true;
   if (session.worker) session.worker->Close();
-  session.EmptyIfClosed();
+  session.Tidy();
   Log(Level::kInfo, message, {{"session", session.name}, {"owner", session.owner}});
 }
 
@@ -73,8 +73,7 @@ absl::StatusOr<std::shared_ptr<Session>> Registry::NewSession(const Caller& call
 absl::StatusOr<std::shared_ptr<Session>> Registry::Open(const Caller& caller, const v1::Open& open,
                                                         EventSink& sink) {
   RETURN_IF_ERROR(environment_.lifecycle.fault());
-  if (environment_.lifecycle.draining())
-    return Because("DRAINING", absl::UnavailableError("the daemon is shutting down"));
+  if (environment_.lifecycle.draining()) return ShuttingDown();
   const std::string& name = open.name();
   if (name.size() > kMaxNameLength || std::ranges::any_of(name, absl::ascii_iscntrl)) {
     return Invalid("a session's name has at most ", kMaxNameLength,
@@ -122,15 +121,26 @@ absl::Status Registry::Serve(const Caller& caller, const std::function<bool(v1::
     const std::lock_guard lock(mutex_);
     connections_[*id] = &connection;
   }
-  const absl::Cleanup leave = [&] {
-    const std::lock_guard lock(mutex_);
-    connections_.erase(*id);
-    --connection.session()->streams;
-    connection.session()->last_used = Clock::now();
+  const absl::Cleanup leave = [&, made = command.open().create()] {
+    Leave(*id, *connection.session(), sink.ClientIsGone(), made);
   };
   connection.Greet(command, caller.local);
   while (receive(command)) connection.Handle(command);
   return absl::OkStatus();
+}
+
+void Registry::Leave(const std::string& id, Session& session, bool broke_off, bool made) {
+  session.leftovers.Leave(id, broke_off, made);
+  session.Tidy();
+  std::unique_lock lock(mutex_);
+  connections_.erase(id);
+  session.last_used = Clock::now();
+  if (--session.streams > 0 || session.leftovers.session_is_meant_to_stay()) return;
+  const auto entry = named_.find({session.owner, session.name});
+  if (entry == named_.end() || entry->second.get() != &session) return;
+  named_.erase(entry);
+  lock.unlock();
+  Close(session, "session abandoned");
 }
 
 absl::Status Registry::Destroy(const Caller& caller, const std::string& name) {

@@ -51,6 +51,8 @@ class Registry {
                                                 EventSink& sink);
   absl::StatusOr<std::shared_ptr<Session>> NewSession(const Caller& caller, const v1::Open& open,
                                                       EventSink& sink);
+  // The end of a stream. `made` says that it asked for the session to be made.
+  void Leave(const std::string& id, Session& session, bool broke_off, bool made);
   // Needs mutex_.
   absl::StatusOr<Connection*> Find(const Caller& caller, std::string_view session_id);
   // Ends the named sessions that have had no stream for the length of the lease.

@@ -46,6 +46,7 @@ bool ReplayControl::PassIsOverdue() {
   const Clock::time_point now = Clock::now();
   in_slice_ += std::min<Clock::duration>(now - std::exchange(last_look_, now), kLongestLookGap);
   if (slice_ended_.exchange(false)) in_slice_ = {};
+  if (!options.limit_every_pass && !session_.queue->holds_up_others()) in_slice_ = {};
   return options.max_pass.count() > 0 && in_slice_ > options.slice + options.max_pass;
 }
 
@@ -65,15 +66,18 @@ void ReplayControl::Look() {
   if (!signalled_) signalled_ = executable_.Interrupt().ok();
 }
 
-absl::Status PassTooLong(std::chrono::nanoseconds limit, const v1::Result& result) {
+absl::Status PassTooLong(const SessionOptions& options, const v1::Result& result) {
   const std::string pass = result.stopped_in().empty()
                                ? "the work between two loop checks"
                                : "one pass of loop " + Quoted(result.stopped_in());
-  return Because("PASS_TOO_LONG",
-                 absl::DeadlineExceededError(absl::StrCat(
-                     pass, " took longer than ", absl::FormatDuration(absl::FromChrono(limit)),
-                     ", so the written buffers are unspecified; split it, or raise reprised's "
-                     "--max-pass")));
+  return Because(
+      "PASS_TOO_LONG",
+      absl::DeadlineExceededError(absl::StrCat(
+          pass,
+          options.limit_every_pass ? " took longer than " : " held others up for longer than ",
+          absl::FormatDuration(absl::FromChrono(options.max_pass)),
+          ", so the written buffers are unspecified; split it, or raise reprised's "
+          "--max-pass")));
 }
 
 }  // namespace reprise

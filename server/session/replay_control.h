@@ -49,6 +49,6 @@ class ReplayControl : public ReplayObserver {
 };
 
 // The failure of a replay that was overdue, and ended with `result`.
-absl::Status PassTooLong(std::chrono::nanoseconds limit, const v1::Result& result);
+absl::Status PassTooLong(const SessionOptions& options, const v1::Result& result);
 
 }  // namespace reprise

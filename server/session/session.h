@@ -9,9 +9,10 @@
 #include <utility>
 
 #include "proto/service.pb.h"
+#include "server/base/turn.h"
 #include "server/session/environment.h"
+#include "server/session/leftovers.h"
 #include "server/session/objects.h"
-#include "server/session/turn.h"
 
 namespace reprise {
 
@@ -30,25 +31,14 @@ struct Session {
         objects(environment.last_handle) {}
 
   // Its graph, replays and device bytes. Any thread may ask, and none waits for a turn.
-  v1::ListResponse::NamedSession Summary() {
-    if (worker) return worker->Summary();
-    v1::ListResponse::NamedSession summary;
-    summary.set_replays(replays);
-    summary.set_device_bytes(queue->bytes_in_use());
-    const std::lock_guard lock(graph_mutex);
-    summary.set_graph(graph);
-    return summary;
-  }
+  v1::ListResponse::NamedSession Summary();
+  // Brings that up to date. The caller holds the turn.
+  void NoteNewestGraph();
 
-  // Gives back its memory and its place, without waiting for the streams that still hold it. If the
-  // turn is taken, that is left to its holder, so this follows every turn.
-  void EmptyIfClosed() {
-    if (!closed) return;
-    if (const Turn::Held held = turn.Take([] { return true; })) {
-      objects.Clear();
-      share.reset();
-    }
-  }
+  // Destroys its leftovers. If it is closed, it gives back all its memory and its place, without
+  // waiting for the streams that still hold it. If the turn is taken, that is left to its holder,
+  // so this follows every turn.
+  void Tidy();
 
   Environment& environment;
   const std::string owner;  // a Caller's identity
@@ -61,7 +51,8 @@ struct Session {
   Turn turn;
   const std::unique_ptr<Queue> queue;  // guarded by turn
   ObjectLimits limits;
-  Objects objects;  // guarded by turn
+  Objects objects;      // guarded by turn
+  Leftovers leftovers;  // of a named session
 
   // A named session has been destroyed, but streams still hold it.
   std::atomic<bool> closed = false;
@@ -75,6 +66,10 @@ struct Session {
   std::mutex graph_mutex;
   std::string graph;  // guarded by graph_mutex
 };
+
+inline absl::Status ShuttingDown() {
+  return Because("DRAINING", absl::UnavailableError("the daemon is shutting down"));
+}
 
 inline absl::Status NoSession(std::string_view name) {
   return Because("SESSION_NOT_FOUND",

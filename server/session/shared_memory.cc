@@ -5,17 +5,30 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <utility>
 
 namespace reprise {
 
-absl::StatusOr<Descriptor> SharedMemory::Create() {
+absl::StatusOr<Descriptor> SharedMemory::Create(Environment& environment) {
   const std::lock_guard lock(mutex_);
   if (window_) return absl::AlreadyExistsError("the stream has its shared memory");
+  constexpr int64_t kBytes = kWindowBytes;
+  constexpr Ledger::Place kHost = Ledger::Place::kHost;
+  Ledger& ledger = environment.ledger;
+  // The stream is only slower, so shared memory must not crowd arrays out.
+  const int64_t windows = ++environment.windows;
+  HostCharge place(this, [&environment](const void*) { --environment.windows; });
+  if (windows * kBytes > ledger.limit(kHost) / 8)
+    return absl::ResourceExhaustedError("an eighth of the daemon's memory is shared already");
+  RETURN_IF_ERROR(ledger.Add(kBytes, kHost));
+  HostCharge charge(this, [&ledger](const void*) { ledger.Subtract(kBytes, kHost); });
   Descriptor file(memfd_create("reprise-window", MFD_CLOEXEC | MFD_ALLOW_SEALING));
   if (file.get() >= 0 && ftruncate(file.get(), kWindowBytes) == 0 &&
       fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0)
     window_ = Window::Map(file.get());
   if (!window_) return absl::ErrnoToStatus(errno, "cannot make shared memory");
+  place_ = std::move(place);
+  charge_ = std::move(charge);
   made_ = window_.get();
   return file;
 }
@@ -31,6 +44,7 @@ Window* SharedMemory::Use(Session& session, uint64_t bytes) {
   const int64_t limit = session.environment.options.max_bytes;
   if (limit == 0 || limit >= int64_t{16 * kWindowBytes})
     pin_ = session.queue->Pin(window->bytes()).value_or(nullptr);
+  if (pin_) charge_.reset();
   return window;
 }
 

@@ -15,7 +15,8 @@ namespace reprise {
 class SharedMemory {
  public:
   // Makes the file, of a size that nobody can change. Any thread may call it; only one succeeds.
-  absl::StatusOr<Descriptor> Create();
+  // It is charged to the daemon, and all streams together get at most an eighth of its memory.
+  absl::StatusOr<Descriptor> Create(Environment& environment);
 
   // Null until then.
   Window* window() const { return made_; }
@@ -24,6 +25,8 @@ class SharedMemory {
 
  private:
   std::mutex mutex_;
+  // Written under mutex_, before made_. The pin takes the place of the charge.
+  HostCharge place_, charge_;
   std::unique_ptr<Window> window_;  // written under mutex_
   std::atomic<Window*> made_ = nullptr;
   uint64_t moved_ = 0;  // up to kWindowBytes

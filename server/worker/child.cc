@@ -12,7 +12,7 @@
 
 namespace reprise {
 
-Child::Child(const std::vector<std::string>& arguments, const std::array<int, 4>& files,
+Child::Child(const std::vector<std::string>& arguments, const std::vector<int>& files,
              std::function<void()> on_gone) {
   parent_ = std::jthread([this, arguments, files, on_gone = std::move(on_gone)] {
     const absl::StatusOr<pid_t> pid = Spawn(arguments, files);

@@ -3,7 +3,6 @@
 
 #include <sys/types.h>
 
-#include <array>
 #include <chrono>
 #include <condition_variable>
 #include <functional>
@@ -23,9 +22,9 @@ inline constexpr std::chrono::seconds kGrace(2);
 // then, so the process may tie its life to the daemon's with PR_SET_PDEATHSIG.
 class Child {
  public:
-  // Returns once the process has been spawned with `files` as its descriptors 0 to 3, or could not
+  // Returns once the process has been spawned with `files` as its first descriptors, or could not
   // be. Either way `on_gone` is called once, on another thread, when there is no process.
-  Child(const std::vector<std::string>& arguments, const std::array<int, 4>& files,
+  Child(const std::vector<std::string>& arguments, const std::vector<int>& files,
         std::function<void()> on_gone);
   // Kills it, and waits.
   ~Child() { Kill("the daemon let go of its worker process"); }

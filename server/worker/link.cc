@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
+#include <array>
 #include <string>
 
 #include "proto/protocol.h"
@@ -22,12 +23,12 @@ bool ReceiveAll(int socket, char* data, size_t size) {
 
 }  // namespace
 
-absl::StatusOr<std::pair<Link, Link::Far>> Link::Create() {
+absl::StatusOr<std::pair<Link, Link::Far>> Link::Create(const Ledger& ledger) {
   ASSIGN_OR_RETURN(Descriptor board, MemoryFile(std::string(sizeof(Board), '\0')));
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     return absl::ErrnoToStatus(errno, "socketpair");
-  Far far = {std::move(board), Descriptor(ends[1])};
+  Far far = {std::move(board), Descriptor(ends[1]), ledger.file()};
   ASSIGN_OR_RETURN(Link near, Join(far.board, Descriptor(ends[0])));
   return std::pair(std::move(near), std::move(far));
 }
@@ -35,6 +36,10 @@ absl::StatusOr<std::pair<Link, Link::Far>> Link::Create() {
 absl::StatusOr<Link> Link::Inherit() {
   // A copy, so that descriptor 0 stays taken.
   return Join(Descriptor(dup(STDIN_FILENO)), Descriptor(3));
+}
+
+absl::StatusOr<std::shared_ptr<Ledger>> Link::InheritLedger() const {
+  return Ledger::Join(Descriptor(4), board_->account);
 }
 
 absl::StatusOr<Link> Link::Join(const Descriptor& board, Descriptor socket) {

@@ -1,4 +1,5 @@
-// All that joins a daemon to one worker: a socket pair and a shared page, neither with a name.
+// All that joins a daemon to one worker: a socket pair, a shared page and the Ledger, none with a
+// name.
 //
 // The daemon sends one v1::Command at a time, Open first. The worker answers each, whether or not
 // it waits, with its v1::Events up to the Reply, and then a v1::ListResponse::NamedSession.
@@ -6,12 +7,13 @@
 
 #include <google/protobuf/message_lite.h>
 
-#include <array>
 #include <atomic>
 #include <cstdint>
 #include <memory>
 #include <utility>
+#include <vector>
 
+#include "server/backend/ledger.h"
 #include "server/base/file.h"
 
 namespace reprise {
@@ -20,6 +22,7 @@ namespace reprise {
 struct Board {
   // Written by the daemon.
   std::atomic<uint64_t> last_handle;  // the worker's handles follow it
+  std::atomic<int> account;           // its own in the Ledger
   std::atomic<bool> cancelled;        // the command under way
   // Written by the worker.
   std::atomic<uint64_t> pulse;   // rises many times a second, whatever its commands are doing
@@ -36,16 +39,19 @@ class Link {
   struct Far {
     Descriptor board;
     Descriptor socket;
+    int ledger;
 
-    // Its descriptors 0 to 3. What kernels print goes to the daemon's standard error.
-    std::array<int, 4> files() const {
-      return {board.get(), STDERR_FILENO, STDERR_FILENO, socket.get()};
+    // Its descriptors 0 to 4. What kernels print goes to the daemon's standard error.
+    std::vector<int> files() const {
+      return {board.get(), STDERR_FILENO, STDERR_FILENO, socket.get(), ledger};
     }
   };
 
-  static absl::StatusOr<std::pair<Link, Far>> Create();
+  static absl::StatusOr<std::pair<Link, Far>> Create(const Ledger& ledger);
   // The worker's end, in a process that was started with Far::files.
   static absl::StatusOr<Link> Inherit();
+  // There, once.
+  absl::StatusOr<std::shared_ptr<Ledger>> InheritLedger() const;
 
   // Both wait for the other end, and fail once it is gone.
   bool Send(const google::protobuf::MessageLite& message) const;

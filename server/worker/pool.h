@@ -14,8 +14,10 @@ class WorkerPool : public Workers {
  public:
   // `arguments` run a program that calls ServeAsWorker. If `possible` is an error, Start gives
   // that.
-  WorkerPool(std::vector<std::string> arguments, int limit, Metrics& metrics, absl::Status possible)
+  WorkerPool(std::vector<std::string> arguments, int limit, Metrics& metrics, Ledger& ledger,
+             absl::Status possible)
       : arguments_(std::move(arguments)),
+        ledger_(ledger),
         possible_(std::move(possible)),
         processes_(limit, "TOO_MANY_SESSIONS",
                    "sessions for kernels, each with a worker process; close one, or raise "
@@ -27,6 +29,7 @@ class WorkerPool : public Workers {
 
  private:
   const std::vector<std::string> arguments_;
+  Ledger& ledger_;
   const absl::Status possible_;
   Quota processes_;
   Watchdog watchdog_;

@@ -64,20 +64,23 @@ absl::Status Serve(const Link& link, Environment& environment) {
 
 absl::Status ServeAsWorker(
     const std::string& cache_folder, CacheOptions cache_options, const SessionOptions& options,
-    absl::FunctionRef<absl::StatusOr<std::unique_ptr<Backend>>(CodeCache&)> new_backend) {
+    absl::FunctionRef<absl::StatusOr<std::unique_ptr<Backend>>(CodeCache&, std::shared_ptr<Ledger>)>
+        new_backend) {
   // A stuck or frozen worker would never see its socket close.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   prctl(PR_SET_NAME, "reprised-worker");
   ASSIGN_OR_RETURN(const Link link, Link::Inherit());
+  ASSIGN_OR_RETURN(const std::shared_ptr<Ledger> ledger, link.InheritLedger());
   cache_options.on_compile = [&link](double seconds) { link.board().compile_seconds += seconds; };
   CodeCache cache(cache_folder, std::move(cache_options));
-  const absl::StatusOr<std::unique_ptr<Backend>> backend = new_backend(cache);
+  const absl::StatusOr<std::unique_ptr<Backend>> backend = new_backend(cache, ledger);
   absl::Status status = backend.status();
   if (backend.ok()) {
     // The daemon does the counting, and decides when to stop.
     Metrics unseen;
     const Lifecycle unchanging;
     Environment environment{.backend = **backend,
+                            .ledger = *ledger,
                             .cache = cache,
                             .metrics = unseen,
                             .lifecycle = unchanging,

@@ -14,6 +14,7 @@ namespace reprise {
 // daemon, as the answer to Open.
 absl::Status ServeAsWorker(
     const std::string& cache_folder, CacheOptions cache_options, const SessionOptions& options,
-    absl::FunctionRef<absl::StatusOr<std::unique_ptr<Backend>>(CodeCache&)> new_backend);
+    absl::FunctionRef<absl::StatusOr<std::unique_ptr<Backend>>(CodeCache&, std::shared_ptr<Ledger>)>
+        new_backend);
 
 }  // namespace reprise

@@ -86,6 +86,26 @@ TEST_F(TlsTest, ANamedSessionBelongsToItsCertificateAndItsRenewals) {
   EXPECT_THAT(ListSessions(daemon_.address()), IsEmpty());
 }
 
+TEST_F(TlsTest, RenewedFilesAreUsedWithoutARestart) {
+  const Endpoint alice = Client("alice");
+  const Session session = OpenAs(alice, "");
+  Authority next;
+  const TlsOptions renewed = next.Issue("gpu.test");
+  TlsOptions bob = next.Issue("bob");
+  bob.server_name = "gpu.test";
+  EXPECT_THAT([&] { GetStatus(port_, bob); }, Fails(Code::kUnavailable));
+  const auto admits = [&](const TlsOptions& tls) {
+    return !::testing::Value([&] { GetStatus(port_, tls); }, Fails(Code::kUnavailable));
+  };
+  for (const auto file : {&TlsOptions::key, &TlsOptions::cert, &TlsOptions::ca}) {
+    std::filesystem::copy(renewed.*file, own_.*file + ".new");
+    std::filesystem::rename(own_.*file + ".new", own_.*file);
+  }
+  EXPECT_TRUE(Eventually([&] { return admits(bob); }));
+  EXPECT_FALSE(admits(alice.tls));
+  session.Synchronize();
+}
+
 TEST_F(TlsTest, TheCommandLineTakesCertificatesAsFlagsOrVariables) {
   const TlsOptions tls = Client("alice").tls;
   const Scratch files;
@@ -149,6 +169,20 @@ TEST(AccessTest, BadFlagsAndFilesKeepTheDaemonFromStarting) {
   expect(2, "--grace", {"--grace", "-1s"});
   for (const char* bytes : {"1GB/s", "-1", "99999999999GiB"})
     expect(2, "--max-memory", {"--max-memory", bytes});
+}
+
+TEST(AccessTest, OfAFlagThatIsGivenTwiceTheLastCounts) {
+  const SocketFolder folder;
+  const std::string second = "unix:" + folder.Path("s");
+  const LastingDaemon daemon({"--threads", "3", "--threads=5", "--max-memory", "1GiB",
+                              "--max-memory", "1KiB", "--grace", "1s", "--grace", "2s",
+                              "--allow-kernels", "--allow-kernels=false", "--listen", second});
+  EXPECT_THAT([&] { daemon.Open({.kernels = true}); }, Fails(Code::kPermissionDenied));
+  EXPECT_THAT([&] { daemon.Open().Zeros<double>({1000}); }, Fails(Code::kResourceExhausted));
+  EXPECT_THAT(RunProgram({CliPath(), "status", "--server", "unix:" + folder.Path("none"),
+                          "--server", second})
+                  .out,
+              HasSubstr("5 threads"));
 }
 
 TEST(AccessTest, AnOperatorOpensTheSocketToAGroup) {

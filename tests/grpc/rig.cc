@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <future>
 #include <stdexcept>
@@ -27,6 +28,20 @@ int Attached(decltype(connect)* attach, int family, int type, const Address& add
 }
 
 sockaddr_in Loopback(int port) { return {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}}; }
+
+int AttachedTo(decltype(connect)* attach, const std::string& address) {
+  if (const auto path = SocketPath(address))
+    return Attached(attach, AF_UNIX, SOCK_STREAM, *SocketAddress(*path));
+  return Attached(attach, AF_INET, SOCK_STREAM,
+                  Loopback(std::stoi(address.substr(address.find(':') + 1))));
+}
+
+// Packets set out with a far shorter time to live than this asks for.
+void DropEveryPacket(int end) {
+  constexpr int kLongest = 255;
+  if (end < 0) return;
+  EXPECT_EQ(setsockopt(end, IPPROTO_IP, IP_MINTTL, &kLongest, sizeof(kLongest)), 0);
+}
 
 // Nothing at its end.
 std::string ReadSome(int end) {
@@ -101,8 +116,11 @@ std::string FreePort() {
 }
 
 std::string HttpGet(const std::string& address, const std::string& path) {
-  const int port = std::stoi(address.substr(address.find(':') + 1));
-  const int end = Attached(connect, AF_INET, SOCK_STREAM, Loopback(port));
+  const int port = std::stoi(address.substr(address.rfind(':') + 1));
+  const int end = address.starts_with("[::1]")
+                      ? Attached(connect, AF_INET6, SOCK_STREAM,
+                                 sockaddr_in6{AF_INET6, htons(port), 0, in6addr_loopback, 0})
+                      : AttachedTo(connect, address);
   const std::string request = "GET " + path + " HTTP/1.0\r\n\r\n";
   send(end, request.data(), request.size(), MSG_NOSIGNAL);
   std::string answer;
@@ -111,42 +129,73 @@ std::string HttpGet(const std::string& address, const std::string& path) {
   return answer;
 }
 
-Proxy::Proxy(std::string target, std::optional<uid_t> user)
-    : target_(std::move(target)),
+std::string DaemonAfter(const std::string& line, const Scratch& files) {
+  std::string script = files.Write("daemon", "#!/bin/sh\n" + line + "\nexec '" + DaemonPath() +
+                                                 "' --backend " + DaemonBackend() + " \"$@\"\n");
+  std::filesystem::permissions(script, std::filesystem::perms::owner_all);
+  return script;
+}
+
+bool CanMount() {
+  const std::string command = kUnshare + std::string("mount --bind /etc/hosts /etc/hosts");
+  return RunProgram({"/bin/sh", "-c", command}).status == 0;
+}
+
+Proxy::Proxy(const std::string& target, std::optional<uid_t> user)
+    : target_(target.starts_with('/') ? "unix:" + target : target),
       user_(user),
-      listener_(Attached(bind, AF_UNIX, SOCK_STREAM, *SocketAddress(folder_.Path("p")))) {
+      address_(target.starts_with('/') ? "unix:" + folder_.Path("p") : FreePort()),
+      listener_(AttachedTo(bind, address_)) {
   listen(listener_, 16);
-  thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
+  thread_ = std::jthread([this] { Run(); });
 }
 
 Proxy::~Proxy() {
+  frozen_ = true;
   thread_ = {};
   for (const int end : ends_) close(end);
   close(listener_);
+}
+
+void Proxy::Freeze() {
+  frozen_ = true;
+  thread_ = {};
+  if (!SocketPath(target_)) std::ranges::for_each(ends_, DropEveryPacket);
 }
 
 bool Proxy::CanBecome(uid_t user) {
   return user != geteuid() && std::async(std::launch::async, Become, user).get();
 }
 
-void Proxy::Run(const std::stop_token& stop) {
+bool Proxy::Pass(int end, std::string_view bytes) const {
+  while (!bytes.empty() && !frozen_) {
+    pollfd room = {end, POLLOUT, 0};
+    if (end >= 0) poll(&room, 1, 20);
+    const ssize_t sent = send(end, bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (sent < 0 && errno != EAGAIN) return false;
+    bytes.remove_prefix(std::max<ssize_t>(sent, 0));
+  }
+  return true;
+}
+
+void Proxy::Run() {
   if (user_) Become(*user_);
-  while (!stop.stop_requested()) {
+  while (!frozen_) {
     std::vector<pollfd> watched;
     watched.reserve(ends_.size() + 1);
     for (const int end : ends_) watched.push_back({end, POLLIN, 0});
     watched.push_back({listener_, POLLIN, 0});
-    if (poll(watched.data(), frozen_ ? 0 : watched.size(), 20) <= 0 || frozen_) continue;
+    if (poll(watched.data(), watched.size(), 20) <= 0 || frozen_) continue;
     for (size_t k = 0; k < ends_.size(); ++k) {
       if (watched[k].revents == 0 || ends_[k] < 0) continue;
       const std::string bytes = ReadSome(ends_[k]);
       if (const std::lock_guard lock(mutex_); k < 2) first_bytes_.at(k) += bytes;
-      if (send(ends_[k ^ 1], bytes.data(), bytes.size(), MSG_NOSIGNAL) > 0) continue;
+      if (!bytes.empty() && Pass(ends_[k ^ 1], bytes)) continue;
       for (const size_t end : {k, k ^ 1}) close(std::exchange(ends_[end], -1));
     }
     if (watched.back().revents == 0) continue;
     ends_.push_back(accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC));
-    ends_.push_back(Attached(connect, AF_UNIX, SOCK_STREAM, *SocketAddress(target_)));
+    ends_.push_back(AttachedTo(connect, target_));
   }
 }
 

@@ -22,6 +22,12 @@ inline constexpr char kCounter[] = R"(
   nodes { loop {
     nodes { compute: "x += 1" } max_iterations: "passes" monitors { name: "x" value: "x" } } })";
 
+// Its one pass outlasts any test, unless `terms` is lowered.
+inline constexpr char kLongPass[] = R"txt(
+  params { name: "terms" i64: 1000000000000000 }
+  buffers { name: "total" }
+  nodes { compute: "total = sum(sqrt(f64(k) * k) for k in range(terms))" })txt";
+
 // A fresh folder whose path is short enough for a socket's.
 class SocketFolder {
  public:
@@ -64,32 +70,44 @@ class LastingDaemon {
 // "127.0.0.1:PORT", where nothing listens now.
 std::string FreePort();
 
-// The whole answer of an HTTP server at such an address.
+// The whole answer of an HTTP server at such an address, or at "[::1]:PORT".
 std::string HttpGet(const std::string& address, const std::string& path);
 
-// Passes bytes, and no files, between a socket of its own and another.
+// A program that runs `line` in the shell, and then becomes the daemon. For a LastingDaemon.
+std::string DaemonAfter(const std::string& line, const Scratch& files);
+
+// Whether a test may mount files where only it sees them, by starting a command with kUnshare.
+inline constexpr char kUnshare[] = "unshare --map-root-user --mount ";
+bool CanMount();
+
+// Passes bytes, and no files, between a socket of its own and another. `target` is a path, or such
+// as FreePort gives, and its own is of the same kind.
 class Proxy {
  public:
   // With `user`, it connects as that user, which only root can.
-  explicit Proxy(std::string target, std::optional<uid_t> user = std::nullopt);
+  explicit Proxy(const std::string& target, std::optional<uid_t> user = std::nullopt);
   Proxy(const Proxy&) = delete;
   Proxy& operator=(const Proxy&) = delete;
   ~Proxy();
 
   static bool CanBecome(uid_t user);
 
-  std::string address() const { return "unix:" + folder_.Path("p"); }
-  // From now on it passes nothing, and closes nothing: as when a cable is pulled.
-  void Freeze() { frozen_ = true; }
+  const std::string& address() const { return address_; }
+  // From now on it passes nothing, and closes nothing: as when a cable is pulled. On TCP its kernel
+  // answers nothing either.
+  void Freeze();
   // The gRPC messages so far on the first connection: to the daemon, and to the client.
   std::array<int, 2> Messages();
 
  private:
-  void Run(const std::stop_token& stop);
+  // False if the end is closed.
+  bool Pass(int end, std::string_view bytes) const;
+  void Run();
 
   const SocketFolder folder_;
   const std::string target_;
   const std::optional<uid_t> user_;
+  const std::string address_;
   const int listener_;
   std::vector<int> ends_;  // in pairs, the client's first
   std::atomic<bool> frozen_ = false;

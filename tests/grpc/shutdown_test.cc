@@ -1,5 +1,8 @@
 // How a daemon ends, and what its clients and its supervisor see.
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
@@ -59,22 +62,63 @@ TEST(ShutdownTest, AfterTheGraceOrASecondSignalReplaysAreCancelledAndAnswered) {
   }
 }
 
+TEST(ShutdownTest, AHangUpDrainsItHoweverOftenItComes) {
+  LastingDaemon daemon({"--grace", "1h"});
+  const BackgroundReplay replay =
+      daemon.Open().Load(kCounter).Instantiate({{"passes", kEndless}}).Start();
+  ASSERT_TRUE(daemon.Runs(1));
+  daemon.process().Signal(SIGHUP);
+  EXPECT_EQ(daemon.Notification(), "STOPPING=1");
+  daemon.process().Signal(SIGHUP);
+  EXPECT_FALSE(replay.WaitFor(std::chrono::milliseconds(200)));
+  replay.Cancel();
+  EXPECT_EQ(daemon.process().Wait().status, 0);
+}
+
+TEST(ShutdownTest, UnderNohupAHangUpIsIgnored) {
+  const Scratch files;
+  LastingDaemon daemon({}, {}, DaemonAfter("trap '' HUP", files));
+  daemon.process().Signal(SIGHUP);
+  EXPECT_TRUE(daemon.Open().Load(kCounter).Instantiate().Replay().ok());
+  EXPECT_FALSE(daemon.Status().draining);
+}
+
+TEST(ShutdownTest, ALimitOnFilesKillsNeitherItNorTheCommandLine) {
+  const Scratch files;
+  const LastingDaemon daemon({}, {}, DaemonAfter("ulimit -f 4096", files));
+  const Session session = daemon.Open();
+  const std::vector<double> values(100'000, 2);
+  EXPECT_TRUE(session.Upload(values).Read<double>() == values);
+  EXPECT_EQ(session.transport(), "stream");
+
+  const Outcome outcome =
+      RunProgram({"/bin/sh", "-c", R"(ulimit -f 8; exec "$0" "$@")", CliPath(), "run",
+                  files.Write("c.txtpb", std::string(kCounter) +
+                                             "buffers { name: 'big' shape: 'n' type: U8 }"),
+                  "--server", daemon.address(), "--set", "n=50000", "--set", "big=1", "--out",
+                  "big=" + files.Path("big.npy")});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("big.npy: cannot write: File too large"));
+}
+
 TEST(ShutdownTest, ACallThatNeverReturnsDoesNotKeepIt) {
   const Scratch files;
-  // It answers the daemon's question about its macros, which comes before any client, and hangs in
-  // the client's compile.
-  const std::string compiler = files.Write("c++", R"(#!/bin/sh
-      case "$*" in *-dM*) echo macros; exit ;; esac
-      : >"$(dirname "$0")/started"
-      while [ -e "$0" ]; do sleep 1; done)");
-  std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
-  LastingDaemon daemon({"--grace", "0", "--cxx", compiler});
+  const std::string cache = files.Path("cache");
+  LastingDaemon daemon({"--grace", "0", "--cache-dir", cache});
+  // The daemon hangs in opening the entry that a neighbour has made, as on a dead file server.
+  LastingDaemon({"--cache-dir", cache}).Open().Load(kCounter).Instantiate();
+  const std::filesystem::path entry = *std::filesystem::directory_iterator(cache);
+  std::filesystem::remove(entry);
+  ASSERT_EQ(mkfifo(entry.c_str(), 0600), 0);
   Process client(
       {CliPath(), "run", files.Write("c.txtpb", kCounter), "--server", daemon.address()});
-  ASSERT_TRUE(Eventually([&] { return std::filesystem::exists(files.Path("started")); }));
+  int writer = -1;
+  ASSERT_TRUE(
+      Eventually([&] { return (writer = open(entry.c_str(), O_WRONLY | O_NONBLOCK)) >= 0; }));
   daemon.process().Signal(SIGTERM);
   EXPECT_EQ(daemon.process().Wait().status, 0);
   EXPECT_THAT(client.Wait().err, HasSubstr("lost the session"));
+  close(writer);
 }
 
 TEST(ShutdownTest, APrivateDaemonDiesWithItsParentThoughItsInputStaysOpen) {

@@ -1,5 +1,7 @@
 // What goes over a connection, and what happens when nothing does.
 
+#include <csignal>
+#include <deque>
 #include <filesystem>
 #include <fstream>
 #include <string>
@@ -66,14 +68,50 @@ TEST(WireTest, AVanishedClientsReplayStopsAndItsMemoryComesBack) {
   EXPECT_THAT([&] { replay.Await(); }, Fails(Code::kUnavailable));
 }
 
-// It waits out the default keepalive, which takes 25 s.
-TEST(WireTest, BothEndsNoticeAPulledCableByDefault) {
-  const LastingDaemon daemon;
-  Proxy proxy(daemon.socket());
-  const Session session = Session::Open({.address = proxy.address()});
-  proxy.Freeze();
-  EXPECT_THAT([&] { session.Synchronize(); }, Fails(Code::kUnavailable, "lost the session"));
-  EXPECT_TRUE(Eventually([&] { return daemon.Status().sessions == 0; }));
+// These all outlast a default limit, the longest of 25 s, so they do it together.
+TEST(WireTest, APulledCableEndsASessionButAStoppedProcessOrALongPassDoesNot) {
+  const std::string port = FreePort();
+  const LastingDaemon daemon({"--listen", port, "--insecure"});
+  const Scratch files;
+  const std::string counter = files.Write("c.txtpb", kCounter);
+  std::deque<Process> stopped;
+  // With samples to read, so that their buffers fill up.
+  for (const std::string& address : {daemon.address(), port}) {
+    stopped.emplace_back(std::vector<std::string>{CliPath(), "run", counter, "--server", address,
+                                                  "--plot", files.Path("plot.svg"), "--set",
+                                                  "passes=" + std::to_string(kEndless)});
+  }
+  ASSERT_TRUE(daemon.Runs(2));
+  for (const Process& client : stopped) client.Signal(SIGSTOP);
+
+  LastingDaemon suspended;
+  const Session patient = suspended.Open();
+  suspended.process().Signal(SIGSTOP);
+  const BackgroundReplay long_pass = daemon.Open().Load(kLongPass).Instantiate().Start();
+
+  Proxy cable(port);
+  const Session idle = Session::Open({.address = cable.address()});
+  const Session busy = Session::Open({.address = cable.address()});
+  const BackgroundReplay lost = busy.Load(kCounter)
+                                    .Instantiate({{"passes", kEndless}})
+                                    .Start({.on_progress = [](const Sample&) {}});
+  ASSERT_TRUE(daemon.Runs(4));
+  cable.Freeze();
+  const auto past_every_limit = std::chrono::steady_clock::now() + std::chrono::seconds(26);
+  EXPECT_THAT([&] { idle.Synchronize(); }, Fails(Code::kUnavailable, "lost the session"));
+  EXPECT_TRUE(Eventually([&] { return daemon.Status().sessions == 3; }));
+  std::this_thread::sleep_until(past_every_limit);
+
+  EXPECT_EQ(daemon.Status().running_replays, 3);
+  for (Process& client : stopped) {
+    client.Signal(SIGCONT);
+    client.Signal(SIGINT);
+    EXPECT_THAT(client.Wait().out, ::testing::HasSubstr("CANCELLED"));
+  }
+  suspended.process().Signal(SIGCONT);
+  patient.Synchronize();
+  long_pass.Cancel();
+  EXPECT_EQ(long_pass.Await().reason, Reason::kCancelled);
 }
 
 // The reader starts a replay with a large read, and takes nothing in until the other has written.

@@ -29,7 +29,8 @@ struct ReplayOptions {
   // Runs on the thread that waits for the replay. If it throws, the replay is cancelled, and the
   // exception comes out in place of the result.
   std::function<void(const Sample&)> on_progress{};
-  // Filled after the replay, whatever reason it stopped for, with no further round trip.
+  // Filled after the replay, whatever reason it stopped for, with no further round trip. They are
+  // left alone if it is `interrupted`.
   std::vector<ReadBack> read{};
   // Zero for no limit.
   std::chrono::duration<double> timeout{0};

@@ -258,7 +258,7 @@ typedef struct reprise_replay_options {
   size_t struct_size;
   reprise_progress_fn on_progress;  // Runs on the thread that waits for the replay.
   void* user_data;
-  const reprise_read* reads;  // Filled after the replay, whatever reason it stopped for.
+  const reprise_read* reads;  // Filled after the replay, unless that is `interrupted`.
   size_t read_count;
   double timeout_seconds;  // 0 for no limit.
 } reprise_replay_options;

@@ -29,5 +29,6 @@ cc_library(
         "//kernels:preludes",
         "//server/backend",
         "//server/backend:tool",
+        "//server/base:host",
     ],
 )

@@ -1,9 +1,5 @@
 #include "server/backend/cpu/cpu_backend.h"
 
-#include <sched.h>
-#include <unistd.h>
-
-#include <mutex>
 #include <thread>
 #include <utility>
 
@@ -14,6 +10,9 @@
 #include "server/backend/cpu/thread_pool.h"
 #include "server/backend/memory_meter.h"
 #include "server/backend/tool.h"
+#include "server/base/abandon.h"
+#include "server/base/host.h"
+#include "server/base/turn.h"
 
 namespace reprise {
 namespace {
@@ -27,7 +26,7 @@ class CpuBackend : public Backend {
               absl::StrCat("CPU, ", threads, threads == 1 ? " thread" : " threads"),
               Target::kCpu,
               {.processors = threads},
-              sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)},
+              UsableHostBytes()},
         meter_(MemoryMeter::ForDaemon(info_, options)),
         pool_(threads) {}
 
@@ -75,10 +74,12 @@ class CpuBackend : public Backend {
  private:
   // The compiler's predefined macros name its version and this processor's instruction sets.
   absl::StatusOr<std::string> Toolchain() {
-    const std::lock_guard lock(mutex_);
+    const Turn::Held held = asking_.Take(Abandoned);
+    if (!held) return AbandonedError();
     if (!toolchain_.empty()) return toolchain_;
     const absl::StatusOr<std::string> macros =
         RunTool({compiler_, "-march=native", "-E", "-dM", "-x", "c++", "-"}, "");
+    if (absl::IsCancelled(macros.status())) return macros.status();
     if (!macros.ok()) {
       return absl::FailedPreconditionError(absl::StrCat(
           "the CPU back end needs GCC or Clang; install one, or name it in REPRISE_CXX: ",
@@ -92,19 +93,20 @@ class CpuBackend : public Backend {
   const DeviceInfo info_;
   const std::shared_ptr<MemoryMeter> meter_;
   ThreadPool pool_;
-  std::mutex mutex_;
-  std::string toolchain_;  // guarded by mutex_
+  Turn asking_;
+  std::string toolchain_;  // guarded by asking_
   // Asks the compiler while the daemon starts. After a failure, the next Compile asks again.
-  const std::jthread asker_{[this] { Toolchain().IgnoreError(); }};
+  const std::jthread asker_{[this](const std::stop_token& stop) {
+    const AbandonWhen exiting([&] { return stop.stop_requested(); });
+    Toolchain().IgnoreError();
+  }};
 };
 
 }  // namespace
 
 std::unique_ptr<Backend> NewCpuBackend(CodeCache& cache, std::string compiler, int threads,
                                        const BackendOptions& options) {
-  cpu_set_t allowed;
-  if (threads == 0)
-    threads = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  if (threads == 0) threads = UsableProcessors();
   return std::make_unique<CpuBackend>(cache, std::move(compiler), threads, options);
 }
 

@@ -1,4 +1,4 @@
-// The right to run a command in a session.
+// A lock that a thread can stop waiting for.
 #pragma once
 
 #include <atomic>
@@ -11,8 +11,7 @@
 
 namespace reprise {
 
-// A lock that a stream can stop waiting for, since another's replay may hold it for any time.
-// Thread-safe.
+// For what another's replay or compilation may hold for any time. Thread-safe.
 class Turn {
   struct Pass {
     void operator()(Turn* turn) const {

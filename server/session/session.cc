@@ -1,0 +1,56 @@
+#include "server/session/session.h"
+
+namespace reprise {
+namespace {
+
+class Nobody : public EventSink {
+  bool Send(const v1::Event&) override { return true; }
+  bool ClientIsGone() const override { return false; }
+};
+
+// It fails only if the object is gone already.
+void DestroyLeftover(Session& session, uint64_t handle) {
+  if (!session.worker) {
+    session.objects.Destroy(handle).IgnoreError();
+    return;
+  }
+  v1::Command command;
+  command.mutable_destroy()->set_handle(handle);
+  Nobody nobody;
+  v1::Reply reply;
+  session.worker->Run(command, [] { return Demand::kWanted; }, nobody, reply).IgnoreError();
+}
+
+}  // namespace
+
+v1::ListResponse::NamedSession Session::Summary() {
+  if (worker) return worker->Summary();
+  v1::ListResponse::NamedSession summary;
+  summary.set_replays(replays);
+  summary.set_device_bytes(queue->bytes_in_use());
+  const std::lock_guard lock(graph_mutex);
+  summary.set_graph(graph);
+  return summary;
+}
+
+void Session::NoteNewestGraph() {
+  const std::lock_guard lock(graph_mutex);
+  graph = objects.NewestGraph();
+}
+
+void Session::Tidy() {
+  const auto take = [this] { return turn.Take([] { return true; }); };
+  while (!closed && leftovers.any()) {
+    const Turn::Held held = take();
+    if (!held) return;
+    for (const uint64_t handle : leftovers.Take()) DestroyLeftover(*this, handle);
+    NoteNewestGraph();
+  }
+  if (!closed) return;
+  if (const Turn::Held held = take()) {
+    objects.Clear();
+    share.reset();
+  }
+}
+
+}  // namespace reprise
