@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <future>
 #include <stdexcept>
@@ -128,6 +129,8 @@ std::string HttpGet(const std::string& address, const std::string& path) {
   close(end);
   return answer;
 }
+
+std::string Simulator() { return std::filesystem::absolute(std::getenv("REPRISE_TEST_SIMULATOR")); }
 
 std::string DaemonAfter(const std::string& line, const Scratch& files) {
   std::string script = files.Write("daemon", "#!/bin/sh\n" + line + "\nexec '" + DaemonPath() +

@@ -73,6 +73,9 @@ std::string FreePort();
 // The whole answer of an HTTP server at such an address, or at "[::1]:PORT".
 std::string HttpGet(const std::string& address, const std::string& path);
 
+// The daemon on the simulated driver.
+std::string Simulator();
+
 // A program that runs `line` in the shell, and then becomes the daemon. For a LastingDaemon.
 std::string DaemonAfter(const std::string& line, const Scratch& files);
 

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include <csignal>
-#include <cstdlib>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -19,8 +18,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Property;
 using ::testing::Throws;
-
-std::string Simulator() { return std::filesystem::absolute(std::getenv("REPRISE_TEST_SIMULATOR")); }
 
 TEST(ShutdownTest, WhileItDrainsOpenSessionsGoOnAndNewOnesAreRefused) {
   LastingDaemon daemon({"--grace", "1h"});
