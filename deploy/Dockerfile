@@ -17,10 +17,11 @@ COPY lib/pkgconfig/reprise.pc /opt/reprise/lib/pkgconfig/
 COPY include/reprise /opt/reprise/include/reprise
 COPY share/reprise /opt/reprise/share/reprise
 
-# The daemon listens on $XDG_RUNTIME_DIR/reprise.sock by default, and the CLI looks there.
+# The base image asks for every GPU of the node. With `void`, a container sees those that it is
+# given: Kubernetes' device plugin and `docker run --gpus` both say which.
 ENV PATH=/opt/reprise/bin:$PATH \
     XDG_CACHE_HOME=/var/cache/reprise \
-    XDG_RUNTIME_DIR=/tmp
+    NVIDIA_VISIBLE_DEVICES=void
 
 # A number, so that Kubernetes can tell that it is not root.
 USER 10001:10001

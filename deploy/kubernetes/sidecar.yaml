@@ -45,6 +45,8 @@ spec:
       command: [reprise, run, /opt/reprise/share/reprise/examples/heat.txtpb, --json]
       env:
         - {name: REPRISE_SERVER, value: "unix:/run/reprise/reprise.sock"}
+        # An image that is built on NVIDIA's would otherwise see every GPU of the node.
+        - {name: NVIDIA_VISIBLE_DEVICES, value: void}
       securityContext:
         allowPrivilegeEscalation: false
         readOnlyRootFilesystem: true

@@ -35,6 +35,8 @@ spec:
             - {name: REPRISE_TLS_CERT, value: /etc/reprise/tls/tls.crt}
             - {name: REPRISE_TLS_KEY, value: /etc/reprise/tls/tls.key}
             - {name: REPRISE_TLS_CA, value: /etc/reprise/tls/ca.crt}
+            # An image that is built on NVIDIA's would otherwise see every GPU of the node.
+            - {name: NVIDIA_VISIBLE_DEVICES, value: void}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

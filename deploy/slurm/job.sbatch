@@ -4,7 +4,6 @@
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=32
 #SBATCH --time=01:00:00
-# Ask for GPUs by node, not by task: tasks that each see a different GPU as number 0 would all use one.
 #SBATCH --gpus-per-node=4
 
 export REPRISED_FLAGS=${REPRISED_FLAGS:---backend cuda}

@@ -54,7 +54,7 @@ class ChartTest(PodCase):
         self.make_secrets()
         pod, ports = self.chart_pod()
         daemon = self.start(self.command(pod, pod["containers"][0]))
-        self.wait_for(["reprise", "status", "--server=unix:tmp/reprise.sock"])
+        self.wait_for(["reprise", "status"], self.environment(pod, pod["containers"][0]))
 
         job = manifest("sweep-job.yaml")["spec"]["template"]["spec"]
         (container,) = job["containers"]
@@ -77,6 +77,22 @@ class ChartTest(PodCase):
         pod, ports = self.chart_pod("--set=tls.enabled=false,allowKernels=true,extraArgs={--max-sessions=64}")
         self.start(self.command(pod, pod["containers"][0]))
         self.wait_for(["reprise", "status", f"--server=127.0.0.1:{ports['grpc']}"])
+
+    def test_extra_arguments_override_the_charts(self) -> None:
+        pod, ports = self.chart_pod("--set=tls.enabled=false,extraArgs={--log-format=text,--grace=1s}")
+        self.start(self.command(pod, pod["containers"][0]))
+        self.wait_for(["reprise", "status", f"--server=127.0.0.1:{ports['grpc']}"])
+        self.wait_until(lambda: " info listening " in self.log())
+
+    def test_the_cache_cannot_overfill_its_volume(self) -> None:
+        for size, kibibytes in [("512Mi", 256 << 10), ("1Gi", 512 << 10), ("2Ti", 1 << 30)]:
+            pod, _ = self.chart_pod(f"--set=cache.size={size}")
+            self.assertIn(f"--cache-size={kibibytes}Ki", pod["containers"][0]["args"])
+
+    def test_clients_see_no_gpu(self) -> None:
+        for pod in [manifest("sidecar.yaml")["spec"], manifest("sweep-job.yaml")["spec"]["template"]["spec"]]:
+            self.assertEqual(self.environment(pod, pod["containers"][0])["NVIDIA_VISIBLE_DEVICES"], "void")
+        self.assertIn("NVIDIA_VISIBLE_DEVICES=void", share("deploy/Dockerfile").read_text())
 
     def test_the_sidecar_serves_its_pod(self) -> None:
         pod = manifest("sidecar.yaml")["spec"]

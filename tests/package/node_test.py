@@ -21,7 +21,7 @@ class SystemdTest(Case):
         unit.read_string(text.replace("%i", "0").replace("%t", str(self.folder)).replace("%C", str(self.folder)))
         service = unit["Service"]
         (self.folder / service["RuntimeDirectory"]).mkdir()
-        command = service["ExecStart"].replace("--backend cuda", "--backend cpu").replace("$REPRISED_FLAGS", "")
+        command = service["ExecStart"].replace("$REPRISED_FLAGS", "--backend cpu")
 
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
             manager.bind(str(self.folder / "notify"))
@@ -36,23 +36,57 @@ class SystemdTest(Case):
         self.assertEqual(daemon.wait(int(service["TimeoutStopSec"])), 0)
 
 
+def process_at(address: str) -> int:
+    with socket.socket(socket.AF_UNIX) as client:
+        client.connect(address.removeprefix("unix:"))
+        return int.from_bytes(client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)[:4], "little")
+
+
+def gpu_of(pid: int) -> str:
+    variables = dict(each.split("=", 1) for each in Path(f"/proc/{pid}/environ").read_text().split("\0")[:-1])
+    return variables["CUDA_VISIBLE_DEVICES"]
+
+
 class SlurmTest(Case):
     def setUp(self) -> None:
         super().setUp()
         job = uuid.uuid4().hex[:12]
         self.env |= {"SLURM_JOB_ID": job, "CUDA_VISIBLE_DEVICES": "5,GPU-7", "REPRISED_FLAGS": "--backend cpu"}
         self.addCleanup(shutil.rmtree, f"/tmp/reprise-{os.getuid()}-job{job}", ignore_errors=True)
+        # As for a task that is confined to the GPUs from number $FIRST_GPU on.
+        self.write("bin/nvidia-smi", '#!/bin/sh\necho "GPU-$((${1#--id=} + ${FIRST_GPU:-0}))"\n').chmod(0o755)
+        self.env["PATH"] = f"{self.folder}/bin:{self.env['PATH']}"
 
-    def daemons(self) -> dict[str, str]:
-        """The GPU that each of the job's daemons sees, by its address."""
-        found = {}
-        for path in Path(f"/tmp/reprise-{os.getuid()}-job{self.env['SLURM_JOB_ID']}").glob("*.sock"):
-            with socket.socket(socket.AF_UNIX) as client:
-                client.connect(str(path))
-                pid = int.from_bytes(client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)[:4], "little")
-            variables = dict(each.split("=", 1) for each in Path(f"/proc/{pid}/environ").read_text().split("\0")[:-1])
-            found[f"unix:{path}"] = variables["CUDA_VISIBLE_DEVICES"]
-        return found
+    def daemon_of_a_rank(self, env: dict[str, str], *wrapper: str) -> int:
+        """Starts a rank that lasts as long as the test."""
+        command = [*wrapper, "reprise-slurm", "bash", "-c", 'echo "$REPRISE_SERVER"; read -r']
+        rank = self.start(command, env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert rank.stdout
+        return process_at(rank.stdout.readline().strip())
+
+    def test_each_step_and_each_gpu_has_a_daemon_whatever_its_number(self) -> None:
+        ranks = [("0", "0"), ("0", "0"), ("0", "3"), ("1", "3")]
+        daemons = [
+            self.daemon_of_a_rank({"CUDA_VISIBLE_DEVICES": "0", "SLURM_STEP_ID": step, "FIRST_GPU": first})
+            for step, first in ranks
+        ]
+        self.assertEqual([daemons.index(each) for each in daemons], [0, 0, 2, 3])
+        self.assertEqual([gpu_of(each) for each in daemons], ["GPU-0", "GPU-0", "GPU-3", "GPU-3"])
+
+    def test_the_daemon_gets_the_processors_of_the_whole_step(self) -> None:
+        if len(os.sched_getaffinity(0)) < 2:
+            self.skipTest("there is one processor")
+        first, second = sorted(os.sched_getaffinity(0))[:2]
+        bindings = [
+            ("mask_cpu:", f"0x{1 << first:032X},0x{1 << second:032X}*2", {first, second}),
+            ("map_cpu:", f"{first},{second}", {first, second}),
+            ("mask_cpu:", f"0x{1 << first:X}", {first}),
+            ("none", "", {first}),
+        ]
+        for step, (kind, entries, expected) in enumerate(bindings):
+            env = {"SLURM_STEP_ID": str(step), "SLURM_CPU_BIND_TYPE": kind, "SLURM_CPU_BIND_LIST": entries}
+            daemon = self.daemon_of_a_rank(env, "taskset", "--cpu-list", str(first))
+            self.assertEqual(os.sched_getaffinity(daemon), expected, entries)
 
     def test_ranks_share_a_daemon_for_each_gpu_until_the_last_is_done(self) -> None:
         program = 'echo "$REPRISE_SERVER"; read -r; reprise run "$0" --set n=8 --json'
@@ -63,13 +97,13 @@ class SlurmTest(Case):
             ranks.append(rank := self.start(command, {"SLURM_LOCALID": str(number)}, **pipes))
             assert rank.stdout
             addresses.append(rank.stdout.readline().strip())
-        daemons = self.daemons()
-        self.assertEqual([daemons.get(address) for address in addresses], ["5", "GPU-7", "5", "GPU-7", "5"], self.log())
+        gpus = [gpu_of(process_at(address)) for address in addresses]
+        self.assertEqual(gpus, ["GPU-5", "GPU-7", "GPU-5", "GPU-7", "GPU-5"], self.log())
 
         for rank in ranks:
             output, _ = rank.communicate("\n", PATIENCE_SECONDS)
             self.assertEqual(json.loads(output)["reason"], "CONVERGED")
-        self.wait_until(lambda: all(self.attempt(["reprise", "status", "--server", each])[0] for each in daemons))
+        self.wait_until(lambda: all(self.attempt(["reprise", "status", "--server", each])[0] for each in addresses))
 
     def test_ranks_that_come_and_go_always_find_a_daemon(self) -> None:
         program = "for _ in 1 2 3 4 5; do reprise-slurm reprise status || exit; done"
@@ -78,7 +112,6 @@ class SlurmTest(Case):
 
     def test_the_job_script_passes_the_programs_status_on(self) -> None:
         self.write("bin/srun", '#!/bin/sh\nexec "$@"\n').chmod(0o755)
-        self.env["PATH"] = f"{self.folder}/bin:{self.env['PATH']}"
         self.assertEqual(self.attempt(["bash", share("deploy/slurm/job.sbatch"), "sh", "-c", "exit 7"])[0], 7)
 
     def test_a_daemon_that_cannot_start_fails_the_rank(self) -> None:

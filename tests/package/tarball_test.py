@@ -57,6 +57,15 @@ class TarballTest(Case):
             self.assertNotEqual(status, 0)
             self.assertIn(cause, " ".join(output.split()))
 
+    def test_cmake_honours_both_ends_of_a_range(self) -> None:
+        version = self.check(["pkg-config", "--modversion", prefix() / "lib/pkgconfig/reprise.pc"]).strip()
+        ranges = {f"0...{version}": True, f"{version}...<99": True, f"0...<{version}": False, "0...0.0.9": False}
+        for wanted, found in ranges.items():
+            lists = f"cmake_minimum_required(VERSION 3.19)\nproject(P NONE)\nfind_package(Reprise {wanted} REQUIRED)\n"
+            self.write("CMakeLists.txt", lists)
+            status, output = self.attempt(["cmake", "--fresh", "."])
+            self.assertEqual(status == 0, found, f"{wanted}\n{output}")
+
     def test_has_the_notices_of_what_it_bundles(self) -> None:
         for package, words in {
             "libgrpc": "Apache License",

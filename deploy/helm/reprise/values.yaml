@@ -27,12 +27,12 @@ graceSeconds: 20
 # Lets clients run their own CUDA kernels, which trusts each of them with the pod.
 allowKernels: false
 logLevel: info
-# More flags for reprised, such as ["--max-sessions=64"].
+# More flags for reprised, such as ["--max-sessions=64"]. They override the chart's own.
 extraArgs: []
 
 # Compiled code. It lasts as long as the pod, or with `persistent` as long as a claim of each pod.
 cache:
-  # Keep it above the daemon's --cache-size.
+  # The daemon fills up to half of it.
   size: 4Gi
   persistent: false
   storageClassName: ""

@@ -46,7 +46,6 @@ spec:
           args:
             - --backend=cuda
             - --listen=0.0.0.0:{{ .Values.ports.grpc }}
-            # For `kubectl exec POD -- reprise status`.
             - --listen=unix:/tmp/reprise.sock
             - --health-listen=0.0.0.0:{{ .Values.ports.health }}
             - --metrics-listen=0.0.0.0:{{ .Values.ports.metrics }}
@@ -58,6 +57,8 @@ spec:
             - --insecure
             {{- end }}
             - --cache-dir=/var/cache/reprise/code
+            {{- /* Half of the volume, since a pod that overfills it is evicted. */}}
+            - --cache-size={{ mul (regexFind "^[0-9]+" .Values.cache.size) (get (dict "Mi" 512 "Gi" 524288 "Ti" 536870912) (regexFind ".i$" .Values.cache.size)) }}Ki
             - --grace={{ .Values.graceSeconds }}s
             - --log-format=json
             - --log-level={{ .Values.logLevel }}
@@ -67,6 +68,9 @@ spec:
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
+          env:
+            # For `kubectl exec POD -- reprise status`.
+            - {name: REPRISE_SERVER, value: "unix:/tmp/reprise.sock"}
           ports:
             - {name: grpc, containerPort: {{ .Values.ports.grpc }}}
             - {name: health, containerPort: {{ .Values.ports.health }}}
