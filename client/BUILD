@@ -66,7 +66,10 @@ cc_library(
     hdrs = ["private_daemon.h"],
     implementation_deps = [":failure"],
     linkopts = ["-ldl"],
-    visibility = ["//tests:__subpackages__"],
+    visibility = [
+        "//client/doctor:__pkg__",
+        "//tests:__subpackages__",
+    ],
 )
 
 cc_library(

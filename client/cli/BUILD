@@ -36,6 +36,8 @@ cc_binary(
     name = "reprise",
     srcs = [
         "commands.h",
+        "doctor_command.cc",
+        "doctor_command.h",
         "interrupt.cc",
         "interrupt.h",
         "main.cc",
@@ -57,6 +59,7 @@ cc_binary(
         ":options",
         ":samples",
         "//client",
+        "//client/doctor",
         "//client/formats",
         "@conda//:absl",
         "@conda//:cli11",

@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "client/cli/commands.h"
+#include "client/cli/doctor_command.h"
 #include "client/cli/options.h"
 #include "client/cli/report.h"
 
@@ -175,6 +176,8 @@ Exit Main(int argc, char** argv) {
   add("destroy", DestroyCommand, "End a named session").Name();
   add("list", ListCommand, "List the named sessions");
   add("status", StatusCommand, "Describe the daemon");
+  doctor::Request examination;
+  const CLI::App& examine = AddDoctor(app, examination);
 
   try {
     app.parse(argc, argv);
@@ -184,6 +187,7 @@ Exit Main(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw UsageError(absl::StrCat(absl::StripPrefix(error.what(), "reprise: "), "; see --help"));
   }
+  if (examine.parsed()) return DoctorCommand(examination);
   if (chosen == nullptr) {
     std::cerr << app.help();
     return Exit::kUsage;

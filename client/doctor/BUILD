@@ -1,0 +1,25 @@
+load("//bazel:unity.bzl", "cc_library")
+
+cc_library(
+    name = "doctor",
+    srcs = [
+        "checks.cc",
+        "checks.h",
+        "doctor.cc",
+        "poisson.cc",
+        "poisson.h",
+        "report.cc",
+        "report.h",
+        "speed.cc",
+        "tasks.cc",
+        "tasks.h",
+    ],
+    hdrs = ["doctor.h"],
+    implementation_deps = [
+        "//client",
+        "//client:private_daemon",
+        "@conda//:absl",
+        "@conda//:json",
+    ],
+    visibility = ["//client/cli:__pkg__"],
+)
