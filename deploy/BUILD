@@ -1,5 +1,11 @@
+filegroup(
+    name = "scripts",
+    srcs = glob(["gpu_node/*.sh"]),
+    visibility = ["//tests/bundle:__pkg__"],
+)
+
 BUNDLED = [
-    "run.sh",
+    ":scripts",
     "//bench",
     "//bench:peers.py",
     "//client:libreprise.so",

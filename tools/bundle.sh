@@ -1,21 +1,23 @@
 #!/usr/bin/env bash
 # Usage: bundle.sh PATCHELF FILE... OUT_DIR. Run it through `./dev bundle OUT_DIR`.
-# Makes a relocatable tree of the files, each put where its kind belongs, and of the libraries that
-# they load from the toolchain. The C library, the driver and NVRTC are left to the host.
+# Makes OUT_DIR/reprise-bundle.tar.gz: a relocatable tree of the files, each put where its kind
+# belongs, and of the libraries that they load from the toolchain. The C library, the driver and
+# NVRTC are left to the host.
 # shellcheck disable=SC2016  # $ORIGIN is for the loader.
 set -euo pipefail
-readonly limit_mib=60
-patchelf=$1 out=${*: -1}
+readonly limit_mib=45 name=reprise-bundle
+patchelf=$1 destination=${*: -1}
 files=("${@:2:$#-2}")
 
-if [[ $out != /* ]]; then
+if [[ $destination != /* ]]; then
   echo "The last argument must be an absolute path for the bundle." >&2
   exit 2
 fi
-if [[ -n $(ls -A "$out" 2>/dev/null) && ! -e $out/bin/reprised ]]; then
-  echo "$out holds something other than a bundle." >&2
-  exit 1
-fi
+mkdir -p "$destination"
+# Beside the result, so that it takes its place whole.
+scratch=$(mktemp -d "$destination/.$name-XXXXXX")
+trap 'rm -rf "$scratch"' EXIT
+out=$scratch/$name
 
 # add_binary FILE FOLDER RPATH
 add_binary() {
@@ -27,7 +29,8 @@ add_binary() {
 binaries=()
 for file in "${files[@]}"; do
   case $file in
-    *.sh) install -D -t "$out" "$file" ;;
+    */run.sh) install -D -t "$out" "$file" ;;
+    *.sh) install -D -t "$out/share" "$file" ;;
     *.py) install -D -m 644 -t "$out/share" "$file" ;;
     *.txtpb) install -D -m 644 -t "$out/examples" "$file" ;;
     *.so) add_binary "$file" lib '$ORIGIN' ;;
@@ -39,9 +42,12 @@ realpath "${binaries[@]}" | xargs -d '\n' ldd |
   awk '$3 ~ /conda\/sdk|_solib_/ && $1 !~ /nvrtc|libreprise/ && !seen[$1]++ {print $1, $3}' |
   while read -r soname path; do install -s "$path" "$out/lib/$soname"; done
 
-size_mib=$(du -s --apparent-size --block-size=1M "$out" | cut -f1)
-if ((size_mib >= limit_mib)); then
-  echo "$out has $size_mib MiB; a bundle must stay under $limit_mib." >&2
+tar -czf "$out.tar.gz" -C "$scratch" --owner=0 --group=0 --numeric-owner "$name"
+bytes=$(stat -c %s "$out.tar.gz")
+size=$(numfmt --to=iec-i --suffix=B --format=%.1f "$bytes")
+if ((bytes >= limit_mib << 20)); then
+  echo "The bundle has $size; it must stay under ${limit_mib}MiB." >&2
   exit 1
 fi
-echo "Made $out ($size_mib MiB). Copy it to a GPU node and run its run.sh."
+mv "$out.tar.gz" "$destination"
+echo "Made $destination/$name.tar.gz ($size). Unpack it on a GPU node and run $name/run.sh."

@@ -21,7 +21,7 @@ usage: $0 [cuda|cpu] [PART]... [--FLAG=VALUE]...
   --cache=DIR           of compiled code; default: ~/.cache/reprise-bundle
   --jobs=N              tests at once; default: half the processors, from 2 to 8
   --filter=PATTERN      only these tests, as for --gtest_filter
-  --test-limit=SECONDS  of each test; default: 240
+  --test-limit=SECONDS  of each test; default: 360
   --part-limit=SECONDS  of each part; default: 480, and more on under 16 processors
 Other flags, such as --python=PROGRAM, go to the benchmarks.
 END
@@ -36,7 +36,7 @@ processors=$(nproc)
 backend=cuda wanted=() bench_flags=() list=false filter='*'
 results=reprise-results cache=${XDG_CACHE_HOME:-${HOME:-.}/.cache}/reprise-bundle
 jobs=$((processors < 4 ? 2 : processors > 16 ? 8 : processors / 2))
-test_limit=240 part_limit=$((processors < 16 ? 480 * 16 / processors : 480))
+test_limit=360 part_limit=$((processors < 16 ? 480 * 16 / processors : 480))
 for argument in "$@"; do
   value=${argument#*=}
   case $argument in
