@@ -95,8 +95,12 @@ TEST_P(HardSystemsTest, GoesOnFromAGuessSoLargeThatTheResidualDrifts) {
 TEST_P(HardSystemsTest, TheAnswerIsRightAtAnyScale) {
   const Dense a = Tridiagonal(8, -1, 2.5, -1);
   const Vector expected = Eliminate(a, Wave(8));
-  for (const auto& [of_a, of_b] :
-       {std::pair{1.0, 1e-170}, {1.0, 1e170}, {1e-170, 1.0}, {1e170, 1e20}, {1e-170, 1e-170}}) {
+  for (const auto& [of_a, of_b] : {std::pair{1.0, 1e-170},
+                                   {1.0, 1e170},
+                                   {1e-170, 1.0},
+                                   {1e170, 1e20},
+                                   {1e-170, 1e-170},
+                                   {1e-280, 1e-25}}) {
     SCOPED_TRACE(::testing::Message() << of_a << " " << of_b);
     EXPECT_EQ(Run(Times(of_a, a), Times(of_b, Wave(8))).reason, Reason::kConverged);
     EXPECT_THAT(Times(of_a / of_b, x_), Pointwise(DoubleNear(1e-7), expected));
@@ -108,15 +112,21 @@ TEST_P(HardSystemsTest, TheAnswerIsRightAtAnyScale) {
 
 TEST_P(HardSystemsTest, TwoHugeRowsDoNotHideTheOthers) {
   constexpr int kRows = 12;
-  for (const double penalty : {1e10, 1e30}) {
+  for (const double penalty : {1e6, 1e10, 1e30}) {
     Dense a = Tridiagonal(kRows, -1, 2, -1);
     a[0][0] = a[kRows - 1][kRows - 1] = 1 + penalty;
-    Vector b(kRows), expected(kRows);
+    Vector b(kRows);
     b[0] = penalty;
     b[kRows - 1] = 2 * penalty;
-    for (int i = 0; i < kRows; ++i) expected[i] = 1 + i / (kRows - 1.0);
-    EXPECT_EQ(Run(a, b).reason, Reason::kConverged) << penalty;
-    EXPECT_THAT(x_, Pointwise(DoubleNear(1e-6), expected)) << penalty;
+    const Vector expected = Eliminate(a, b);
+    // The second guess is nearly right in every row, and GMRES needs many cycles.
+    Vector near = expected;
+    for (int i = 0; i < kRows; ++i) near[i] += 1e-5 * i * (kRows - 1 - i);
+    for (const Vector& guess : {Vector(), near}) {
+      const Arguments arguments = GetParam() == "gmres" ? Arguments{{"restart", 5}} : Arguments();
+      EXPECT_EQ(Run(a, b, arguments, guess).reason, Reason::kConverged) << penalty;
+      EXPECT_THAT(x_, Pointwise(DoubleNear(1e-6), expected)) << penalty;
+    }
   }
 }
 
