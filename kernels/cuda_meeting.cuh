@@ -5,8 +5,8 @@
 // wait for first, and all threads get the same bits.
 //
 // Only a barrier that *publishes* makes earlier stores visible to other blocks, which costs a
-// fence. Any barrier keeps a later store from an earlier load: a load has its value before
-// __syncthreads lets the block post.
+// fence. Any barrier keeps a later store from an earlier load whose value has been used: the thread
+// has waited for that before it reaches __syncthreads, and so before its block posts.
 #pragma once
 
 #include "kernels/cuda_sweeps.cuh"

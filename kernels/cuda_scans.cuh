@@ -15,10 +15,11 @@ REPRISE_INLINE i64 ChunkStart(i64 count, int chunks, int chunk) {
 }
 
 template <typename R, typename Term>
-REPRISE_INLINE void ScanTotals(const Context& c, i64 count, u64 totals, Term term) {
+REPRISE_INLINE void ScanTotals(Context& c, i64 count, u64 totals, Term term) {
   Accumulator<R> total;
   const i64 end = ChunkStart(count, gridDim.x, blockIdx.x + 1);
-  for (i64 e = ChunkStart(count, gridDim.x, blockIdx.x) + threadIdx.x; e < end; e += blockDim.x)
+  for (i64 e = ChunkStart(count, gridDim.x, blockIdx.x) + threadIdx.x; e < end && c.Spend(c.weight);
+       e += blockDim.x)
     total.Add(Solo(), term(e), 0);
   total.Publish(c, totals);
 }
@@ -44,8 +45,7 @@ REPRISE_INLINE T ScanWarp(T value) {
 
 // store(element, prefix). Each thread reads its elements before it stores them.
 template <typename R, bool kExclusive, typename Term, typename Store>
-REPRISE_INLINE void Scan(const Context&, i64 count, u64 totals, int chunks, Term term,
-                         Store store) {
+REPRISE_INLINE void Scan(Context& c, i64 count, u64 totals, int chunks, Term term, Store store) {
   using T = typename R::State;
   constexpr int kRounds = 4;  // a warp takes this many times 32 neighbouring elements of a tile
   __shared__ T warps[kWarp];
@@ -66,7 +66,8 @@ REPRISE_INLINE void Scan(const Context&, i64 count, u64 totals, int chunks, Term
         prefix = R::Combine(total, kExclusive ? FromBelow<R>(inclusive, 1) : inclusive);
         total = R::Combine(total, FromLane(inclusive, kWarp - 1));
       }
-      __syncthreads();  // the previous tile has read `warps`
+      // The previous tile has read `warps`.
+      if (Block().Any(!c.Spend(kRounds * c.weight))) return;
       if (lane == 0) warps[warp] = total;
       __syncthreads();
       const T through = ScanWarp<R>(lane < blockDim.x / kWarp ? warps[lane] : R::Identity());

@@ -88,6 +88,34 @@ TEST_F(ResidentTest, WhatOneThreadMeetsStopsAllOfThemInThatPass) {
   EXPECT_THAT(Read(graph, "x"), Each(2));
 }
 
+TEST_F(ResidentTest, ASortAfterALoopSeesTheMapThatEndedItsLastPass) {
+  const Graph graph = Load(R"graph(
+    buffers [{ name: "A" shape: ["n", "n"] sparse: true }, { name: "sorted" shape: "n" }]
+    nodes { compute: "sorted[i] = cos(i); r = sorted; p = r; rr = dot(r, r)" }
+    nodes { loop { max_iterations: "3"
+      nodes { compute: "q = A @ p; r -= rr / dot(p, q) * q; next = dot(r, r); p = r + next / rr * p; rr = next" } } }
+    nodes { sort { keys { buffer: "p" } } }
+    nodes { compute: "sorted = p" })graph");
+  const auto run = [&](LoopMode mode) {
+    const Executable executable =
+        graph.Instantiate({{"A", session_.Upload(Poisson2d(LargeSide()))}}, mode);
+    executable.Replay();
+    return Read(executable, "sorted");
+  };
+  EXPECT_THAT(run(LoopMode::kResident), Pointwise(DoubleNear(1e-9), run(LoopMode::kHost)));
+}
+
+TEST_F(ResidentTest, ALoopDoesNotTakeSharedMemoryThatTheLastOneStillReads) {
+  const Executable executable =
+      Load(R"graph(
+    buffers [{ name: "w" shape: "n" }, { name: "f" shape: "n" type: F32 }, { name: "H" shape: ["n", "2"] }]
+    nodes { loop { max_iterations: "2" nodes { compute: "s = sum(w); H[i, iteration] = s * w[i]" } } }
+    nodes { loop { max_iterations: "2" nodes { compute: "f += 1" } } })graph")
+          .Instantiate({{"n", 500}, {"w", 1}, {"f", 7}}, LoopMode::kResident);
+  executable.Replay();
+  EXPECT_THAT(Read(executable, "H"), ::testing::Each(500));
+}
+
 TEST_F(ResidentTest, AnIndexIntoWhatIsComputedAgainIsStillChecked) {
   const int64_t n = LargeSide() * LargeSide();
   const Graph graph = Load(R"graph(

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -66,6 +67,9 @@ struct Exchange {
   uint64_t address = 0;
   int64_t zeroed_bytes = 0;        // from there, before the launch
   std::span<std::byte> read = {};  // from there, after it
+  // If set, it is asked while the launch waits its turn. On true nothing is done, and the call
+  // gives CANCELLED.
+  std::function<bool()> gives_up = {};
 };
 
 // An instantiated job, for one thread at a time.

@@ -47,7 +47,12 @@ class Replayer {
     int64_t stale_bytes = plan_.log_start * sizeof(uint64_t) - kStopBytes;
     std::optional<v1::Reason> stop = observer_.StopRequested();
     while (!stop) {
-      RETURN_IF_ERROR(RunSlice(std::exchange(stale_bytes, 0)));
+      Exchange exchange = Fetching(job_.device_loops ? copy_.size() : 0, stale_bytes);
+      if (std::exchange(stale_bytes, 0) > 0 || control().between_passes != 0)
+        exchange.gives_up = [&] { return (stop = observer_.StopRequested()).has_value(); };
+      const absl::Status status = RunSlice(exchange);
+      if (stop) break;
+      RETURN_IF_ERROR(status);
       if (control().pc != kernels::kPaused) break;
       if (control().between_passes != 0) stop = observer_.StopRequested();
     }
@@ -89,9 +94,8 @@ class Replayer {
     return queue_.Synchronize();
   }
 
-  absl::Status RunSlice(int64_t stale_bytes) {
-    const size_t words = job_.device_loops ? copy_.size() : 0;
-    RETURN_IF_ERROR(instance_.Begin(queue_, Fetching(words, stale_bytes)));
+  absl::Status RunSlice(const Exchange& exchange) {
+    RETURN_IF_ERROR(instance_.Begin(queue_, exchange));
     if (!job_.device_loops) {
       for (uint32_t pc = control().resume; pc < plan_.segments.size(); pc = control().pc)
         RETURN_IF_ERROR(instance_.Run(queue_, pc, Fetching(kWordsIn<Control>)));

@@ -35,6 +35,21 @@ TEST_F(SharingTest, GridsThatDoNotFitTogetherTakeTurns) {
   EXPECT_EQ(Driver().most_blocks, 2);
 }
 
+TEST_F(SharingTest, AGridThatWaitsItsTurnKeepsItsTimeLimit) {
+  Start({"--slice", "1h"});
+  const Executable endless = Counter({{"n", 2000}, {"terms", kEndless}}, LoopMode::kResident);
+  const Executable waiting = Counter({{"n", 2000}}, LoopMode::kResident);
+  const int64_t launches = Driver().launches;
+  BackgroundReplay replay = endless.Start();
+  ASSERT_TRUE(Eventually([&] { return Driver().launches > launches; }));
+  const Result result = waiting.Replay({.timeout = std::chrono::milliseconds(100)});
+  EXPECT_EQ(result.reason, Reason::kTimedOut);
+  EXPECT_FALSE(result.interrupted);
+  replay.Cancel();
+  replay.Await();
+  EXPECT_EQ(waiting.Replay().iterations, 3);
+}
+
 TEST_F(SharingTest, NoSessionAndNoStopWordWaitsBehindAnEndlessPass) {
   Start();
   const Executable endless = Counter({{"terms", kEndless}});

@@ -82,7 +82,7 @@ absl::Status CudaQueue::Copy(uint64_t target, uint64_t source, int64_t bytes) {
 }
 
 absl::Status CudaQueue::Launch(CUgraphExec exec, int grid_blocks, const Exchange& exchange) {
-  const auto& [address, zeroed_bytes, read] = exchange;
+  const auto& [address, zeroed_bytes, read, gives_up] = exchange;
   const size_t staged = std::min(read.size(), StreamPool::kStagingBytes);
   const auto enqueue = [&](CUstream stream, std::byte* staging) -> absl::Status {
     launched_ = true;
@@ -94,7 +94,8 @@ absl::Status CudaQueue::Launch(CUgraphExec exec, int grid_blocks, const Exchange
     return REPRISE_CU(device_, cuMemcpyDtoHAsync, staging, address, staged, stream);
   };
   has_grid_ = grid_blocks > 0;
-  if (has_grid_) commons_.grids.Acquire(grid_blocks, lane_.held);
+  if (has_grid_ && !commons_.grids.Acquire(grid_blocks, lane_.held, gives_up))
+    return absl::CancelledError("the slice was not launched");
   absl::Status status;
   device_.gate().Run(lane_, [&] {
     const NvtxRange range("launch");

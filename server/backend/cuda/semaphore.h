@@ -2,8 +2,10 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <deque>
+#include <functional>
 #include <mutex>
 
 namespace reprise::cuda {
@@ -13,19 +15,30 @@ class FairSemaphore {
  public:
   explicit FairSemaphore(int capacity) : free_(capacity) {}
 
-  // `count` is at most the capacity. `held` is set while it waits.
-  void Acquire(int count, std::atomic<bool>& held) {
+  // `count` is at most the capacity. `held` is set while it waits. Returns false, with nothing
+  // taken, once `gives_up` says so.
+  bool Acquire(int count, std::atomic<bool>& held, const std::function<bool()>& gives_up = {}) {
+    constexpr std::chrono::milliseconds kBetweenQuestions(50);
     std::unique_lock lock(mutex_);
-    if (!line_.empty() || count > free_) {
+    bool admitted = line_.empty() && count <= free_;
+    if (!admitted) {
       std::condition_variable turn;
       line_.push_back(&turn);
       held = true;
-      turn.wait(lock, [&] { return line_.front() == &turn && count <= free_; });
+      for (bool wanted = true; wanted && !admitted;) {
+        admitted = turn.wait_for(lock, kBetweenQuestions,
+                                 [&] { return line_.front() == &turn && count <= free_; });
+        if (admitted || !gives_up) continue;
+        lock.unlock();
+        wanted = !gives_up();
+        lock.lock();
+      }
       held = false;
-      line_.pop_front();
+      std::erase(line_, &turn);
       WakeFirst();
     }
-    free_ -= count;
+    if (admitted) free_ -= count;
+    return admitted;
   }
 
   void Release(int count) {

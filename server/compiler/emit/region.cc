@@ -69,6 +69,8 @@ class RegionWriter {
         if (store) written.insert(access.id);
       });
     }
+    // An earlier loop's threads may still be reading the same shared memory.
+    if (!plan_.loops[loop].kept.empty()) out_.Add("__syncthreads();");
     Lines leaving;
     for (int id : plan_.loops[loop].kept) {
       const bool matrix = plan_.symbols[id].role == Symbol::kPart;

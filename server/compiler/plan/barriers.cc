@@ -23,6 +23,8 @@ struct Touch {
   int memory;  // a symbol; below 0, a scan's totals
   int owner;
   bool store;
+  // A scalar's load, whose first use may be past the next barrier. A sweep uses what it loads.
+  bool lingers = false;
   auto operator<=>(const Touch&) const = default;
 };
 using Touches = std::set<Touch>;
@@ -66,17 +68,19 @@ Touches TouchesOf(const Plan& plan, int index) {
   }
   VisitAccesses(plan, index, [&](const Expr& access, const Op* op, bool store) {
     const int owner = sweeps.contains(op) ? OwnerOf(plan, *sweeps.at(op), access) : kAnyThread;
-    touches.insert({MemoryOf(plan, access.id), owner, store});
+    touches.insert({MemoryOf(plan, access.id), owner, store, !sweeps.contains(op)});
   });
   return touches;
 }
 
-// Whether a thread's later access could meet another's earlier one.
-bool Clash(const Touches& earlier, const Touches& later, bool after_store) {
+// Whether a thread's later access could meet another's earlier one. With `past_barrier`, only if a
+// barrier that does not publish is between them.
+bool Clash(const Touches& earlier, const Touches& later, bool past_barrier) {
   return std::ranges::any_of(later, [&](const Touch& b) {
     for (auto a = earlier.lower_bound({b.memory, kAnyThread, false});
          a != earlier.end() && a->memory == b.memory; ++a) {
-      if ((a->store || (b.store && !after_store)) && (a->owner != b.owner || b.owner == kAnyThread))
+      if ((a->store || (b.store && (!past_barrier || a->lingers))) &&
+          (a->owner != b.owner || b.owner == kAnyThread))
         return true;
     }
     return false;
@@ -97,11 +101,11 @@ class BarrierPlacer {
     Spread(&Stage::meets, [&](int from, int to, const Touches& open) {
       const bool enters = plan_.segments[plan_.stages[to].segment].depth >
                           plan_.segments[plan_.stages[from].segment].depth;
-      return Clash(open, enters ? Ahead(to) : touches_[to], /*after_store=*/false);
+      return Clash(open, enters ? Ahead(to) : touches_[to], /*past_barrier=*/false);
     });
     // Between a store and another thread's access, the last barrier publishes.
     Spread(&Stage::publishes, [&](int from, int to, const Touches& open) {
-      return plan_.stages[from].meets && Clash(open, Ahead(to), /*after_store=*/true);
+      return plan_.stages[from].meets && Clash(open, Ahead(to), /*past_barrier=*/true);
     });
   }
 

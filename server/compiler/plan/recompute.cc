@@ -84,7 +84,10 @@ class Recomputer {
       if (IsCheap(plan_, segment().ops[k])) KeepIfShorter(Sink(segment(), k));
     }
     const int loop = plan_.LoopEndingAt(index_);
-    if (loop != kNone && plan_.loops[loop].first == index_) PutOffTail();
+    // A group runs before its segment's ops, so it would not see a map that is still owed.
+    const bool grouped = !segment().group.empty() || (index_ + 1 < std::ssize(plan_.segments) &&
+                                                      !plan_.segments[index_ + 1].group.empty());
+    if (loop != kNone && plan_.loops[loop].first == index_ && !grouped) PutOffTail();
   }
 
  private:
