@@ -62,8 +62,15 @@ class Flags {
   }
 
   Flags& Arguments() {
-    Assignments("--in", "NAME=FILE", options_.inputs,
-                "Read a buffer from .npy, .mtx or numeric text");
+    Assignments(
+        "--in", "NAME=FILE", options_.inputs,
+        "Read a buffer from .npy, .npz, .mtx, text or an archive; FILE#WHAT chooses a part");
+    command_
+        .add_option(
+            "--max-input", options_.max_input,
+            "The most memory for each such array, such as 8GiB; by default half of this machine's")
+        ->type_name("BYTES")
+        ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true).description(""));
     Assignments("--set", "NAME=VALUE", options_.settings,
                 "Set a parameter or an extent, or fill a buffer");
     static const std::map<std::string, LoopMode> kModes = {{"auto", LoopMode::kAuto},
@@ -88,7 +95,7 @@ class Flags {
          [&options = options_](const std::string& text) { options.timeout = ParseTimeout(text); });
     command_.add_option("--history", options_.targets.history, "Write the monitors' samples")
         ->type_name("FILE.csv");
-    command_.add_option("--plot", options_.targets.plot, "Draw the monitors on a log scale")
+    command_.add_option("--plot", options_.targets.plot, "Draw the monitors")
         ->type_name("FILE.svg");
     command_.add_flag("--progress,!--no-progress", options_.progress,
                       "Show progress on standard error (the default on a terminal)");

@@ -50,6 +50,8 @@ struct Options {
   std::string session;
   std::string graph;
   std::vector<Assignment> inputs;
+  // In bytes, for each of them.
+  std::optional<int64_t> max_input;
   std::vector<Assignment> settings;
   std::optional<LoopMode> loop_mode;
   // The points of --sweep, all of one name.

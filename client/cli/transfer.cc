@@ -1,5 +1,7 @@
 #include "client/cli/transfer.h"
 
+#include <unistd.h>
+
 #include <stdexcept>
 #include <utility>
 
@@ -38,23 +40,27 @@ const Declaration& FindBuffer(const Signature& signature, std::string_view flag,
                                         "\"; it declares ", known.empty() ? "none" : known));
 }
 
-formats::Array Read(const Declaration& declared, const std::string& path,
+formats::Array Read(const Declaration& declared, const std::string& path, const Options& options,
                     std::optional<bool> progress) {
   StatusLine line(progress);
-  return formats::ReadArray(path, {Zeros(declared.type, 0), declared.shape.size(), declared.sparse},
-                            [&](double fraction) {
-                              ThrowIfInterrupted();
-                              ShowReading(line, declared.name, fraction);
-                            });
+  const auto show = [&](double fraction) {
+    ThrowIfInterrupted();
+    ShowReading(line, declared.name, fraction);
+  };
+  // A sparse matrix takes twice its size while it is read.
+  const int64_t half_of_memory = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
+  return formats::ReadArray(
+      path, {Zeros(declared.type, 0), declared.shape.size(), declared.sparse, declared.shape}, show,
+      options.max_input.value_or(half_of_memory));
 }
 
 const formats::Array& ReadOnce(SharedInputs& shared, const Declaration& declared,
-                               const std::string& path) {
+                               const std::string& path, const Options& options) {
   const std::lock_guard lock(shared.mutex);
   if (shared.failure) std::rethrow_exception(shared.failure);
   try {
     if (!shared.arrays.contains(declared.name))
-      shared.arrays.emplace(declared.name, Read(declared, path, /*progress=*/false));
+      shared.arrays.emplace(declared.name, Read(declared, path, options, /*progress=*/false));
   } catch (const std::exception&) {
     shared.failure = std::current_exception();
     throw;
@@ -92,9 +98,9 @@ Arguments MakeArguments(const Session& session, const Signature& signature, cons
   Arguments arguments;
   for (const auto& [name, path] : options.inputs) {
     const Declaration& declared = *signature.FindBuffer(name);
-    arguments.emplace_back(name, shared != nullptr
-                                     ? Upload(session, ReadOnce(*shared, declared, path))
-                                     : Upload(session, Read(declared, path, options.progress)));
+    arguments.emplace_back(
+        name, shared != nullptr ? Upload(session, ReadOnce(*shared, declared, path, options))
+                                : Upload(session, Read(declared, path, options, options.progress)));
   }
   for (const Assignment& setting : options.settings) {
     arguments.push_back(NumberArgument(signature, setting));

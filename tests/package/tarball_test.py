@@ -73,6 +73,10 @@ class TarballTest(Case):
             "openssl": "Apache License",
             "libstdcxx": "GNU GENERAL PUBLIC LICENSE",
             "cli11": "Redistribution",
+            "libarchive": "Redistribution",
+            "bzip2": "Julian R Seward",
+            "liblzma-static": "0BSD",
+            "zstd-static": "Zstandard",
             "cuda-cudart-static_linux-64": "NVIDIA",
         }.items():
             self.assertIn(words, "".join(path.read_text() for path in share(f"licenses/{package}").iterdir()))
