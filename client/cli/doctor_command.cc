@@ -12,6 +12,7 @@ namespace reprise::cli {
 const CLI::App& AddDoctor(CLI::App& app, doctor::Request& request) {
   CLI::App& command =
       *app.add_subcommand("doctor", "Tell whether this machine can run Reprise, and how well");
+  command.footer("Exit status: 0 all passed, 1 not all, 2 usage.");
   command.option_defaults()->take_last();
   command.add_flag("--json", request.json, "Print one JSON object, for a bug report");
   command.add_option("--backend", request.backend, "The back end to examine")
