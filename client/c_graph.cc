@@ -4,7 +4,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
+#include <cstdlib>
 #include <memory>
+#include <mutex>
+#include <set>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -27,11 +32,26 @@ v1::Argument& Add(reprise_arguments* arguments, const char* name,
   return argument;
 }
 
+// Each only once, since a program may load its description again and again.
+void ShowWarnings(const v1::Signature& signature) {
+  constexpr size_t kMostRemembered = 1000;
+  static std::mutex mutex;
+  static auto& shown = *new std::set<std::string>;
+  if (std::string_view(OrEmpty(std::getenv("REPRISE_WARNINGS"))) == "0") return;
+  const std::lock_guard lock(mutex);
+  if (shown.size() > kMostRemembered) shown.clear();
+  for (const std::string& warning : signature.warnings()) {
+    if (shown.insert(warning).second)
+      std::fprintf(stderr, "reprise: warning: %s\n", warning.c_str());
+  }
+}
+
 reprise_graph* Load(reprise_session* session, v1::LoadGraph description) {
   const auto& connection = Required(session, "the session").connection;
   v1::Command command;
   *command.mutable_load_graph() = std::move(description);
   const v1::Reply reply = connection->Call(command);
+  ShowWarnings(reply.graph().signature());
   return new reprise_graph{{connection, reply.graph().handle()},
                            ToRecord(reply.graph().signature())};
 }

@@ -9,12 +9,14 @@ package(default_visibility = [
 cc_library(
     name = "program",
     srcs = [
+        "budget.cc",
         "expr.cc",
         "host_eval.cc",
         "topology.cc",
         "types.cc",
     ],
     hdrs = [
+        "budget.h",
         "expr.h",
         "external.h",
         "host_eval.h",

@@ -4,15 +4,40 @@
 #include <iterator>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
+#include "server/compiler/budget.h"
+
 namespace reprise {
+namespace {
+
+constexpr int kStepsOfANode = 25;
+
+class CountedExpr : public Expr {
+ public:
+  explicit CountedExpr(Expr expr) : Expr(std::move(expr)) { Budget::Hold(Bytes()); }
+  CountedExpr(const CountedExpr&) = delete;
+  CountedExpr& operator=(const CountedExpr&) = delete;
+  ~CountedExpr() { Budget::Release(Bytes()); }
+
+ private:
+  int64_t Bytes() const {
+    constexpr int kAllocatorsShare = 80;
+    return sizeof(Expr) + kAllocatorsShare + args.capacity() * sizeof(ExprPtr) +
+           ranges.capacity() * sizeof(Range) + free.capacity() * sizeof(int);
+  }
+};
+
+}  // namespace
 
 ExprPtr Make(Expr expr) {
   constexpr int64_t kHuge = int64_t{1} << 40;
+  Budget::Spend(kStepsOfANode);
   expr.free.clear();
   if (expr.kind == Expr::kVariable) expr.free.push_back(expr.id);
   expr.size = 1 + (expr.source ? expr.source->size : 0);
   expr.effects = expr.site != kNone || (expr.source && expr.source->effects);
   const auto absorb = [&](const ExprPtr& child) {
+    Budget::Spend(1 + expr.free.size() + child->free.size());
     std::vector<int> merged;
     std::ranges::set_union(expr.free, child->free, std::back_inserter(merged));
     expr.free = std::move(merged);
@@ -26,7 +51,7 @@ ExprPtr Make(Expr expr) {
     absorb(range.end);
     expr.effects |= expr.id == kNone && DimOf(range) == kNone;
   }
-  return std::make_shared<const Expr>(std::move(expr));
+  return std::make_shared<const CountedExpr>(std::move(expr));
 }
 
 ExprPtr Leaf(Expr::Kind kind, Type type, int id) {
@@ -114,26 +139,52 @@ bool Uses(const ExprPtr& expr, int variable) {
   return std::ranges::binary_search(expr->free, variable);
 }
 
-ExprPtr MapChildren(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)>& change) {
-  if (expr->args.empty()) return expr;
-  Expr copy = *expr;
-  for (Range& range : copy.ranges) {
-    range.begin = change(range.begin);
-    range.end = change(range.end);
+ExprPtr MapChildren(const ExprPtr& expr, const Change& change) {
+  Budget::Spend(4);
+  std::vector<Range> ranges;
+  bool same = true;
+  for (const Range& old : expr->ranges) {
+    const Range& range =
+        ranges.emplace_back(Range{old.variable, change(old.begin), change(old.end)});
+    same &= range.begin == old.begin && range.end == old.end;
   }
-  for (ExprPtr& arg : copy.args) arg = change(arg);
+  std::vector<ExprPtr> args(expr->args.size());
+  for (size_t k = 0; k < args.size(); ++k) args[k] = change(expr->args[k]);
+  if (same && args == expr->args) return expr;
+  Expr copy = *expr;
+  copy.ranges = std::move(ranges);
+  copy.args = std::move(args);
   return Make(std::move(copy));
 }
 
-ExprPtr MapLoads(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)>& change) {
-  ExprPtr mapped = MapChildren(expr, [&](const ExprPtr& child) { return MapLoads(child, change); });
-  return mapped->kind == Expr::kLoad ? change(mapped) : mapped;
+ExprPtr MapShared(const ExprPtr& expr,
+                  const std::function<ExprPtr(const ExprPtr&, const Change& again)>& change) {
+  absl::flat_hash_map<const Expr*, ExprPtr> done;
+  const Change again = [&](const ExprPtr& part) {
+    if (part->size < kLeastSharedSize || part.use_count() == 1) return change(part, again);
+    if (const auto found = done.find(part.get()); found != done.end()) return found->second;
+    ExprPtr changed = change(part, again);
+    return done[part.get()] = std::move(changed);
+  };
+  return change(expr, again);
+}
+
+ExprPtr MapLoads(const ExprPtr& expr, const Change& change) {
+  return MapShared(expr, [&](const ExprPtr& part, const Change& again) {
+    ExprPtr mapped = MapChildren(part, again);
+    return mapped->kind == Expr::kLoad ? change(mapped) : mapped;
+  });
 }
 
 ExprPtr Substitute(const ExprPtr& expr, const std::map<int, ExprPtr>& values) {
-  if (std::ranges::none_of(expr->free, [&](int id) { return values.contains(id); })) return expr;
-  if (expr->kind == Expr::kVariable) return values.at(expr->id);
-  return MapChildren(expr, [&](const ExprPtr& child) { return Substitute(child, values); });
+  const auto changes = [&](int id) {
+    const auto value = values.find(id);
+    return value != values.end() && !IsVariable(value->second, id);
+  };
+  return MapShared(expr, [&](const ExprPtr& part, const Change& again) {
+    if (std::ranges::none_of(part->free, changes)) return part;
+    return part->kind == Expr::kVariable ? values.at(part->id) : MapChildren(part, again);
+  });
 }
 
 ExprPtr At(const ExprPtr& array, const std::vector<ExprPtr>& indices) {
@@ -143,6 +194,7 @@ ExprPtr At(const ExprPtr& array, const std::vector<ExprPtr>& indices) {
 }
 
 void Visit(const ExprPtr& expr, const std::function<void(const ExprPtr&)>& visit) {
+  Budget::Spend(1);
   visit(expr);
   if (expr->source) Visit(expr->source, visit);
   for (const Range& range : expr->ranges) {

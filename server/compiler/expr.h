@@ -20,6 +20,8 @@ using ExprPtr = std::shared_ptr<const Expr>;
 using Shape = std::vector<int>;
 
 inline constexpr int kNone = -1;
+// A smaller tree is sooner rebuilt than looked up.
+inline constexpr int64_t kLeastSharedSize = 16;
 
 // An index variable that runs over [begin, end).
 struct Range {
@@ -104,10 +106,16 @@ inline ExprPtr WithoutCheck(const ExprPtr& index) {
 }
 bool Uses(const ExprPtr& expr, int variable);
 
+// What rebuilds a tree keeps the parts that do not change.
+using Change = std::function<ExprPtr(const ExprPtr&)>;
 // Rebuilds `expr` with `change` applied to each direct child, but not to `source`.
-ExprPtr MapChildren(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)>& change);
+ExprPtr MapChildren(const ExprPtr& expr, const Change& change);
+// What `change` makes of `expr`. It descends by calling `again`, which changes a shared part only
+// once, so that the part stays shared.
+ExprPtr MapShared(const ExprPtr& expr,
+                  const std::function<ExprPtr(const ExprPtr&, const Change& again)>& change);
 // Rebuilds `expr`, children first, with each kLoad replaced by what `change` makes of it.
-ExprPtr MapLoads(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)>& change);
+ExprPtr MapLoads(const ExprPtr& expr, const Change& change);
 // Replaces free variables, all at once.
 ExprPtr Substitute(const ExprPtr& expr, const std::map<int, ExprPtr>& values);
 // The element of an array expression: replaces the axis variables by `indices`.

@@ -1,7 +1,9 @@
 #include "server/session/graph_commands.h"
 
+#include "server/compiler/budget.h"
 #include "server/compiler/check/check.h"
 #include "server/compiler/explain.h"
+#include "server/session/graph_budget.h"
 
 namespace reprise {
 namespace {
@@ -41,28 +43,73 @@ absl::Status RequireSafeHere(const Environment& environment, const Graph& graph)
       "option `kernels` set, as `reprise run` and `reprise submit` do for such a graph");
 }
 
+absl::Status CheckAndPlan(const SessionOptions& options, const v1::LoadGraph& command,
+                          Graph& graph) {
+  const v1::Graph& description = command.graph();
+  const SourceMap source = {std::string(command.file()),
+                            {command.lines().begin(), command.lines().end()}};
+  ASSIGN_OR_RETURN(Program program, Check(description, source));
+  graph.signature.set_name(description.name());
+  *graph.signature.mutable_params() = description.params();
+  *graph.signature.mutable_buffers() = description.buffers();
+  for (const Symbol& symbol : program.symbols) {
+    if (symbol.role == Symbol::kBuffer && symbol.written) graph.signature.add_written(symbol.name);
+  }
+  graph.signature.mutable_warnings()->Assign(program.warnings.begin(), program.warnings.end());
+  const int64_t program_bytes = Budget::held();
+  graph.plan =
+      std::make_shared<const Plan>(MakePlan(std::make_shared<const Program>(std::move(program)),
+                                            {.fuse = options.fuse, .repack = options.repack}));
+  graph.plan_bytes = Budget::held() - program_bytes;
+  return absl::OkStatus();
+}
+
+// Up to three plans are made to choose from, and then one is printed.
+absl::Status WhileChoosing(Session& session, const Graph& graph,
+                           absl::FunctionRef<absl::Status()> work) {
+  return WithinBudget(*session.queue, graph.text_bytes, 4, work);
+}
+
+// On failure nothing has changed.
+absl::StatusOr<v1::Updated> Prepare(Session& session, const std::shared_ptr<const Graph>& graph,
+                                    const v1::Arguments& given, Instantiation& instantiation) {
+  RETURN_IF_ERROR(RequireSafeHere(session.environment, *graph));
+  ASSIGN_OR_RETURN(const auto arguments, ArgumentsFromProto(session, given));
+  HostCharge charge = instantiation.charge;
+  if (graph != instantiation.graph) {
+    ASSIGN_OR_RETURN(charge, session.queue->Charge(graph->plan_bytes));
+  }
+  v1::Updated updated;
+  RETURN_IF_ERROR(WhileChoosing(session, *graph, [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(updated,
+                     instantiation.executable.Update(graph->plan, arguments, ModeOf(given)));
+    return absl::OkStatus();
+  }));
+  instantiation.graph = graph;
+  instantiation.charge = std::move(charge);
+  return updated;
+}
+
 }  // namespace
 
 absl::Status LoadGraph(Session& session, const v1::LoadGraph& command, v1::GraphInfo& info) {
   const v1::Graph& description = command.graph();
   auto graph = std::make_shared<Graph>();
+  graph->text_bytes = description.ByteSizeLong();
   ASSIGN_OR_RETURN(Quota::Share share, session.limits.graphs.Take());
   ASSIGN_OR_RETURN(graph->modules, session.limits.modules.Take(description.modules_size()));
   ASSIGN_OR_RETURN(graph->description_bytes,
-                   session.limits.description_bytes.Take(description.ByteSizeLong()));
-  const SourceMap source = {std::string(command.file()),
-                            {command.lines().begin(), command.lines().end()}};
-  ASSIGN_OR_RETURN(Program program, Check(description, source));
-  graph->signature.set_name(description.name());
-  *graph->signature.mutable_params() = description.params();
-  *graph->signature.mutable_buffers() = description.buffers();
-  for (const Symbol& symbol : program.symbols) {
-    if (symbol.role == Symbol::kBuffer && symbol.written) graph->signature.add_written(symbol.name);
-  }
-  graph->signature.mutable_warnings()->Assign(program.warnings.begin(), program.warnings.end());
-  graph->plan = std::make_shared<const Plan>(MakePlan(
-      std::make_shared<const Program>(std::move(program)),
-      {.fuse = session.environment.options.fuse, .repack = session.environment.options.repack}));
+                   session.limits.description_bytes.Take(graph->text_bytes));
+  int64_t kept = 0;
+  RETURN_IF_ERROR(WithinBudget(*session.queue, graph->text_bytes, 1, [&] {
+    const absl::Status status = CheckAndPlan(session.environment.options, command, *graph);
+    kept = Budget::held();
+    return status;
+  }));
+  const absl::StatusOr<HostCharge> charge =
+      session.queue->Charge(kept + graph->signature.SpaceUsedLong());
+  if (!charge.ok()) return Within("the checked graph", charge.status());
+  graph->charge = *charge;
   *info.mutable_signature() = graph->signature;
   info.set_handle(session.objects.Add(std::move(graph), std::move(share)));
   return absl::OkStatus();
@@ -73,25 +120,24 @@ absl::Status ExplainGraph(Session& session, const v1::Explain& command,
   const DeviceInfo& device = session.environment.backend.info();
   ASSIGN_OR_RETURN(const auto graph, session.objects.Get<Graph>(command.graph()));
   ASSIGN_OR_RETURN(const auto arguments, ArgumentsFromProto(session, command.arguments()));
-  ASSIGN_OR_RETURN(const Explanation made, Explain(device, *session.queue, graph->plan, arguments,
-                                                   command.arguments().loop_mode()));
-  explanation.set_text(made.text);
-  explanation.set_dot(made.dot);
-  explanation.set_json(made.json);
-  return absl::OkStatus();
+  return WhileChoosing(session, *graph, [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(const Explanation made, Explain(device, *session.queue, graph->plan, arguments,
+                                                     command.arguments().loop_mode()));
+    explanation.set_text(made.text);
+    explanation.set_dot(made.dot);
+    explanation.set_json(made.json);
+    return absl::OkStatus();
+  });
 }
 
 absl::Status Instantiate(Session& session, const v1::Instantiate& command,
                          v1::ExecutableInfo& info) {
   ASSIGN_OR_RETURN(const auto graph, session.objects.Get<Graph>(command.graph()));
-  ASSIGN_OR_RETURN(const auto arguments, ArgumentsFromProto(session, command.arguments()));
   Environment& environment = session.environment;
-  RETURN_IF_ERROR(RequireSafeHere(environment, *graph));
   ASSIGN_OR_RETURN(Quota::Share share, session.limits.executables.Take());
   auto made = std::make_shared<Instantiation>(
-      Executable(environment.backend, *session.queue, environment.options.slice), graph);
-  RETURN_IF_ERROR(
-      made->executable.Update(graph->plan, arguments, ModeOf(command.arguments())).status());
+      Executable(environment.backend, *session.queue, environment.options.slice));
+  RETURN_IF_ERROR(Prepare(session, graph, command.arguments(), *made).status());
   return DescribeExecutable(session, session.objects.Add(std::move(made), std::move(share)), info);
 }
 
@@ -111,11 +157,7 @@ absl::Status UpdateExecutable(Session& session, const v1::Update& command, v1::U
   if (command.graph() != 0) {
     ASSIGN_OR_RETURN(graph, session.objects.Get<Graph>(command.graph()));
   }
-  RETURN_IF_ERROR(RequireSafeHere(session.environment, *graph));
-  ASSIGN_OR_RETURN(const auto arguments, ArgumentsFromProto(session, command.arguments()));
-  ASSIGN_OR_RETURN(updated, instantiation->executable.Update(graph->plan, arguments,
-                                                             ModeOf(command.arguments())));
-  instantiation->graph = graph;
+  ASSIGN_OR_RETURN(updated, Prepare(session, graph, command.arguments(), *instantiation));
   return absl::OkStatus();
 }
 

@@ -27,11 +27,15 @@ struct Graph {
   std::shared_ptr<const Plan> plan;
   v1::Signature signature;
   Quota::Share modules, description_bytes;
+  int64_t text_bytes = 0;  // in binary form
+  int64_t plan_bytes = 0;  // of the memory that `charge` stands for
+  HostCharge charge;
 };
 
 struct Instantiation {
   Executable executable;
-  std::shared_ptr<const Graph> graph;  // the one it runs now
+  std::shared_ptr<const Graph> graph = {};  // the one it runs now
+  HostCharge charge = {};  // for its own plan, which is about as large as the graph's
 };
 
 // Objects keep what they use alive, so handles may be destroyed in any order. Not thread-safe.

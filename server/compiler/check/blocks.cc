@@ -5,7 +5,6 @@
 
 #include "server/compiler/check/arithmetic.h"
 #include "server/compiler/check/expressions.h"
-#include "server/compiler/check/races.h"
 #include "server/compiler/check/slips.h"
 #include "server/compiler/check/statements.h"
 
@@ -39,6 +38,20 @@ class BlockChecker {
     int place;  // of its first assignment
   };
 
+  using Locals = decltype(Scope::locals);
+
+  void Assign(const std::string& name, const Operand& value) {
+    if (scope_.locals.insert_or_assign(name, value).second) assigned_.push_back(name);
+  }
+
+  // Takes away the locals that have come into force since `assigned_` had `count`.
+  Locals Forget(size_t count) {
+    Locals gone;
+    for (; assigned_.size() > count; assigned_.pop_back())
+      gone.insert(scope_.locals.extract(assigned_.back()));
+    return gone;
+  }
+
   absl::StatusOr<ExprPtr> One(const StatementSyntax& syntax) {
     if (syntax.kind == StatementSyntax::kIf) return If(syntax);
     if (syntax.kind == StatementSyntax::kFor) return For(syntax);
@@ -54,11 +67,13 @@ class BlockChecker {
   // Afterwards, the locals in force are those that both sides assign.
   absl::StatusOr<ExprPtr> If(const StatementSyntax& syntax) {
     ASSIGN_OR_RETURN(const Operand condition, CheckScalar(scope_, syntax.value));
-    auto before = scope_.locals;
+    const size_t before = assigned_.size();
     ASSIGN_OR_RETURN(const ExprPtr then, Sequence(syntax.body));
-    const auto in_then = std::exchange(scope_.locals, std::move(before));
+    const Locals in_then = Forget(before);
     ASSIGN_OR_RETURN(const ExprPtr otherwise, Sequence(syntax.otherwise));
-    std::erase_if(scope_.locals, [&](const auto& local) { return !in_then.contains(local.first); });
+    for (const auto& [name, local] : Forget(before)) {
+      if (in_then.contains(name)) Assign(name, local);
+    }
     return Make({.kind = Expr::kIf, .args = {TruthOf(scope_, condition), then, otherwise}});
   }
 
@@ -73,12 +88,12 @@ class BlockChecker {
       return Variable(steps.back()->id);
     };
     ASSIGN_OR_RETURN(const CountedRange counted, CheckRange(scope_, syntax.value, "range", pin));
-    auto before = scope_.locals;
-    scope_.locals[std::string(syntax.word)] = {counted.value};
+    const size_t before = assigned_.size();
+    Assign(std::string(syntax.word), {counted.value});
     ++loops_;
     ASSIGN_OR_RETURN(const ExprPtr body, Sequence(syntax.body));
     --loops_;
-    scope_.locals = std::move(before);
+    Forget(before);
     scope_.finished_indices.emplace(syntax.word);
     steps.push_back(Make({.kind = Expr::kFor, .args = {body}, .ranges = {counted.range}}));
     return Make({.kind = Expr::kSequence, .args = std::move(steps)});
@@ -115,7 +130,7 @@ class BlockChecker {
                        .first->second.variable;
     if (variables_.size() > kMaxLocals)
       return Invalid("the block has more locals than the limit of ", kMaxLocals);
-    scope_.locals[name] = {.expr = Leaf(Expr::kVariable, type, id), .strength = Strength::kScalar};
+    Assign(name, {.expr = Leaf(Expr::kVariable, type, id), .strength = Strength::kScalar});
     return Make({.kind = Expr::kSet, .type = type, .id = id, .args = {Cast(value.expr, type)}});
   }
 
@@ -151,6 +166,7 @@ class BlockChecker {
   const Locator& where_;
   const int number_;  // tells this block's locals from those of others
   std::map<std::string, Local> variables_;
+  std::vector<std::string> assigned_;  // the locals in force, oldest first
   int loops_ = 0;
 };
 
@@ -188,14 +204,14 @@ absl::Status CheckBlock(Scope& scope, const Locator& where, const StatementSynta
   ASSIGN_OR_RETURN(CountedRange counted, CheckRange(scope, syntax.value, "prange", pin));
   const int item = std::exchange(counted.range.variable, 0);
   scope.locals[std::string(syntax.word)] = {counted.value};
-  BlockChecker checker(scope, where, scope.blocks++);
+  BlockChecker checker(scope, where, scope.block_bodies.size());
   ASSIGN_OR_RETURN(const ExprPtr body, checker.Sequence(syntax.body));
   checker.WarnOfUnreadLocals();
   scope.locals.clear();
   scope.locals_read.clear();
   scope.finished_indices.clear();
   RETURN_IF_ERROR(RefuseStaleTranspose(scope.program, body));
-  RETURN_IF_ERROR(CheckRaces(scope, {item, counted.range.begin, counted.range.end}, body));
+  scope.block_bodies.emplace_back(Range{item, counted.range.begin, counted.range.end}, body);
   compute.statements.push_back({.kind = Statement::kBlock,
                                 .domain = {counted.range},
                                 .value = Substitute(body, {{item, Variable(0)}}),

@@ -2,10 +2,12 @@
 
 #include "google/protobuf/descriptor.h"
 #include "google/protobuf/unknown_field_set.h"
+#include "server/compiler/budget.h"
 #include "server/compiler/check/declarations.h"
 #include "server/compiler/check/edges.h"
 #include "server/compiler/check/externals.h"
 #include "server/compiler/check/nodes.h"
+#include "server/compiler/check/races.h"
 #include "server/compiler/check/slips.h"
 
 namespace reprise {
@@ -41,13 +43,18 @@ absl::StatusOr<Program> Check(const v1::Graph& graph, const SourceMap& source) {
   // A later assignment can widen a temporary that was already read, so repeat until none does.
   constexpr int kMaxRounds = 32;
   Scope::TemporaryTypes types;
+  const int64_t held = Budget::held();
   for (int round = 0; round < kMaxRounds; ++round) {
+    Budget::Release(Budget::held() - held);  // The last round's program has gone.
     Program program;
     program.name = graph.name();
     Scope scope(program, types);
-    absl::Status status = CheckDeclarations(scope, graph, source);
-    if (status.ok()) status = CheckModules(scope, graph, source);
-    if (status.ok()) status = CheckNodes(scope, graph, source);
+    const absl::Status status = Budget::Guard([&]() -> absl::Status {
+      RETURN_IF_ERROR(CheckDeclarations(scope, graph, source));
+      RETURN_IF_ERROR(CheckModules(scope, graph, source));
+      RETURN_IF_ERROR(CheckNodes(scope, graph, source));
+      return scope.types_changed ? absl::OkStatus() : CheckRaces(scope);
+    });
     if (!status.ok()) return Within(scope.place(), status);
     if (scope.types_changed) continue;
     WarnOfUnreadNames(scope);

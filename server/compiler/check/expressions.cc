@@ -74,10 +74,12 @@ absl::StatusOr<Operand> CheckName(Scope& scope, std::string_view name) {
 absl::StatusOr<Operand> CheckGenerator(Scope& scope, std::string_view reducer,
                                        const Syntax& generator) {
   ASSIGN_OR_RETURN(const CountedRange counted, CheckRange(scope, generator.children[1], "range"));
-  const auto outer = scope.locals;
-  scope.locals[std::string(generator.word)] = {counted.value};
+  const std::string name(generator.word);
+  auto hidden = scope.locals.extract(name);
+  scope.locals[name] = {counted.value};
   ASSIGN_OR_RETURN(const Operand term, CheckScalar(scope, generator.children[0]));
-  scope.locals = outer;
+  scope.locals.erase(name);
+  scope.locals.insert(std::move(hidden));
   ExprPtr result = ApplyReducer(scope, reducer, {counted.range}, term.expr);
   if (reducer.starts_with("arg"))
     result = Substitute(counted.value, {{counted.range.variable, result}});

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "server/base/suggest.h"
+#include "server/compiler/budget.h"
 #include "server/compiler/check/declarations.h"
 #include "server/compiler/check/expressions.h"
 #include "server/compiler/check/statements.h"
@@ -97,6 +98,8 @@ absl::Status CheckModules(Scope& scope, const v1::Graph& graph, const SourceMap&
     const std::string code(proto.has_cuda_source() ? proto.cuda_source()
                            : proto.has_ptx()       ? proto.ptx()
                                                    : proto.cubin());
+    Budget::Spend(code.size() / 16);
+    Budget::Hold(code.size() + proto.name().size());
     if (code.empty()) return Invalid("it needs cuda_source, ptx, cubin or file");
     if (!modules.emplace(proto.name(), Module{code, proto.has_cuda_source()}).second)
       return Invalid("an earlier module has the same name");

@@ -160,19 +160,16 @@ class RaceFinder {
   std::optional<Race> found_;
 };
 
-}  // namespace
-
-absl::Status CheckRaces(Scope& scope, const Range& items, const ExprPtr& body) {
-  if (scope.types_changed) return absl::OkStatus();  // It will be checked again.
+absl::Status CheckRacesIn(Scope& scope, const Range& items, const ExprPtr& body, int64_t& steps) {
   const std::vector<int> targets = WrittenBy({.value = body});
   const std::set<int> written(targets.begin(), targets.end());
   std::optional<Race> race;
   bool always = true;
   for (const auto trial : {ItemTracer::kRising, ItemTracer::kFalling, ItemTracer::kDefaults}) {
     if (race && trial == ItemTracer::kDefaults) break;
-    ItemTracer tracer(scope.program, items, body, written, trial, scope.race_steps);
+    ItemTracer tracer(scope.program, items, body, written, trial, steps);
     if (tracer.Ends().size() < 2) continue;
-    const std::optional<Race> found = RaceFinder(scope.program, tracer, scope.race_steps).Find();
+    const std::optional<Race> found = RaceFinder(scope.program, tracer, steps).Find();
     always &= found && found->certain && trial != ItemTracer::kDefaults;
     if (!race) race = found;
   }
@@ -194,6 +191,17 @@ absl::Status CheckRaces(Scope& scope, const Range& items, const ExprPtr& body) {
   }
   scope.ReturnTo(place);
   return Invalid("the items race: one writes", what);
+}
+
+}  // namespace
+
+absl::Status CheckRaces(Scope& scope) {
+  int64_t steps = kMaxRaceSteps;
+  for (const auto& [items, body] : scope.block_bodies) {
+    if (steps <= 0) break;
+    RETURN_IF_ERROR(CheckRacesIn(scope, items, body, steps));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace reprise

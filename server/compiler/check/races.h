@@ -5,8 +5,8 @@
 
 namespace reprise {
 
-// Refuses a race that the indices show, and warns of one that only the data or a parameter could
-// avert. On failure, scope.place() is the store's.
-absl::Status CheckRaces(Scope& scope, const Range& items, const ExprPtr& body);
+// In all blocks: refuses a race that the indices show, and warns of one that only the data or a
+// parameter could avert. On failure, scope.place() is the store's.
+absl::Status CheckRaces(Scope& scope);
 
 }  // namespace reprise

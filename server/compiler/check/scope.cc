@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_join.h"
 #include "server/base/suggest.h"
+#include "server/compiler/budget.h"
 #include "server/compiler/syntax/lexer.h"
 
 namespace reprise {
@@ -17,6 +18,7 @@ std::string KeyOf(const ExprPtr& expr) {
   if (expr->kind == Expr::kHost) return absl::StrCat(expr->id);
   std::string key = absl::StrCat("(", expr->kind, expr->name, ":", expr->bits);
   for (const ExprPtr& arg : expr->args) absl::StrAppend(&key, " ", KeyOf(arg));
+  Budget::Spend(10 + key.size() / 32);
   return key + ")";
 }
 
@@ -26,6 +28,7 @@ int64_t NumberIn(const Linear& form) { return form.contains("") ? form.at("") : 
 // a + factor * b, unless that overflows.
 std::optional<Linear> Combine(Linear a, int64_t factor, const Linear& b) {
   for (auto [term, multiple] : b) {
+    Budget::Spend(20 + term.size() / 8);
     if (__builtin_mul_overflow(multiple, factor, &multiple) ||
         __builtin_add_overflow(a[term], multiple, &a[term])) {
       return std::nullopt;
@@ -53,6 +56,8 @@ Linear LinearOf(const ExprPtr& expr) {
 }  // namespace
 
 int Scope::Add(Symbol symbol) {
+  // With its copy in the plan, and its entries in the maps of both.
+  Budget::Hold(4 * (sizeof(Symbol) + symbol.name.size()));
   program.symbols.push_back(std::move(symbol));
   return program.symbols.size() - 1;
 }
@@ -99,6 +104,13 @@ std::set<int> Scope::Rollback(size_t checkpoint) {
   return undone;
 }
 
+void Scope::MoveTo(std::string place) {
+  // The place is that of a statement or a node, which holds some of the text again.
+  program.places.push_back(std::move(place));
+  Budget::Spend(100);
+  Budget::Hold(sizeof(Node) + 2 * program.places.back().size());
+}
+
 void Scope::Warn(std::string_view what, int place) {
   if (warnings_full()) return;
   std::vector<std::string>& warnings = program.warnings;
@@ -110,6 +122,7 @@ void Scope::Warn(std::string_view what, int place) {
 }
 
 int Scope::NewSite(std::string what) {
+  Budget::Hold(2 * sizeof(Site) + what.size());
   program.sites.push_back({place_index(), std::move(what)});
   return program.sites.size() - 1;
 }
@@ -118,6 +131,9 @@ int Scope::InternDim(const ExprPtr& expr, std::string_view text) {
   const Linear form = LinearOf(expr);
   const auto [entry, added] = dim_ids_.emplace(form, program.dims.size());
   if (!added) return entry->second;
+  int64_t bytes = 4 * sizeof(Dim) + text.size();
+  for (const auto& term : form) bytes += 2 * (128 + term.first.size());
+  Budget::Hold(bytes);
   Dim dim{
       .expr = expr, .text = std::string(text), .group = entry->second, .offset = NumberIn(form)};
   if (form.size() == form.count("") + 1 && form.rbegin()->first[0] != '(') {
@@ -147,10 +163,14 @@ absl::Status Scope::RequireEqual(const Shape& a, std::string_view a_text, const 
   };
   if (a.size() != b.size()) return mismatch();
   for (size_t axis = 0; axis < a.size(); ++axis) {
-    if (a[axis] == b[axis]) continue;
+    if (a[axis] == b[axis] || !constrained_.emplace(a[axis], b[axis]).second) continue;
+    Budget::Spend(10 * program.dims[a[axis]].expr->size);
     const std::optional<Linear> difference = Combine(dim_forms_[a[axis]], -1, dim_forms_[b[axis]]);
     if (difference && IsNumber(*difference)) return mismatch();
-    program.constraints.push_back({a[axis], b[axis], place(), Quoted(a_text), Quoted(b_text)});
+    const Constraint& added =
+        program.constraints.emplace_back(a[axis], b[axis], place(), Quoted(a_text), Quoted(b_text));
+    Budget::Hold(2 * sizeof(added) + added.where.size() + added.left_text.size() +
+                 added.right_text.size());
   }
   return absl::OkStatus();
 }

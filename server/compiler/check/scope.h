@@ -1,11 +1,13 @@
 // What the checker knows at one point of a description, and the program it is building.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "server/base/status.h"
@@ -37,7 +39,7 @@ inline Operand OperandOf(const Literal& literal) {
 
 // An array's name for Site::what, which is a format.
 inline std::string QuotedInSite(std::string_view text) {
-  return Quoted(text.substr(0, text.find_first_of("#$")));
+  return Quoted(text.substr(0, std::min<size_t>(text.substr(0, 256).find_first_of("#$"), 256)));
 }
 
 class Scope {
@@ -66,7 +68,7 @@ class Scope {
   std::set<int> Rollback(size_t checkpoint);
 
   // Names the place that later sites and constraints belong to.
-  void MoveTo(std::string place) { program.places.push_back(std::move(place)); }
+  void MoveTo(std::string place);
   void ReturnTo(int place) { MoveTo(program.places[place]); }
   const std::string& place() const { return program.places.back(); }
   int place_index() const { return program.places.size() - 1; }
@@ -92,8 +94,9 @@ class Scope {
   Program& program;
   TemporaryTypes& temporary_types;
   bool types_changed = false;
-  int blocks = 0;  // prange blocks so far
-  int64_t race_steps = kMaxRaceSteps;
+  // Each block's items and body, before the item became variable 0.
+  std::vector<std::pair<Range, ExprPtr>> block_bodies;
+  int name_searches = 0;  // for warnings, each of which goes through all names
   // The parameters and temporaries that nothing has read yet, and the places that made them.
   std::map<int, int> unread;
   // Of the open block: its locals that have been read, and the indices of its finished loops.
@@ -114,6 +117,7 @@ class Scope {
   std::vector<int> trail_;
   std::map<Linear, int> dim_ids_;
   std::vector<Linear> dim_forms_;
+  std::set<std::pair<int, int>> constrained_;
 };
 
 }  // namespace reprise

@@ -1,16 +1,15 @@
 #include "server/compiler/check/slips.h"
 
 #include <algorithm>
+#include <iterator>
 #include <ranges>
-
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 
 namespace reprise {
 namespace {
 
 // Index names are as short as `i`, `k2` or `ii`.
 constexpr size_t kLongestIndexName = 2;
+constexpr int kMostNameSearches = 32;
 
 bool Mentions(const Syntax& syntax, std::string_view name) {
   return (syntax.kind == Syntax::kName && syntax.word == name) ||
@@ -31,7 +30,7 @@ void WarnOfReversedOperator(Scope& scope, const StatementSyntax& assignment) {
 void WarnOfCaret(Scope& scope, const Syntax& syntax, const Operand& a, const Operand& b) {
   if (syntax.word != "^") return;
   const bool of_sizes = a.strength == Strength::kWeak && a.expr->free.empty();
-  const bool tight = absl::StrContains(syntax.text, absl::StrCat("^", b.text));
+  const bool tight = *std::prev(b.text.begin()) == '^';
   if (a.text == "2" || a.text == "10" || ((b.text == "2" || b.text == "3") && (of_sizes || tight)))
     scope.Warn("\"^\" is exclusive or; a power is \"**\", and a mask can be written as 0x2");
 }
@@ -46,7 +45,8 @@ void WarnOfSubscripts(Scope& scope, const StatementSyntax& assignment, const Sha
     if (subscripts[axis].kind != Syntax::kName) continue;
     const std::string_view name = subscripts[axis].word;
     if (name.size() > kLongestIndexName) {
-      if (!runs(subscripts[axis]) || Mentions(assignment.value, name) || scope.warnings_full())
+      if (!runs(subscripts[axis]) || Mentions(assignment.value, name) ||
+          ++scope.name_searches > kMostNameSearches)
         continue;
       if (const std::string hint = scope.Suggest(name, {"iteration"}); !hint.empty())
         scope.Warn(absl::StrCat(Quoted(name), " is a new name, so it runs over its axis", hint));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "server/compiler/budget.h"
 #include "server/compiler/check/arithmetic.h"
 #include "server/compiler/check/arrays.h"
 #include "server/compiler/check/blocks.h"
@@ -158,6 +159,8 @@ absl::Status PrepareStore(Scope& scope, Operand& target, Type type, Strength str
 }
 
 absl::StatusOr<Compute> CheckCompute(Scope& scope, const Locator& where, std::string_view source) {
+  // The most that the tokens and the syntax of a byte take.
+  const Budget::Loan syntax(256 * std::min<int64_t>(source.size(), kMaxSourceBytes));
   size_t reached = 0;
   const absl::StatusOr<std::vector<StatementSyntax>> statements = ParseStatements(source, reached);
   scope.MoveTo(where(source.substr(reached)));

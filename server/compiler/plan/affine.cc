@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "server/compiler/budget.h"
+
 namespace reprise {
 namespace {
 
@@ -47,6 +49,7 @@ bool Prove(const Sum& sum, const Facts& facts, int& tries) {
   const auto [term, count] = *sum.rbegin();
   if (term <= 0) return sum.size() == 1 && term == 0 && count > 0;
   if (!IsSmall(sum)) return false;
+  Budget::Spend(10 + facts.non_negative.size());
   for (const Sum& fact : facts.non_negative) {
     const auto [bounded, sign] = *fact.rbegin();
     if (bounded != term || count % sign != 0 || count / sign < 0) continue;
@@ -85,6 +88,7 @@ Sum IndexProver::SumOfDim(int id) const {
 
 std::optional<Sum> IndexProver::SumOf(const ExprPtr& expr, const Facts& facts) const {
   if (expr->type != Type::kI64 || expr->size > kLargestTree) return std::nullopt;
+  Budget::Spend(15);
   std::optional<Sum> sum;
   if (expr->kind == Expr::kConstant) {
     sum = Plus({}, static_cast<int64_t>(expr->bits));

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <utility>
 
+#include "server/compiler/budget.h"
 #include "server/compiler/plan/access.h"
 #include "server/compiler/plan/products.h"
 #include "server/compiler/plan/scalars.h"
@@ -17,13 +18,12 @@ namespace {
 void Forward(const Plan& plan, Sweep& sweep) {
   std::map<std::pair<int, std::string>, Op*> stored;
   for (Op& op : sweep.ops) {
-    const std::function<ExprPtr(const ExprPtr&)> forward = [&](const ExprPtr& e) {
+    op.value = MapShared(op.value, [&](const ExprPtr& e, const Change& forward) {
       const auto found =
           e->kind == Expr::kLoad ? stored.find({e->id, OwnKey(plan, op, *e)}) : stored.end();
       return found == stored.end() ? MapChildren(e, forward)
                                    : Leaf(Expr::kValue, e->type, found->second->result);
-    };
-    op.value = forward(op.value);
+    });
     if (!op.target) continue;
     Op*& previous = stored[{op.target->id, OwnKey(plan, op, *op.target)}];
     if (previous != nullptr && !previous->target->effects) previous->target = nullptr;
@@ -43,12 +43,15 @@ bool IsOwnRow(const Plan& plan, const Sweep& sweep, const Expr& sum) {
 bool UsesResults(const ExprPtr& expr, const Sweep& sweep) {
   bool found = false;
   Visit(expr, [&](const ExprPtr& e) {
-    found |= e->kind == Expr::kValue && std::ranges::count(sweep.ops, e->id, &Op::result) > 0;
+    if (e->kind != Expr::kValue) return;
+    Budget::Spend(sweep.ops.size());
+    found |= std::ranges::count(sweep.ops, e->id, &Op::result) > 0;
   });
   return found;
 }
 
 void FindFolds(const Plan& plan, const ExprPtr& expr, bool always, Sweep& sweep) {
+  Budget::Spend(1);
   if (expr->kind != Expr::kReduce) {
     for (const ExprPtr& arg : expr->args)
       FindFolds(plan, arg, always && expr->kind != Expr::kSelect, sweep);
@@ -122,7 +125,7 @@ void Fuse(Plan& plan, int index, const Liveness& liveness) {
     plan.values[op.result].stage = stage;
     sweeps[position->second].ops.push_back(std::move(op));
   }
-  segment.ops.clear();
+  segment.ops = std::vector<Op>();
   const auto each_sweep = [&](const auto& visit) {
     for (Stage& stage : plan.stages | std::views::drop(segment.first_stage))
       std::ranges::for_each(stage.sweeps, visit);

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <utility>
 
+#include "server/compiler/budget.h"
 #include "server/compiler/plan/segment_builder.h"
 
 namespace reprise {
@@ -11,11 +12,21 @@ namespace reprise {
 ExprPtr SegmentBuilder::RewriteIn(Frame frame, const ExprPtr& expr) {
   frames_.push_back(std::move(frame));
   ExprPtr result = Rewrite(expr);
+  for (const ExprPtr& key : frames_.back().rewritten) rewritten_.erase(key);
   frames_.pop_back();
   return result;
 }
 
 ExprPtr SegmentBuilder::Rewrite(const ExprPtr& expr) {
+  if (expr->size < kLeastSharedSize) return RewriteAfresh(expr);
+  if (frames_.empty()) return RewriteIn({}, expr);
+  if (const auto found = rewritten_.find(expr); found != rewritten_.end()) return found->second;
+  ExprPtr result = RewriteAfresh(expr);
+  frames_.back().rewritten.push_back(expr);
+  return rewritten_[expr] = std::move(result);
+}
+
+ExprPtr SegmentBuilder::RewriteAfresh(const ExprPtr& expr) {
   if (expr->kind == Expr::kHost || expr->kind == Expr::kLoad || expr->kind == Expr::kScalar)
     symbols_used_.insert(expr->id);
   switch (expr->kind) {
@@ -62,6 +73,7 @@ const IndexProver::Facts& SegmentBuilder::FactsIn(size_t depth) {
   Frame& frame = frames_[depth - 1];
   if (frame.facts) return *frame.facts;
   auto facts = std::make_shared<IndexProver::Facts>(FactsIn(depth - 1));
+  Budget::Spend(20 * facts->non_negative.size());
   for (const Range& range : frame.ranges) prover_.Assume(range, *facts);
   if (frame.condition) prover_.Assume(frame.condition, *facts);
   return *(frame.facts = std::move(facts));
@@ -77,7 +89,7 @@ ExprPtr SegmentBuilder::RewriteReduce(const ExprPtr& reduce) {
     // Whether an item gets past an `if`, and what it has stored, is known only inside the block.
     hoist = frames_.size() == 1 || !NeedsGuard(lowered, frames_.size());
     Visit(lowered, [&](const ExprPtr& e) {
-      hoist &= e->kind != Expr::kLoad || std::ranges::count(*block_writes_, e->id) == 0;
+      hoist &= e->kind != Expr::kLoad || !block_writes_->contains(e->id);
     });
   }
   if (hoist) return Hoist(lowered, frames_.size());
@@ -141,7 +153,7 @@ ExprPtr SegmentBuilder::Reached(size_t depth) {
   if (frames_[depth - 1].reached) return frames_[depth - 1].reached;
   ExprPtr reached = Truth(true);
   for (size_t k = depth; k-- > 0;) {
-    const Frame frame = frames_[k];
+    const Frame& frame = frames_[k];
     if (frame.condition) reached = And(frame.condition, reached);
     if (std::ranges::any_of(frame.ranges,
                             [&](const Range& r) { return Uses(reached, r.variable); })) {

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <utility>
 
+#include "server/compiler/budget.h"
 #include "server/compiler/plan/access.h"
 
 namespace reprise {
@@ -37,6 +38,7 @@ SegmentBuilder::SegmentBuilder(Plan& plan)
 }
 
 Exit& SegmentBuilder::Close() {
+  Budget::Hold(2 * (sizeof(Segment) + sizeof(Stage)));
   scalars_.clear();
   copies_.clear();
   symbols_used_.clear();
@@ -61,6 +63,8 @@ int SegmentBuilder::NewTemporary(std::string name, Type type, Shape shape) {
 }
 
 ExprPtr SegmentBuilder::Push(Op op, Type type) {
+  // It may get a sweep and a stage of its own, and the lists that hold them have room to spare.
+  Budget::Hold(2 * sizeof(Op) + sizeof(Sweep) + sizeof(Stage) + text_.size());
   op.result = plan_.values.size();
   op.group = plan_.segments.back().after.size() - 1;
   op.text = text_;
@@ -97,7 +101,7 @@ void SegmentBuilder::Add(const Statement& statement) {
   }
   std::vector<Range> domain = statement.domain;
   for (Range& range : domain) range = {range.variable, Rewrite(range.begin), Rewrite(range.end)};
-  if (statement.kind == Statement::kBlock) block_writes_ = written;
+  if (statement.kind == Statement::kBlock) block_writes_.emplace(written.begin(), written.end());
   const ExprPtr value = RewriteIn({.ranges = domain}, statement.value);
   block_writes_.reset();
   ExprPtr target = statement.target ? RewriteIn({.ranges = domain}, statement.target) : nullptr;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "server/compiler/plan/affine.h"
 #include "server/compiler/plan/plan.h"
 
@@ -42,9 +43,11 @@ class SegmentBuilder {
     std::vector<Range> ranges = {};
     ExprPtr reached = {};  // memo of Reached for the frames up to and with this one
     std::shared_ptr<const IndexProver::Facts> facts = {};  // the same of FactsIn
+    std::vector<ExprPtr> rewritten = {};                   // its keys in rewritten_
   };
 
   ExprPtr Rewrite(const ExprPtr& expr);
+  ExprPtr RewriteAfresh(const ExprPtr& expr);
   ExprPtr RewriteIn(Frame frame, const ExprPtr& expr);
   ExprPtr RewriteIndex(const ExprPtr& index);
   ExprPtr RewriteReduce(const ExprPtr& reduce);
@@ -70,7 +73,10 @@ class SegmentBuilder {
   std::map<int, int> sliced_;  // row offsets -> the temporary that has the entries in slices
   std::string text_;
   std::vector<Frame> frames_;
-  std::optional<std::vector<int>> block_writes_;  // set inside a prange block
+  // What the open frames have made of large trees. That holds in the frames inside them too, so a
+  // shared part, such as the middle of `a < b < c`, stays shared.
+  absl::flat_hash_map<ExprPtr, ExprPtr> rewritten_;
+  std::optional<std::set<int>> block_writes_;  // set inside a prange block
   // Of the open segment.
   std::map<int, ExprPtr> scalars_;
   std::map<int, int> copies_;  // array -> another with the same contents

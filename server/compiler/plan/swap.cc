@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "server/compiler/budget.h"
 #include "server/compiler/plan/access.h"
 #include "server/compiler/plan/liveness.h"
 #include "server/compiler/plan/schedule.h"
@@ -93,6 +94,7 @@ class Swapper {
     const auto live_if_swapped = [&](int array) {
       return live(array == target ? source : array == source ? target : array);
     };
+    Budget::Spend(20 * segment.ops.size());
     std::optional<Segment> changed = WithoutCopy(plan_, segment, k, target, source, live(source));
     if (!changed || EarliestSchedule(plan_, index, *changed, live_if_swapped).streams >=
                         EarliestSchedule(plan_, index, segment, live).streams)

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "re2/re2.h"
+#include "server/compiler/budget.h"
 #include "server/compiler/limits.h"
 
 namespace reprise {
@@ -14,6 +15,8 @@ constexpr auto kKeywords = std::to_array<std::string_view>(
 
 constexpr LazyRE2 kNamePattern = {R"([A-Za-z_]\w*)"};
 constexpr LazyRE2 kSkipped = {R"([ \t\r\f]+|#[^\r\n]*|\\\r?\n)"};
+
+constexpr int kStepsOfAToken = 100;  // with its parsing
 
 struct Rule {
   Token::Kind kind;
@@ -56,7 +59,9 @@ absl::StatusOr<std::vector<Token>> Tokenize(std::string_view source) {
   int brackets = 0;
   Indent indent = IndentOf(source);
   absl::string_view rest = source;
+  Budget::Spend(source.size());
   while (!rest.empty()) {
+    Budget::Spend(kStepsOfAToken);
     if (RE2::Consume(&rest, *kSkipped)) continue;
     const char* start = rest.data();
     if (rest.front() == '\n') {
