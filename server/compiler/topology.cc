@@ -4,6 +4,8 @@
 #include <map>
 #include <vector>
 
+#include "server/compiler/budget.h"
+
 namespace reprise {
 namespace {
 
@@ -16,8 +18,10 @@ absl::Status Refuse(const Node& node, const Pieces&... pieces) {
 bool Precedes(const Nodes& nodes, int earlier, int later) {
   std::vector<int> open = {later};
   std::vector<bool> seen(nodes.size());
+  Budget::Spend(nodes.size() / 256);
   while (!open.empty()) {
     const Node& node = nodes[open.back()];
+    Budget::Spend(1 + node.edges.size());
     open.pop_back();
     for (int k : node.edges) {
       if (k == earlier) return true;

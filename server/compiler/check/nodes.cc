@@ -7,6 +7,7 @@
 
 #include "absl/strings/substitute.h"
 #include "server/base/suggest.h"
+#include "server/compiler/budget.h"
 #include "server/compiler/check/aborts.h"
 #include "server/compiler/check/arithmetic.h"
 #include "server/compiler/check/expressions.h"
@@ -68,6 +69,7 @@ class NodeChecker {
       node.key = name.empty() ? absl::StrCat("#", index - named.size()) : name;
       const Position here = {node.path, absl::StrCat(position.field, "[", index, "]")};
       scope_.MoveTo(Where(here, ""));
+      Budget::Hold(2 * node.path.size());
       RETURN_IF_ERROR(CheckLabel("node", name));
       for (const auto& earlier : proto.after()) {
         const auto found = named.find(earlier);

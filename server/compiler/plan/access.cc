@@ -4,12 +4,14 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "server/compiler/budget.h"
 
 namespace reprise {
 namespace {
 
 void AppendKey(const Plan& plan, const ExprPtr& expr, std::string& key) {
   Visit(expr, [&](const ExprPtr& e) {
+    Budget::Spend(20);
     const bool dim = e->kind == Expr::kDim || e->kind == Expr::kIndex;
     absl::StrAppend(&key, e->kind, e->name, NameOf(e->type), ":",
                     dim ? plan.program->dims[e->id].group : e->id, ":", e->bits, " ");

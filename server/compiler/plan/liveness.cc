@@ -51,10 +51,13 @@ Liveness::Liveness(const Plan& plan) : plan_(plan) {
         bit_of_.emplace(array, bit_of_.size());
     }
   }
-  before_.assign(walks.size(), Bits((bit_of_.size() + 63) / 64));
+  const size_t words = (bit_of_.size() + 63) / 64;
+  bits_.Add(2 * walks.size() * words * sizeof(uint64_t));
+  before_.assign(walks.size(), Bits(words));
   after_ = before_;
   for (bool changed = true; std::exchange(changed, false);) {
     for (size_t k = walks.size(); k-- > 0;) {
+      Budget::Spend(20 + words + 10 * walks[k].live.size());
       for (int next : plan.Successors(k))
         std::ranges::transform(after_[k], before_[next], after_[k].begin(), std::bit_or());
       Bits bits = after_[k];

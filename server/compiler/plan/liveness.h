@@ -5,6 +5,7 @@
 #include <map>
 #include <vector>
 
+#include "server/compiler/budget.h"
 #include "server/compiler/plan/plan.h"
 
 namespace reprise {
@@ -24,6 +25,7 @@ class Liveness {
 
   const Plan& plan_;
   std::map<int, int> bit_of_;  // for the temporaries that some segment reads before it writes them
+  Budget::Loan bits_;
   std::vector<Bits> before_;
   std::vector<Bits> after_;
 };

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "server/compiler/budget.h"
 #include "server/compiler/plan/access.h"
 #include "server/compiler/plan/groups.h"
 
@@ -15,7 +16,15 @@ namespace {
 struct Access {
   int array;
   int key;  // equal for equal OwnKeys, and 0 for none
+
+  auto operator<=>(const Access&) const = default;
 };
+
+template <typename T>
+void SortWithoutRepeats(std::vector<T>& items) {
+  std::ranges::sort(items);
+  items.erase(std::ranges::unique(items).begin(), items.end());
+}
 
 struct Needs {
   std::vector<int> values;
@@ -49,6 +58,8 @@ class Scheduler {
       VisitOperands(op, [&](const ExprPtr& e) { Note(op, *e, needs); });
       VisitTargets(op, [&](const Expr& target) { needs.writes.push_back(AccessOf(op, target)); });
       if (op.totals != kNone) needs.values.push_back(op.totals);
+      SortWithoutRepeats(needs.values);
+      SortWithoutRepeats(needs.reads);
     }
     VisitOperands(segment.exit, [&](const ExprPtr& e) { Note(Op(), *e, exit_); });
     before_kernel_ = std::ranges::any_of(plan.Successors(index),
@@ -61,6 +72,7 @@ class Scheduler {
     std::map<int, Latest> reads;
     std::map<int, Latest> writes;
     const auto follow = [&](int stage, const Needs& needs) {
+      Budget::Spend(20 * (1 + needs.values.size() + needs.reads.size() + needs.writes.size()));
       for (int value : needs.values) stage = std::max(stage, ready[value]);
       for (const auto [array, key] : needs.reads)
         stage = std::max(stage, writes[array].Allows(key));
@@ -102,17 +114,20 @@ class Scheduler {
   // Whether another op in `stage` loads an array that op `k` does.
   bool Shares(size_t k, int stage, const std::vector<int>& stages) const {
     for (size_t other = 0; other < needs_.size(); ++other) {
-      if (stages[other] == stage &&
-          std::ranges::find_first_of(needs_[k].reads, needs_[other].reads, {}, &Access::array,
-                                     &Access::array) != needs_[k].reads.end())
-        return true;
+      Budget::Spend(1 + needs_[other].reads.size());
+      if (stages[other] != stage) continue;
+      for (const Access& read : needs_[other].reads) {
+        if (std::ranges::binary_search(needs_[k].reads, read.array, {}, &Access::array)) return true;
+      }
     }
     return false;
   }
 
  private:
   Access AccessOf(const Op& op, const Expr& load) {
-    return {load.id, keys_.emplace(OwnKey(plan_, op, load), keys_.size()).first->second};
+    const auto [key, added] = keys_.emplace(OwnKey(plan_, op, load), keys_.size());
+    if (added) key_bytes_.Add(key->first.capacity());
+    return {load.id, key->second};
   }
 
   void Note(const Op& op, const Expr& expr, Needs& needs) {
@@ -139,6 +154,7 @@ class Scheduler {
   const Segment& segment_;
   const LiveAfter& live_;
   std::map<std::string, int> keys_ = {{"", 0}};
+  Budget::Loan key_bytes_;
   std::vector<Needs> needs_;  // by op
   Needs exit_;
   bool before_kernel_ = false;
