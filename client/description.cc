@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -26,6 +27,8 @@
 #include "absl/strings/strip.h"
 #include "client/failure.h"
 #include "client/json_lines.h"
+#include "client/string_pieces.h"
+#include "proto/piece_key.h"
 #include "proto/protocol.h"
 
 namespace reprise::client {
@@ -123,10 +126,35 @@ std::vector<int> Lines(const Locations& locations, const pb::FieldDescriptor* fi
   }
 }
 
+using Runs = std::map<std::pair<int, int>, StringPieces>;
+
+// For a field that holds code, notes the line of each of its strings, and refuses one that is lost.
+void SurveyCode(const pb::Message& message, const pb::FieldDescriptor* field,
+                const Locations& locations, const Runs& runs, const std::string& path,
+                v1::LoadGraph& load) {
+  if (field->is_repeated() || field->name() == "name" || field->name() == "file") return;
+  const auto at = locations.GetFieldLocation(field);
+  if (!at.ok() || at->values.empty()) return;
+  const auto run = runs.find({at->values[0].start.line, at->values[0].start.column});
+  if (run == runs.end()) return;
+  const bool is_module = message.GetDescriptor() == v1::Module::descriptor();
+  if (const auto lost = FindSwallowedPiece(message.GetReflection()->GetString(message, field),
+                                           run->second, is_module ? "//" : "#")) {
+    Refuse(Where(load, lost->line), "this string would become part of the ", lost->by,
+           " before it, since strings are joined with nothing between; end that one with \\n");
+  }
+  if (field->name() != "compute") return;
+  int line = at->name.start.line + 1;
+  for (const StringPiece& piece : run->second) {
+    if (std::exchange(line, piece.line) != piece.line)
+      (*load.mutable_lines())[PieceKey(path, piece.offset)] = line;
+  }
+}
+
 // Notes the line of every field under `path`, if `locations` is not null, and refuses what the
 // daemon could not be sent. `line` is that of the message itself, or 0.
-void Survey(const pb::Message& message, const Locations* locations, const std::string& path,
-            int line, int depth, v1::LoadGraph& load) {
+void Survey(const pb::Message& message, const Locations* locations, const Runs& runs,
+            const std::string& path, int line, int depth, v1::LoadGraph& load) {
   if (depth > kMaxDepth) Refuse(Where(load, line), "nodes are nested too deeply");
   const pb::Reflection& reflection = *message.GetReflection();
   if (const auto& unknown = reflection.GetUnknownFields(message); !unknown.empty()) {
@@ -147,13 +175,15 @@ void Survey(const pb::Message& message, const Locations* locations, const std::s
       if (field->type() == pb::FieldDescriptor::TYPE_MESSAGE) {
         Survey(repeated ? reflection.GetRepeatedMessage(message, field, i)
                         : reflection.GetMessage(message, field),
-               locations == nullptr ? nullptr : locations->GetTreeForNested(field, index), name,
-               field_line, depth + 1, load);
+               locations == nullptr ? nullptr : locations->GetTreeForNested(field, index), runs,
+               name, field_line, depth + 1, load);
       } else if (field->type() == pb::FieldDescriptor::TYPE_STRING &&
                  !utf8_range::IsStructurallyValid(
                      repeated ? reflection.GetRepeatedString(message, field, i)
                               : reflection.GetString(message, field))) {
         Refuse(Where(load, field_line), name, " is not UTF-8");
+      } else if (field->type() == pb::FieldDescriptor::TYPE_STRING && locations != nullptr) {
+        SurveyCode(message, field, *locations, runs, name, load);
       }
     }
   }
@@ -197,8 +227,10 @@ v1::LoadGraph ParseDescription(std::string_view data, reprise_format format, con
   if (!utf8_range::IsStructurallyValid(load.file())) load.set_file(absl::CHexEscape(load.file()));
 
   Locations locations;
+  Runs runs;
   if (format == REPRISE_FORMAT_TEXT) {
     ParseText(Unmarked(data, load), load, locations);
+    runs = FindStringPieces(Unmarked(data, load));
   } else if (format == REPRISE_FORMAT_JSON) {
     ParseJson(Unmarked(data, load), load);
   } else if (format != REPRISE_FORMAT_BINARY) {
@@ -206,7 +238,7 @@ v1::LoadGraph ParseDescription(std::string_view data, reprise_format format, con
   } else if (!load.mutable_graph()->ParseFromString(data)) {
     Refuse(Where(load, 0), "not a reprise.v1.Graph in binary format");
   }
-  Survey(load.graph(), format == REPRISE_FORMAT_TEXT ? &locations : nullptr, "", 0, 0, load);
+  Survey(load.graph(), format == REPRISE_FORMAT_TEXT ? &locations : nullptr, runs, "", 0, 0, load);
   InlineModules(path.parent_path(), load);
   return load;
 }

@@ -34,6 +34,25 @@ TEST(DescriptionTest, NotesTheLineOfEveryField) {
                             Pair("nodes[1].loop.nodes[0].compute", 7)}));
 }
 
+TEST(DescriptionTest, RefusesAStringThatTheOneBeforeItWouldSwallow) {
+  for (const char* swallowed : {"nodes { compute: 'y = x;  # start from x'\n 'y += 100' }",
+                                "nodes { loop { until: 'a < 1  # small'\n 'and b < 1' } }",
+                                "modules { cuda_source: 'x[0] = 1;  // first'\n 'x[1] = 2;' }"}) {
+    EXPECT_THAT(Parsing(swallowed),
+                test::Fails("g:2: this string would become part of the comment before it"));
+  }
+  EXPECT_THAT(Parsing("nodes { compute: 'for p in prange(n):\\n'\n"
+                      "                 '  if p > 0: y[p] = 1;'\n"
+                      "                 '  z[p] = 2' }"),
+              test::Fails("g:3: this string would become part of the one-line block"));
+  for (const char* whole : {"nodes { compute: 'y = x  # start\\n' 'y += 100  # end' }",
+                            "nodes { compute: 'y = x  # start' '  # and more' '\\ny += 100' }",
+                            "nodes { compute: 'y = converged(\"a#b\");' 'y += 100' }",
+                            "name: 'run #' '1'", "modules { cuda_source: '#define A ' '1\\n' }"}) {
+    EXPECT_NO_THROW(Parsing(whole)()) << whole;
+  }
+}
+
 TEST(DescriptionTest, NotesTheLinesOfJsonToo) {
   const v1::LoadGraph load = ParseDescription(
       R"json({"name": "a \"}], \/ # // \u00e9", "params": [{"name": "p", "f64": -1.5e-3}],

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <memory_resource>
+#include <set>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -80,15 +81,21 @@ reprise_signature Signature(Builder& out, const v1::Signature& from) {
     return out.Keep(reprise_param{out.Text(each.name()), each.has_i64() ? REPRISE_I64 : REPRISE_F64,
                                   each.f64(), each.i64()});
   };
+  const std::set<std::string_view> written(from.written().begin(), from.written().end());
   const auto buffer = [&](const v1::Buffer& each) {
     return out.Keep(reprise_declaration{
         out.Text(each.name()),
         out.List(each.shape(), [&](const std::string& axis) { return out.Text(axis); }),
         Count(each.shape()), each.type(), each.sparse(), each.required(),
-        std::ranges::count(from.written(), each.name()) > 0});
+        written.contains(each.name())});
   };
-  return {out.Text(from.name()), out.List(from.params(), param), Count(from.params()),
-          out.List(from.buffers(), buffer), Count(from.buffers())};
+  return {out.Text(from.name()),
+          out.List(from.params(), param),
+          Count(from.params()),
+          out.List(from.buffers(), buffer),
+          Count(from.buffers()),
+          out.List(from.warnings(), [&](const std::string& each) { return out.Text(each); }),
+          Count(from.warnings())};
 }
 
 // Tells of the loop that ended the replay if there is one, else of the last top-level loop.

@@ -96,6 +96,22 @@ TEST_F(GraphBudgetTest, AGraphThatOutgrowsItsTextIsRefused) {
   session.Load(Computing(Times(2000, "x += y;")));
 }
 
+TEST_F(GraphBudgetTest, TheWorkEndsWithItsClient) {
+  Start();
+  const int64_t before = PeakMebibytes();
+  {
+    // To its end, this would take ten times what it has when the client is killed.
+    const Process client(
+        {CliPath(), "check", "--server", daemon_->address(),
+         scratch_.Write(
+             "long.txtpb",
+             Computing("") + Times(2000, "nodes { compute: '" + Times(100, "x += y;") + "' }"))});
+    ASSERT_TRUE(Eventually([&] { return PeakMebibytes() > before + 40; }));
+  }
+  ASSERT_TRUE(Eventually([&] { return daemon_->Status().sessions == 0; }));
+  ExpectGrowthBelow(300, before);
+}
+
 TEST_F(GraphBudgetTest, ALoadedGraphIsChargedUntilItGoes) {
   for (const char* flag : {"--max-session-memory", "--max-memory"}) {
     const bool of_session = flag == std::string("--max-session-memory");

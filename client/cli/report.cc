@@ -118,8 +118,11 @@ void PrintSignature(const Options& options, const Signature& signature) {
   Json json = {{"valid", true},
                {"name", signature.name},
                {"params", Json::object()},
-               {"buffers", Json::array()}};
+               {"buffers", Json::array()},
+               {"warnings", signature.warnings}};
   std::string text = options.graph + " is valid";
+  if (const size_t count = signature.warnings.size(); count > 0)
+    absl::StrAppend(&text, count == 1 ? ", with a warning" : ", with warnings");
   for (const auto& [name, value] : signature.params) {
     const double* real = std::get_if<double>(&value);
     json["params"][name] = real != nullptr ? Number(*real) : Json(std::get<int64_t>(value));

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "server/base/abandon.h"
 #include "server/compiler/budget.h"
 
 namespace reprise {
@@ -12,6 +13,7 @@ absl::Status WithinBudget(Queue& queue, int64_t description_bytes, int plans,
   int64_t covered = 1 << 20;
   std::vector<HostCharge> charges;
   const Budget budget(description_bytes, plans, [&](int64_t bytes) -> absl::Status {
+    if (Abandoned()) return AbandonedError();
     if (bytes <= covered) return absl::OkStatus();
     ASSIGN_OR_RETURN(charges.emplace_back(), queue.Charge(bytes - covered));
     covered = bytes;

@@ -11,7 +11,7 @@ class FortranTest(Case):
         strict = ["-O2", "-std=f2008", "-Wall", "-Wextra", "-Werror", "-Wno-compare-reals"]
         sources = [share("fortran/reprise.F90"), SOURCE / "tests/package/module_checks.f90"]
         self.check(["gfortran", *strict, *sources, f"-L{prefix()}/lib", f"-Wl,-rpath,{prefix()}/lib", "-lreprise"])
-        self.assertEqual(self.check(["./a.out"]), "all checks passed\n")
+        self.assertEqual(self.check(["./a.out"], {"REPRISE_WARNINGS": "0"}), "all checks passed\n")
 
     def test_constants_are_the_c_headers(self) -> None:
         header = (prefix() / "include/reprise/types.h").read_text()

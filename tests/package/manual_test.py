@@ -73,7 +73,7 @@ class ManualTest(Reader):
         whole = [block.text for block in found if block.text.startswith("name:")]
         self.assertTrue(whole)
         for text in whole:
-            self.check(["reprise", "check", self.write("shown.txtpb", text)])
+            self.assertNotIn("warning", self.check(["reprise", "check", self.write("shown.txtpb", text)]))
 
     def test_client_snippets(self) -> None:
         (self.folder / "examples").symlink_to(share("examples"))

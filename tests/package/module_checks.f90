@@ -150,6 +150,11 @@ contains
 
     call bad(reprise_open(nowhere, 'unix:no-such-socket'), REPRISE_UNAVAILABLE, 'no-such-socket')
     call bad(reprise_load_file(session, 'missing.txtpb  ', graph), REPRISE_NOT_FOUND, 'missing.txtpb:')
+    call good(reprise_load(session, 'nodes { compute: "a = 1; b = 2" }', graph))
+    call expect(index(reprise_warnings(graph), '"a" is never read') > 0, 'the first warning')
+    call expect(index(reprise_warnings(graph), new_line('a')//'<string>:1: ') > 0, 'the second')
+    call reprise_free(graph)
+    call expect(reprise_warnings(graph) == '', 'no graph, no warnings')
     call bad(reprise_upload_csr(session, 1, 1, [1, 2], [0], [1d0], buffer), REPRISE_INVALID_ARGUMENT, 'column')
     call good(reprise_upload(session, [1d0, 2d0], buffer))
     call bad(reprise_read(buffer, three), REPRISE_INVALID_ARGUMENT, '3')

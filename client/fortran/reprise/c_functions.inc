@@ -129,6 +129,10 @@ module reprise_c_functions
       integer(c_int32_t), value :: format
       type(c_ptr), intent(inout) :: graph
     end function
+    type(c_ptr) function c_graph_signature(graph) bind(c, name='reprise_graph_signature')
+      import
+      type(c_ptr), value :: graph
+    end function
     integer(c_int32_t) function c_graph_instantiate(graph, arguments, executable) &
       bind(c, name='reprise_graph_instantiate')
       import

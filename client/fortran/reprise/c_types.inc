@@ -80,6 +80,15 @@ module reprise_c_types
     integer(c_size_t) :: rank, count
   end type
 
+  type, bind(c) :: c_signature
+    type(c_ptr) :: name, params
+    integer(c_size_t) :: param_count
+    type(c_ptr) :: buffers
+    integer(c_size_t) :: buffer_count
+    type(c_ptr) :: warnings
+    integer(c_size_t) :: warning_count
+  end type
+
   type, bind(c) :: c_monitor
     type(c_ptr) :: name
     real(c_double) :: value

@@ -6,7 +6,7 @@ module reprise_graphs
   implicit none
   private
   public :: reprise_argument, reprise_arg, reprise_load_file, reprise_load, reprise_instantiate, &
-            reprise_update, reprise_get_buffer
+            reprise_update, reprise_get_buffer, reprise_warnings
 
   integer, parameter :: IS_REAL = 1, IS_INTEGER = 2, IS_BUFFER = 3
   integer(c_int32_t), parameter :: TEXT_FORMAT = 0
@@ -101,6 +101,25 @@ contains
     type(reprise_graph), intent(out) :: graph
     status = c_graph_load(session%handle, text, len(text, c_size_t), TEXT_FORMAT, c_null_ptr, &
                           graph%handle)
+  end function
+
+  ! What is legal in a description, but almost surely a slip: a line for each, or ''.
+  function reprise_warnings(graph) result(text)
+    type(reprise_graph), intent(in) :: graph
+    character(:), allocatable :: text, line
+    type(c_signature), pointer :: signature
+    type(c_ptr), pointer :: lines(:)
+    integer :: i
+
+    text = ''
+    if (.not. c_associated(graph%handle)) return
+    call c_f_pointer(c_graph_signature(graph%handle), signature)
+    if (signature%warning_count == 0) return
+    call c_f_pointer(signature%warnings, lines, [signature%warning_count])
+    do i = 1, size(lines)
+      call from_c(lines(i), line)
+      text = text//line//new_line('a')
+    end do
   end function
 
   integer function reprise_instantiate(graph, executable, arguments, loop_mode) result(status)

@@ -33,6 +33,7 @@ struct Signature {
   std::string name;
   std::vector<Param> params;
   std::vector<Declaration> buffers;
+  std::vector<std::string> warnings;  // What is legal, but almost surely a slip.
 
   // Null if there is none of that name.
   const Param* FindParam(std::string_view key) const {
@@ -52,7 +53,7 @@ struct Signature {
 namespace detail {
 
 inline Signature FromC(const reprise_signature& from) {
-  Signature signature{from.name, {}, {}};
+  Signature signature{from.name, {}, {}, {from.warnings, from.warnings + from.warning_count}};
   for (size_t i = 0; i < from.param_count; ++i) {
     const reprise_param& param = *from.params[i];
     signature.params.push_back(param.type == REPRISE_F64 ? Param{param.name, param.f64}

@@ -100,6 +100,9 @@ typedef struct reprise_signature {
   size_t param_count;
   const reprise_declaration* const* buffers;
   size_t buffer_count;
+  const char* const*
+      warnings;  // What is legal, but almost surely a slip. Each starts with its place.
+  size_t warning_count;
 } reprise_signature;
 
 typedef struct reprise_explanation {

@@ -117,7 +117,8 @@ class Scheduler {
       Budget::Spend(1 + needs_[other].reads.size());
       if (stages[other] != stage) continue;
       for (const Access& read : needs_[other].reads) {
-        if (std::ranges::binary_search(needs_[k].reads, read.array, {}, &Access::array)) return true;
+        if (std::ranges::binary_search(needs_[k].reads, read.array, {}, &Access::array))
+          return true;
       }
     }
     return false;
