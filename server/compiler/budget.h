@@ -29,13 +29,15 @@ class Budget {
 
   // A step is about as long as a visit to one node of a tree.
   static void Spend(int64_t steps) {
-    if (current_ != nullptr && (current_->steps_ += steps) > current_->next_steps_)
-      current_->Review();
+    if (current_ == nullptr) return;
+    current_->steps_ += steps;
+    if (current_->steps_ > current_->next_steps_) current_->Review();
   }
   // Memory that is about to be allocated, and is held until it is released.
   static void Hold(int64_t bytes) {
-    if (current_ != nullptr && (current_->bytes_ += bytes) > current_->next_bytes_)
-      current_->Review();
+    if (current_ == nullptr) return;
+    current_->bytes_ += bytes;
+    if (current_->bytes_ > current_->next_bytes_) current_->Review();
   }
   static void Release(int64_t bytes) {
     if (current_ != nullptr) current_->bytes_ -= bytes;

@@ -88,7 +88,8 @@ class RaceFinder {
     if (users.front()->item == users.back()->item) return;
     for (const Touch* write : users) {
       if (write->kind == Touch::kRead) continue;
-      if ((steps_ -= users.size() * (1 + write->guards.size())) < 0) return;
+      steps_ -= users.size() * (1 + write->guards.size());
+      if (steps_ < 0) return;
       // It is the same element whatever the item.
       const bool fixed = std::ranges::any_of(users, [&](const Touch* other) {
         return other->load == write->load && other->item != write->item;
