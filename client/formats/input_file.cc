@@ -13,7 +13,7 @@
 namespace reprise::formats {
 namespace {
 
-constexpr size_t kMaxLineBytes = size_t{1} << 30;
+constexpr size_t kMaxLineBytes = size_t{1} << 30, kLineBytesPerCell = 64;
 
 ByteSource FromUtf16(const std::shared_ptr<InputFile>& file) {
   iconv_t opened = iconv_open("UTF-8", "UTF-16");
@@ -38,7 +38,14 @@ InputFile::InputFile(std::string name, ByteSource source, int64_t likely_bytes, 
     : name_(std::move(name)),
       source_(std::move(source)),
       likely_bytes_(likely_bytes),
-      max_bytes_(max_bytes) {}
+      max_bytes_(max_bytes) {
+  ExpectItemsOf(1);
+}
+
+void InputFile::ExpectItemsOf(int64_t item_bytes) {
+  // The least leaves room for titles, and for columns that are not chosen.
+  max_cells_ = std::clamp<int64_t>(max_bytes_ / item_bytes, 1 << 16, kMaxCells);
+}
 
 bool InputFile::Refill() {
   if (!source_) return false;
@@ -83,6 +90,9 @@ std::optional<std::string_view> InputFile::NextLine() {
     length =
         std::find_if(start + length, end, [](char c) { return c == '\n' || c == '\r'; }) - start;
     if (length > kMaxLineBytes) FailAt(line_ + 1, "this line is longer than 1 GiB");
+    if (length > kLineBytesPerCell * max_cells_) {
+      FailAt(line_ + 1, "this line is longer than --max-input allows");
+    }
   } while (position_ + length == buffer_.size() && Refill());
 
   const std::string_view text = Peek(length + 3);

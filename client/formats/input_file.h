@@ -51,6 +51,13 @@ class InputFile {
     if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > max_bytes_) FailTooLarge();
   }
 
+  // Tells the size of the array's elements, which narrows the limits of a line.
+  void ExpectItemsOf(int64_t item_bytes);
+
+  // The most cells that a line may have: those that fit the limit, but from 2^16 to kMaxCells.
+  static constexpr size_t kMaxCells = size_t{1} << 26;
+  size_t max_cells() const { return max_cells_; }
+
   // How many of `promised` items, of at least `item_bytes` each, are safe to allocate in advance.
   int64_t Plausible(int64_t promised, int64_t item_bytes) const;
 
@@ -74,6 +81,7 @@ class InputFile {
   ByteSource source_;  // empty once it has ended
   int64_t likely_bytes_;
   int64_t max_bytes_;
+  size_t max_cells_ = 0;
   std::string buffer_;
   size_t position_ = 0;
   int64_t line_ = 0;

@@ -75,6 +75,21 @@ TEST_F(ArchivesTest, EveryCompressionIsToldByItsFirstBytes) {
   }
 }
 
+TEST_F(ArchivesTest, OnlyZerosMayFollowCompressedData) {
+  const std::string zeros(300000, '\0');
+  for (const std::string extension : {".gz", ".bz2", ".xz", ".zst"}) {
+    const std::string packed = Compressed(extension, "1\n2\n");
+    for (const std::string& rest : {std::string("3\n4\n"), std::string("3"), zeros + "3\n"}) {
+      EXPECT_THAT(Refusal("v", packed + rest, Dense<double>(1)), StartsWith("v: cannot read: "))
+          << extension << " " << rest.size();
+    }
+    if (extension == ".zst") continue;  // That format has no padding.
+    EXPECT_EQ(Read("v", packed + zeros, Dense<double>(1)), DenseArray({2}, {1, 2})) << extension;
+  }
+  EXPECT_EQ(Refusal("A", Compressed(".gz", Tar({{"A.mtx", mtx_}})) + "x", Dense<double>(2)),
+            "A: cannot read: other bytes follow the end of its compressed data");
+}
+
 TEST_F(ArchivesTest, DamageNeverGivesOtherNumbers) {
   std::string text;
   for (int k = 1; k < 40; ++k) text += std::to_string(k * k * 7919 % 1000) + "\n";

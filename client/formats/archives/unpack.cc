@@ -2,11 +2,11 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <clocale>
+#include <cstdio>
 #include <cstring>
 #include <exception>
 #include <filesystem>
@@ -15,6 +15,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "client/formats/archives/gzip.h"
 #include "client/formats/array.h"
 
 namespace reprise::formats {
@@ -26,15 +27,30 @@ constexpr unsigned kBlockBytes = 1 << 17;
   throw FileError(absl::StrCat(path, ": cannot read: ", Printable(cause)));
 }
 
-// libarchive's gzip filter does not check the CRC, and so would turn a damaged file into other
-// numbers. zlib does check it, and passes a file that is not gzip through.
-ByteSource ReadThroughZlib(const std::string& path, const std::shared_ptr<gzFile_s>& file) {
-  return [path, file, block = std::string(kBlockBytes, 0)]() mutable {
-    const int got = gzread(file.get(), block.data(), kBlockBytes);
-    int error = Z_OK;
-    const char* message = gzerror(file.get(), &error);
-    if (error != Z_OK) CannotRead(path, absl::StripPrefix(message, path + ": "));
+constexpr std::string_view kTrailingBytes = "other bytes follow the end of its compressed data";
+
+// The bytes as they are stored.
+ByteSource ReadStored(const std::string& path, const std::shared_ptr<int64_t>& offset) {
+  std::FILE* opened = std::fopen(path.c_str(), "rbe");
+  if (opened == nullptr) throw FileError(absl::StrCat(path, ": cannot open: ", strerror(errno)));
+  return [path, offset, file = std::shared_ptr<std::FILE>(opened, std::fclose),
+          block = std::string(kBlockBytes, 0)]() mutable {
+    const size_t got = std::fread(block.data(), 1, kBlockBytes, file.get());
+    if (std::ferror(file.get()) != 0) CannotRead(path, strerror(errno));
+    *offset += static_cast<int64_t>(got);
     return std::string_view(block.data(), got);
+  };
+}
+
+ByteSource WithoutGzip(const std::shared_ptr<InputFile>& file) {
+  return [file, source = Gunzip(*file)] {
+    const std::string_view bytes = source();
+    while (bytes.empty() && !file->Peek(1).empty()) {
+      if (file->Take(kBlockBytes).find_first_not_of('\0') != bytes.npos) {
+        CannotRead(file->name(), kTrailingBytes);
+      }
+    }
+    return bytes;
   };
 }
 
@@ -73,12 +89,27 @@ class Unpacker {
     return {block_.data(), static_cast<size_t>(got)};
   }
 
+  // After the last byte of a compressed stream: whether only zeros, which are padding, follow.
+  bool OnlyZerosAreLeft() {
+    while (!Fetch().empty()) {
+    }
+    return filled_ <= archive_filter_bytes(archive_.get(), -1);
+  }
+
  private:
+  std::string_view Fetch() {
+    const std::string_view bytes = source_();
+    const size_t last = bytes.find_last_not_of('\0');
+    if (last != bytes.npos) filled_ = fetched_ + static_cast<int64_t>(last) + 1;
+    fetched_ += std::ssize(bytes);
+    return bytes;
+  }
+
   // An exception must not pass through libarchive.
   static la_ssize_t Pull(archive*, void* self, const void** data) {
     auto& unpacker = *static_cast<Unpacker*>(self);
     try {
-      const std::string_view bytes = unpacker.source_();
+      const std::string_view bytes = unpacker.Fetch();
       *data = bytes.data();
       return std::ssize(bytes);
     } catch (...) {
@@ -95,32 +126,34 @@ class Unpacker {
 
   std::string path_;
   ByteSource source_;
+  int64_t fetched_ = 0;
+  int64_t filled_ = 0;  // Up to the last of those bytes that is not zero.
   std::string block_ = std::string(kBlockBytes, 0);
   std::exception_ptr failure_;
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
 };
 
 InputFile OpenInput(const std::string& path, int64_t max_bytes, const ReadProgress& progress) {
-  gzFile opened = gzopen(path.c_str(), "rbe");
-  if (opened == nullptr) throw FileError(absl::StrCat(path, ": cannot open: ", strerror(errno)));
-  const std::shared_ptr<gzFile_s> file(opened, gzclose);
-  gzbuffer(opened, kBlockBytes / 2);
+  const auto offset = std::make_shared<int64_t>(0);
+  const auto stored = std::make_shared<InputFile>(path, ReadStored(path, offset), 0, max_bytes);
   std::error_code no_size;
   const auto found = static_cast<int64_t>(std::filesystem::file_size(path, no_size));
   const int64_t size = no_size ? 0 : found;
 
   const auto unpacker = std::make_shared<Unpacker>(
-      path, ReadThroughZlib(path, file),
+      path, WithoutGzip(stored),
       std::initializer_list<int (*)(archive*)>{
           archive_read_support_filter_bzip2, archive_read_support_filter_xz,
           archive_read_support_filter_zstd, archive_read_support_format_raw,
           archive_read_support_format_empty});
   if (unpacker->NextEntry() == nullptr) return {path, nullptr, 0, max_bytes};
-  const auto next = [unpacker, file, size, progress, blocks = uint64_t{0}]() mutable {
+  const auto next = [path, unpacker, offset, size, progress, blocks = uint64_t{0}]() mutable {
     if (progress && size > 0 && blocks++ % 8 == 0) {
-      progress(static_cast<double>(gzoffset(file.get())) / static_cast<double>(size));
+      progress(static_cast<double>(*offset) / static_cast<double>(size));
     }
-    return unpacker->NextBytes();
+    const std::string_view bytes = unpacker->NextBytes();
+    if (bytes.empty() && !unpacker->OnlyZerosAreLeft()) CannotRead(path, kTrailingBytes);
+    return bytes;
   };
   return {path, next, size, max_bytes};
 }

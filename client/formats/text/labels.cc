@@ -98,16 +98,16 @@ void Labels::Suspect(const TableTop& top, const TextRow& first) {
   const bool bare = top.headings.empty() && !top.rows[0].commented;
   const bool like_pandas = bare && (named_csv || top.separator != ' ');
   const auto second = ParsePlain<int32_t>(first[1]);
-  header_suspected_ = (like_pandas && width_ > 1 && CountsUp(first, 0, 0)) ||
-                      (names_.empty() && !selector_.columns.empty() && skipped_ == 0 &&
-                       !StartsLikeNumber(first[0]) && second && CountsUp(first, 1, *second) &&
-                       (width_ > 2 || second == 0));
-  lone_zero_suspected_ = like_pandas && width_ == 1 && first[0] == "0";
+  doubts_.pandas_header = like_pandas && CountsUp(first, 0, 0);
+  doubts_.numbered_header = names_.empty() && !selector_.columns.empty() && skipped_ == 0 &&
+                            !StartsLikeNumber(first[0]) && second && CountsUp(first, 1, *second) &&
+                            (width_ > 2 || second == 0);
 
   if (skipped_ > 0 || width_ == 1 || !selector_.columns.empty()) return;
-  const bool like_r = short_header_ || (names_.empty() && first.first_quoted && !first.all_quoted);
-  if (first[0] == "0" && (like_pandas || like_r)) index_suspected_ = 0;
-  if (first[0] == "1" && like_r) index_suspected_ = 1;
+  doubts_.pandas_index = like_pandas;
+  doubts_.row_names = short_header_ || (names_.empty() && first.first_quoted && !first.all_quoted);
+  doubts_.decimal_commas = top.separator == ',' && width_ == 2 && names_.empty();
+  doubts_.one_name = short_header_;
 }
 
 void Labels::Advise(const TableTop& top, const TextRow& first) {
@@ -124,6 +124,12 @@ void Labels::Advise(const TableTop& top, const TextRow& first) {
     advice_ = absl::StrCat("; if this line names the columns, give ", file_.name(), "#header");
     return;
   }
+  static const LazyRE2 kCommaInDigits = {R"(\d,\d)"};
+  if (top.separator == ',' && width_ == 2 && names_.empty() &&
+      RE2::PartialMatch(top.rows[0].text, *kCommaInDigits)) {
+    advice_ = "; if the comma is decimal, write a point, and nothing beside the number";
+    if (short_header_) return;
+  }
   const auto numeric = [&](size_t k) {
     return k < width_ && (IsNumber(first[k]) || IsNumber(second[k]));
   };
@@ -136,43 +142,22 @@ void Labels::Advise(const TableTop& top, const TextRow& first) {
         absl::StrCat(from - skipped_, k > from ? absl::StrCat("-", k - skipped_) : ""));
   }
   if (ranges.empty() || ranges.size() > 20) return;
-  advice_ = absl::StrCat("; if its column is not data, choose the others with ", file_.name(), "#",
-                         absl::StrJoin(ranges, ","));
+  absl::StrAppend(&advice_, "; if its column is not data, choose the others with ", file_.name(),
+                  "#", absl::StrJoin(ranges, ","));
 }
 
-void Labels::Watch(const TextRow& row, int64_t line) {
-  if (index_suspected_ && row[0] != absl::StrCat(*index_suspected_ + rows_))
-    index_suspected_.reset();
-  if (lone_zero_suspected_ && rows_ > 0) {
-    lone_zero_suspected_ = row[0].find_first_of(".en") != std::string_view::npos;
-  }
+void Labels::Watch(const TextRow& row, const TextLine& line) {
+  doubts_.Watch(row, line, chosen_);
   if (chosen_.size() < width_) last_label_ = row[margin_];
-  last_line_ = line;
-  ++rows_;
+  last_line_ = line.number;
 }
 
-void Labels::RefuseIfAmbiguous() const {
-  if (rows_ < 2) return;
-  const std::string& name = file_.name();
-  const std::string columns =
-      selector_.columns.empty() ? "" : "," + absl::StrJoin(selector_.columns, ",");
-  if (header_suspected_ || lone_zero_suspected_) {
-    file_.FailAt(
-        first_line_,
-        absl::StrCat("this row may be a header that numbers the columns, as pandas writes; "
-                     "give ",
-                     name, "#header", columns, " if it is, or ", name, "#all", columns,
-                     " if it is data"));
-  }
+void Labels::RefuseIfAmbiguous() {
+  doubts_.Refuse(file_, selector_, first_line_);
   static const LazyRE2 kTotal = {"(?i)(grand )?totals?:?|sum:?"};
-  if (RE2::FullMatch(last_label_, *kTotal)) {
+  if (last_line_ > first_line_ && RE2::FullMatch(last_label_, *kTotal)) {
     file_.FailAt(last_line_,
                  "this row may add up the others; start it with # if it does, or change its label");
-  }
-  if (index_suspected_) {
-    file_.FailAt(first_line_,
-                 absl::StrCat("the first column may number the rows, as pandas and R write; give ",
-                              name, "#1- if it does, or ", name, "#all if it is data"));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "client/formats/input_file.h"
+#include "client/formats/text/doubts.h"
 #include "client/formats/text/selector.h"
 #include "client/formats/text/table_top.h"
 
@@ -18,16 +19,20 @@ class Labels {
   size_t width() const { return width_; }    // In cells, with all below.
   size_t margin() const { return margin_; }  // Cells at the left that must be empty.
   const std::vector<size_t>& chosen() const { return chosen_; }  // The cells to read.
+  bool named() const { return !names_.empty(); }
 
   // What to do about a cell of the first row that is no number; may be empty.
   const std::string& advice() const { return advice_; }
 
+  // After the last row: what must come before any advice to choose a column; may be empty.
+  std::string_view comma_advice() const { return doubts_.comma_advice(); }
+
   // Takes each row of data in turn.
-  void Watch(const TextRow& row, int64_t line);
+  void Watch(const TextRow& row, const TextLine& line);
 
   // After the last: refuses the file if its first row or column could as well be labels,
   // or its last row a total.
-  void RefuseIfAmbiguous() const;
+  void RefuseIfAmbiguous();
 
  private:
   void FindLabels(const TableTop& top, const TextRow& first);
@@ -47,10 +52,7 @@ class Labels {
   int64_t first_line_ = 0;
   int64_t last_line_ = 0;
   std::string last_label_;
-  int64_t rows_ = 0;
-  bool header_suspected_ = false;
-  bool lone_zero_suspected_ = false;
-  std::optional<int64_t> index_suspected_;  // What the first column counts from.
+  Doubts doubts_;
 };
 
 }  // namespace reprise::formats

@@ -31,14 +31,15 @@ TEST_F(LabelsTest, AFrameIsReadWithoutItsLabels) {
 }
 
 TEST_F(LabelsTest, AHeaderOfNumbersIsAmbiguous) {
-  const std::string text = "0,1\n101,98\n99,93\n";
+  const std::string text = "0,1\n101,98\n99,-93\n";
   EXPECT_EQ(Refusal("t.csv", text, Dense<double>(2)),
             "t.csv:1: this row may be a header that numbers the columns, as pandas writes; give "
             "t.csv#header if it is, or t.csv#all if it is data");
-  EXPECT_EQ(Read("t.csv#header", text, Dense<double>(2)), DenseArray({2, 2}, {101, 98, 99, 93}));
-  EXPECT_EQ(Read("t.csv#all", text, Dense<double>(2)), DenseArray({3, 2}, {0, 1, 101, 98, 99, 93}));
+  EXPECT_EQ(Read("t.csv#header", text, Dense<double>(2)), DenseArray({2, 2}, {101, 98, 99, -93}));
+  EXPECT_EQ(Read("t.csv#all", text, Dense<double>(2)),
+            DenseArray({3, 2}, {0, 1, 101, 98, 99, -93}));
   EXPECT_THAT(Refusal("t.csv#1", text, Dense<double>(1)), HasSubstr("t.csv#header,1 if it is"));
-  EXPECT_EQ(Read("t.csv#header,1", text, Dense<double>(1)), DenseArray({2}, {98, 93}));
+  EXPECT_EQ(Read("t.csv#header,1", text, Dense<double>(1)), DenseArray({2}, {98, -93}));
 
   EXPECT_THAT(Refusal("t.csv", "0\n1.5\n2.0\n", Dense<double>(1)), HasSubstr("t.csv#header"));
   EXPECT_EQ(Read("t.csv#header", "0\n1.5\n2.0\n", Dense<double>(1)), DenseArray({2}, {1.5, 2}));
@@ -49,14 +50,87 @@ TEST_F(LabelsTest, AHeaderOfNumbersIsAmbiguous) {
 }
 
 TEST_F(LabelsTest, AnIndexWithoutAHeaderIsAmbiguous) {
-  for (const char* text : {"0,3.5,4\n1,5,6\n", "0 3.5 4\n1 5 6\n", "\"1\" 3.5 4\n\"2\" 5 6\n",
-                           "V1 V2\n1 3.5 4\n2 5 6\n"}) {
+  for (const char* text : {"0,3.5,4\n1,5.0,6\n", "0 3.5 4\n1 5.0 6\n", "a b\n7 3.5 4\n3 5 6\n",
+                           "a,b\n0,3.5,4\n9,5,6\n", "\"3\" 3.5 4\n\"7\" 5 6\n",
+                           "\"1\" 3.5 4\n\"2\" 5 6\n", "V1 V2\n1 3.5 4\n2 5 6\n"}) {
     EXPECT_THAT(Refusal("t.csv", text, Dense<double>(2)),
                 HasSubstr("the first column may number the rows, as pandas and R write; give "
                           "t.csv#1- if it does, or t.csv#all if it is data"));
     EXPECT_EQ(Read("t.csv#1-", text, Dense<double>(2)), DenseArray({2, 2}, {3.5, 4, 5, 6}));
     EXPECT_EQ(Read("t.csv#all", text, Dense<double>(2)).shape, (Shape{2, 3}));
   }
+}
+
+TEST_F(LabelsTest, RowNamesAreDistinctWholeNumbers) {
+  for (const char* text : {"a b\n3 1 2\n7 1 2\n3 1 2\n", "a b\n3 1 2\n-7 1 2\n4 1 2\n",
+                           "a b\n3 1 2\n7.5 1 2\n4 1 2\n"}) {
+    EXPECT_EQ(Read("t.txt", text, Dense<double>(2)).shape, (Shape{3, 3})) << text;
+  }
+  EXPECT_THAT(Refusal("t.txt", "a b\n3 1.5 2\n", Dense<double>(2)), HasSubstr("t.txt#1-"));
+}
+
+TEST_F(LabelsTest, AQuotedRowAbovePlainNumbersIsAHeader) {
+  const std::string years = "\"2020\",\"2021\"\n1.5,2\n3,4\n";
+  for (const std::string& text :
+       std::vector<std::string>{years, "Sales by year\n" + years, "\"a\";\"2021\"\n1,5;2\n3;4\n",
+                                "\"\",\"2020\",\"2021\"\n\"1\",1.5,2\n\"2\",3,4\n",
+                                "\"2020\" \"2021\"\n\"5\" 1.5 2\n\"2\" 3 4\n"}) {
+    for (const char* name : {"t.csv", "t.csv#header", "t.csv#0,2021"}) {
+      EXPECT_EQ(Read(name, text, Dense<double>(2)), DenseArray({2, 2}, {1.5, 2, 3, 4})) << text;
+    }
+  }
+  EXPECT_EQ(Read("t.csv#all", years, Dense<double>(2)).shape, (Shape{3, 2}));
+  for (const char* text :
+       {"\"1,5\",\"2,5\"\n3,4\n", "\"nan\",\"nan\"\n3,4\n", "\"1\",\"2\"\n\"3\",\"4\"\n"}) {
+    EXPECT_EQ(Read("t.csv", text, Dense<double>(2)).shape, (Shape{2, 2})) << text;
+  }
+  EXPECT_THAT(Refusal("t.csv#1-", "\"1\",,\n\"2\",3,4\n", Dense<double>(2)), StartsWith("t.csv:"));
+}
+
+// Earlier versions wrote the shortest text of each number, and never marked the first.
+TEST_F(LabelsTest, UnmarkedOutputsOpenUnlessPandasCouldHaveWrittenThem) {
+  const std::pair<std::string, Shape> plain[] = {{"0,0\n1,0.5\n2,1\n3,1.5\n", {4, 2}},
+                                                 {"0,1,2\n0.5,1,1.5\n1,1.5,2\n", {3, 3}},
+                                                 {"0,0.5\n1,nan\n2,1e-05\n", {3, 2}},
+                                                 {"0\n1e+20\nnan\n", {3, 1}},
+                                                 {"0\t0\n1\t0.5\n", {2, 2}},
+                                                 {"0,1\n-nan,2\n", {2, 2}},
+                                                 {"0,3\n1,inf\n", {2, 2}},
+                                                 {"0\n1\n2\n", {3, 1}}};
+  for (const auto& [text, shape] : plain) {
+    EXPECT_EQ(Read("t.csv", text, Dense<double>(2)).shape, shape) << text;
+  }
+  const std::pair<std::string, Array> doubtful[] = {
+      {"0,0\n1,1\n2,4\n", DenseArray({3, 2}, {0, 0, 1, 1, 2, 4})},
+      {"0\t0.5\n1\t1.5\n", DenseArray({2, 2}, {0, 0.5, 1, 1.5})},
+      {"0,1\n0.5,7\n", DenseArray({2, 2}, {0, 1, 0.5, 7})},
+      {"0\n0.5\n1e+20\n", DenseArray({3, 1}, {0, 0.5, 1e20})}};
+  for (const auto& [text, array] : doubtful) {
+    EXPECT_THAT(Refusal("t.csv", text, Dense<double>(2)), HasSubstr("t.csv#all if it is data"));
+    EXPECT_EQ(Read("t.csv#all", text, Dense<double>(2)), array) << text;
+  }
+}
+
+TEST_F(LabelsTest, AdviceLeadsWithDecimalCommas) {
+  for (const char* text :
+       {"x\n0,5\n1,5\n2,5\n", "x\n3,5E-03\n1,25E-02\n", "x\n-3,5E-03\n1,25\n", "0,5\n1,5\n",
+        "0,1\n0,2\n", "x\n1.234,5\n7,5\n", "x\n-1,5\n", "x\n1,5 kg\n2,5 kg\n"}) {
+    const std::string message = Refusal("t.csv", text, Dense<double>(1));
+    EXPECT_THAT(message.substr(0, message.find('#')), HasSubstr(" decimal, write ")) << text;
+  }
+  for (const char* text : {"x,y\n3,5\n1,25\n", "3, 5\n1, 25\n", "3,-5\n1,25\n"}) {
+    EXPECT_THAT(Refusal("t.csv", text, Dense<double>(1)), HasSubstr("); choose a column")) << text;
+  }
+}
+
+TEST_F(LabelsTest, AChosenColumnLosesNoEmptyRow) {
+  for (const char* text : {"a,b\n1.5,2.5\n,\n3.5,4.5\n", "a\tb\n1.5\t2.5\n\t\n3.5\t4.5\n",
+                           "a,b\n1.5,2.5\n\"\",\"\"\n3.5,4.5\n", "Run\na,b\n,\n3.5,4.5\n"}) {
+    EXPECT_THAT(Refusal("t.csv#b", text, Dense<double>(1)),
+                StartsWith("t.csv:3: this row's cells are empty"));
+  }
+  EXPECT_EQ(Read("t.csv#b", ",\na,b\n1.5,2.5\n\n#,\n3.5,4.5\n,\n", Dense<double>(1)),
+            DenseArray({2}, {2.5, 4.5}));
 }
 
 TEST_F(LabelsTest, WhatPandasDoesNotWriteIsData) {

@@ -16,7 +16,7 @@ Table::Table(InputFile& file, const Selector& selector, bool vector)
     : file_(file),
       selector_(selector),
       vector_(vector && selector.columns.empty()),
-      top_(ReadTableTop(file, selector.header)),
+      top_(ReadTableTop(file, selector)),
       labels_(file, selector, top_),
       first_line_(top_.rows[0].number) {
   // Only where semicolons separate cells do points often separate thousands.
@@ -24,6 +24,9 @@ Table::Table(InputFile& file, const Selector& selector, bool vector)
 }
 
 std::optional<size_t> Table::few_rows() const {
+  if (!top_.end && top_.rows.size() < 4) {
+    file_.FailAt(first_line_, "the rows are too long to tell a matrix from a list of entries");
+  }
   return top_.end ? std::optional(top_.rows.size()) : std::nullopt;
 }
 
@@ -49,24 +52,32 @@ bool Table::Next() {
     return false;
   }
   if (one_column) CheckGap();
+  if (labels_.chosen().size() == 1 && !one_column) CheckEmptyRow();
   row_.Split(file_, line_, top_.separator);
   row_.ExpandRepeats(file_, line_);
   CheckWidth();
-  labels_.Watch(row_, line_.number);
+  labels_.Watch(row_, line_);
   return true;
 }
 
 // In a single column, nothing tells an empty row from an empty cell.
 void Table::CheckGap() const {
   if (line_.gap == 0) return;
-  if (line_.number == first_line_) {
-    if (top_.headings.empty()) return;
-    TextRow above;
-    above.Split(file_, top_.headings.back(), ' ');
-    if (above.cells.size() > 1) return;  // a title
+  if (line_.number == first_line_ &&
+      (top_.headings.empty() || IsTitle(file_, top_.headings.back()))) {
+    return;
   }
   file_.FailAt(line_.gap,
                "this row of a single column is empty; write nan if a value is missing, or # if "
+               "none is");
+}
+
+// pandas writes a row of missing values as separators alone.
+void Table::CheckEmptyRow() const {
+  if (line_.empty_row == 0 || top_.separator == ' ') return;
+  if (line_.number == first_line_ && (top_.headings.empty() || !labels_.named())) return;
+  file_.FailAt(line_.empty_row,
+               "this row's cells are empty; write nan if a value is missing, or start it with # if "
                "none is");
 }
 

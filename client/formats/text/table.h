@@ -29,7 +29,7 @@ class Table {
   // Whether the rows so far can only be one vector.
   bool wrapped() const { return wrapped_; }
 
-  // Before Next: how many rows there are, if they are few.
+  // Before Next: how many rows there are, if they are few. Refuses a file that is too wide to tell.
   std::optional<size_t> few_rows() const;
 
   std::string_view Cell(size_t k) const { return row_[wrapped_ ? k : labels_.chosen()[k]]; }
@@ -50,7 +50,7 @@ class Table {
 
   const InputFile& file() const { return file_; }
   int64_t line() const { return line_.number; }
-  char separator() const { return top_.separator; }
+  std::string_view comma_advice() const { return labels_.comma_advice(); }
   [[noreturn]] void Fail(std::string_view cause) const { file_.FailAt(line_.number, cause); }
 
  private:
@@ -63,6 +63,7 @@ class Table {
 
   bool NextLine();
   void CheckGap() const;
+  void CheckEmptyRow() const;
   void CheckWidth();
   [[noreturn]] void RefuseCell(std::string_view cell) const;
   void Note(Mark& mark, std::string_view cell);

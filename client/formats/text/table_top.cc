@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 
 namespace reprise::formats {
@@ -22,17 +24,29 @@ bool HasData(const TextRow& row) {
   });
 }
 
+bool HasLetters(const TextLine& line) {
+  return std::ranges::any_of(
+      line.text, [](char c) { return absl::ascii_isalpha(c) || !absl::ascii_isascii(c); });
+}
+
+// Writers that leave other numbers plain quote these too.
+bool IsQuotedValue(std::string_view cell) {
+  return cell.empty() || IsMissingMark(cell) || absl::EqualsIgnoreCase(cell, "nan") ||
+         (IsNumber(cell) && absl::StrContains(cell, ','));
+}
+
 class TopReader {
  public:
   explicit TopReader(InputFile& file) : file_(file) {}
 
-  TableTop Read(bool header) && {
+  TableTop Read(const Selector& selector) && {
     const size_t typical = FindTypicalRow();
     ChooseSeparator(typical);
     size_t start = FindStart(typical);
-    if (header && !headed_) ++start;
+    if (!headed_ && (selector.header || (!selector.all && IsQuotedHeader(start)))) ++start;
     if (!Has(start)) file_.FailAt(0, "the file holds no numbers below its header");
-    Has(start + kRowsAhead);
+    size_t ahead = 1;
+    while (Has(start + ahead) && ahead < kRowsAhead && bytes_ < kMaxTopBytes) ++ahead;
     for (; start > 0; --start) {
       top_.headings.push_back(std::move(top_.rows.front()));
       top_.rows.pop_front();
@@ -108,9 +122,31 @@ class TopReader {
           (tops_a_column && std::ranges::any_of(row.cells, IsNumber))) {
         return k;
       }
+      if (model.cells.size() == 1 && k > 0) RefuseIfUnderName(k);
       headed_ = headed_ || full;
     }
     return typical;
+  }
+
+  // Right under the name of a single column, words may stand in the place of its first value.
+  void RefuseIfUnderName(size_t k) const {
+    const TextLine &above = top_.rows[k - 1], &line = top_.rows[k];
+    if (above.number + 1 != line.number || !HasLetters(above) || !HasLetters(line) ||
+        IsTitle(file_, above)) {
+      return;
+    }
+    file_.FailAt(line.number, Quote(line.text) +
+                                  " is not a number; write nan for a missing value, or start this "
+                                  "line with # if it is a header");
+  }
+
+  // As R writes names such as years.
+  bool IsQuotedHeader(size_t k) {
+    if (!absl::StrContains(top_.rows[k].text, '"') || !Has(k + 1)) return false;
+    const TextRow row = Row(k, top_.separator), below = Row(k + 1, top_.separator);
+    const auto names = std::span(row.cells).subspan(row.cells.size() > 1 && row[0].empty() ? 1 : 0);
+    return row.all_quoted && row.with_empty == row.cells.size() &&
+           std::ranges::none_of(names, IsQuotedValue) && !below.all_quoted && HasData(below);
   }
 
   InputFile& file_;
@@ -121,6 +157,8 @@ class TopReader {
 
 }  // namespace
 
-TableTop ReadTableTop(InputFile& file, bool header) { return TopReader(file).Read(header); }
+TableTop ReadTableTop(InputFile& file, const Selector& selector) {
+  return TopReader(file).Read(selector);
+}
 
 }  // namespace reprise::formats

@@ -27,18 +27,10 @@ Array ReadCells(Table& table) {
 
 [[noreturn]] void RefuseAsVector(const Table& table, const Array& array) {
   const std::string& name = table.file().name();
-  const auto whole = [](const auto& values) {
-    return std::ranges::all_of(values,
-                               [](auto value) { return Convert<int64_t>(value).has_value(); });
-  };
-  const bool split_at_commas =
-      table.separator() == ',' && array.shape[1] == 2 && std::visit(whole, array.values);
   table.file().FailAt(
-      0,
-      absl::StrCat("expected a vector, but the file holds a matrix (", ShapeText(array.shape),
-                   "); ", split_at_commas ? "if its commas are decimal, write points; else " : "",
-                   "choose a column, as in ", name, "#", array.shape[1] - 1, ", or give ", name,
-                   "#all for every number, row by row"));
+      0, absl::StrCat("expected a vector, but the file holds a matrix (", ShapeText(array.shape),
+                      "); ", table.comma_advice(), "choose a column, as in ", name, "#",
+                      array.shape[1] - 1, ", or give ", name, "#all for every number, row by row"));
 }
 
 // Whether the plain text of an array could be taken for labels that pandas wrote.
@@ -65,6 +57,8 @@ bool ResemblesLabels(const std::vector<T>& values, size_t width) {
 
 Array ReadText(InputFile& file, std::string_view selector_text, const Declaration& declared) {
   const Selector selector(file, selector_text);
+  std::visit([&]<typename T>(const std::vector<T>&) { file.ExpectItemsOf(sizeof(T)); },
+             declared.like);
   Table table(file, selector, /*vector=*/declared.rank == 1);
   if (MustBeEntryList(table, selector, declared)) return ReadEntryList(table, selector, declared);
   Array array = std::visit([&]<typename T>(const std::vector<T>&) { return ReadCells<T>(table); },

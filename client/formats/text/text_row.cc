@@ -68,7 +68,17 @@ void ReadToClosingQuote(InputFile& file, TextLine& line) {
 }
 
 [[noreturn]] void RefuseWideRow(const InputFile& file, const TextLine& line) {
-  file.FailAt(line.number, "this row has more than 2^26 cells");
+  file.FailAt(line.number, file.max_cells() == InputFile::kMaxCells
+                               ? "this row has more than 2^26 cells"
+                               : "this row has more cells than --max-input allows");
+}
+
+// 3 and 0.5 for 3*0.5; 1 and the cell for any other.
+std::pair<size_t, std::string_view> AsRepeat(std::string_view cell) {
+  const size_t star = cell.find('*');
+  const size_t count = star == cell.npos ? 0 : ParsePlain<size_t>(cell.substr(0, star)).value_or(0);
+  if (count > 0 && IsNumber(cell.substr(star + 1))) return {count, cell.substr(star + 1)};
+  return {1, cell};
 }
 
 }  // namespace
@@ -76,7 +86,7 @@ void ReadToClosingQuote(InputFile& file, TextLine& line) {
 bool ReadTextLine(InputFile& file, TextLine& line) {
   line.comment.clear();
   line.commented = false;
-  line.gap = line.empty_cell = 0;
+  line.gap = line.empty_cell = line.empty_row = 0;
   while (const std::optional<std::string_view> whole = file.NextLine()) {
     const std::string_view text = whole->substr(0, FindComment(*whole));
     if (text.find_first_not_of(",; \t\"\f") != text.npos) {
@@ -90,9 +100,11 @@ bool ReadTextLine(InputFile& file, TextLine& line) {
     if (text.size() < whole->size()) {
       line.commented = true;
       line.comment = whole->substr(std::min(whole->find_first_not_of("#%/ \t"), whole->size()));
-    } else if (line.gap == 0) {
-      line.gap = file.line();
+      continue;
     }
+    if (line.gap == 0) line.gap = file.line();
+    if (line.empty_row == 0 && text.find_first_of(",;\t") != text.npos)
+      line.empty_row = file.line();
   }
   return false;
 }
@@ -119,7 +131,7 @@ void TextRow::Split(const InputFile& file, const TextLine& line, char separator)
     const bool quoted = cell.size() >= 2 && cell.front() == '"' && cell.back() == '"';
     if (cells.empty()) first_quoted = quoted;
     all_quoted = all_quoted && (quoted || cell.empty());
-    if (cells.size() == kMaxCells) RefuseWideRow(file, line);
+    if (cells.size() == file.max_cells()) RefuseWideRow(file, line);
     cells.push_back(quoted ? Unpad(cell.substr(1, cell.size() - 2)) : cell);
   }
   with_empty = cells.size();
@@ -128,19 +140,25 @@ void TextRow::Split(const InputFile& file, const TextLine& line, char separator)
 
 void TextRow::ExpandRepeats(const InputFile& file, const TextLine& line) {
   if (!absl::StrContains(line.text, '*')) return;
-  const size_t empty = with_empty - cells.size();
-  for (std::string_view cell : std::exchange(cells, {})) {
-    const size_t star = cell.find('*');
-    size_t count = star == cell.npos ? 0 : ParsePlain<size_t>(cell.substr(0, star)).value_or(0);
-    if (count > 0 && IsNumber(cell.substr(star + 1))) {
-      cell.remove_prefix(star + 1);
-    } else {
-      count = 1;
-    }
-    if (count > kMaxCells - cells.size()) RefuseWideRow(file, line);
-    cells.insert(cells.end(), count, cell);
+  size_t total = 0;
+  for (const std::string_view cell : cells) {
+    const size_t count = AsRepeat(cell).first;
+    if (count > file.max_cells() - total) RefuseWideRow(file, line);
+    total += count;
   }
-  with_empty = cells.size() + empty;
+  with_empty += total - cells.size();
+  const std::vector<std::string_view> written = std::exchange(cells, {});
+  cells.reserve(total);
+  for (const std::string_view cell : written) {
+    const auto [count, value] = AsRepeat(cell);
+    cells.insert(cells.end(), count, value);
+  }
+}
+
+bool IsTitle(const InputFile& file, const TextLine& line) {
+  TextRow words;
+  words.Split(file, line, ' ');
+  return !words[1].empty() && !absl::StrContains("([/", words[1][0]);
 }
 
 std::string Respelled(std::string_view cell) {
@@ -151,7 +169,7 @@ bool IsNumber(std::string_view cell) { return Parse<long double>(Respelled(cell)
 
 bool IsMissingMark(std::string_view cell) {
   static const LazyRE2 kMark = {
-      R"((?i)[-?*.–—]+|<?n/?a>?|null|none|missing|true|false|##+|#\S+[!?])"};
+      R"((?i)[-?*.–—]+|<?n/?a>?|n\.a\.?|null|none|missing|true|false|##+|#\S+[!?])"};
   return RE2::FullMatch(cell, *kMark) || StartsWithErrorValue(cell);
 }
 

@@ -21,6 +21,8 @@ struct TextLine {
   int64_t gap = 0;
   // The line of a lone "", which is how a single column spells an empty cell; else 0.
   int64_t empty_cell = 0;
+  // The line of the first row that has separators but only empty cells; else 0.
+  int64_t empty_row = 0;
 };
 
 // Skips comments and empty rows. False at the end, where `line` tells only what was skipped.
@@ -31,9 +33,7 @@ char GuessSeparator(std::string_view line);
 
 // The cells of a line, without padding and quotes. They are views of the line.
 struct TextRow {
-  static constexpr size_t kMaxCells = size_t{1} << 26;
-
-  // Refuses `file` if there are more than kMaxCells.
+  // Refuses `file` if there are more than its max_cells().
   void Split(const InputFile& file, const TextLine& line, char separator);
 
   // Replaces Fortran's 3*0.5 by three cells, under the same limit.
@@ -47,6 +47,9 @@ struct TextRow {
   bool first_quoted = false;
   bool all_quoted = false;
 };
+
+// Whether a line of words is a title, rather than the name of one column and perhaps its unit.
+bool IsTitle(const InputFile& file, const TextLine& line);
 
 // With a point for a decimal comma, and a hyphen for the typographer's minus.
 std::string Respelled(std::string_view cell);

@@ -43,6 +43,9 @@ TEST_F(TextTest, ARowOrAColumnIsAVector) {
   EXPECT_EQ(Read("t.txt", "Run 7\n\"\"\nb (1/s)\n1\n", Dense<double>(1)), DenseArray({1}, {1}));
   EXPECT_EQ(Read("t.txt", "Run 7\n\n1\n\n# more\n2\n\n\n", Dense<double>(1)),
             DenseArray({2}, {1, 2}));
+  for (const char* text : {"First run\nb\n1\n", "Results\n\nb\n1\n", "b\n===\n1\n"}) {
+    EXPECT_EQ(Read("t.txt", text, Dense<double>(1)), DenseArray({1}, {1})) << text;
+  }
   EXPECT_EQ(Read("t.csv", "b\r\r\n1\r\r\n2\r\r\n", Dense<double>(1)), DenseArray({2}, {1, 2}));
   EXPECT_EQ(Read("t.csv", "0,1,2\n", Dense<double>(1)), DenseArray({3}, {0, 1, 2}));
   EXPECT_EQ(Read("t.txt", "1\n2\n", Dense<double>(2)), DenseArray({2, 1}, {1, 2}));
@@ -105,6 +108,10 @@ TEST_F(TextTest, RefusesWhatItCouldMisread) {
       {";1\n;\n;2\n", ":2: this row of a single column is empty"},
       {"1\n2\n\"\"\n", ":3: a cell is empty"},
       {",b\n0,1.5\n1,\n2,4\n", ":3: a cell is empty"},
+      {"load\nn.a.\n1\n2\n", ":2: \"n.a.\" is not a number; write nan"},
+      {"a,b\nn.a.,n.a.\n1,2\n", ":2: \"n.a.\" is not a number; write nan"},
+      {"x\nerror\n1\n2\n", ":2: \"error\" is not a number; write nan"},
+      {"Run 7\nx (m)\nno signal\n1\n", ":3: \"no signal\" is not a number; write nan"},
       {"*****\n1\n", ":1: \"*****\" is not a number"},
       {"1 234\n567\n", ":2: this row is 1 wide"},
       {"1 2 3\n4 5\n6 7 8\n", ":2: this row is 2 wide"},
@@ -135,6 +142,27 @@ TEST_F(TextTest, RefusesWhatItCouldMisread) {
   for (const auto& [text, cause] : cases) {
     EXPECT_THAT(Refusal("t.csv", text, Dense<double>(1)), StartsWith("t.csv" + cause));
   }
+}
+
+TEST_F(TextTest, TheLimitOfAnArrayBoundsALine) {
+  constexpr int64_t kLimit = 1000;
+  std::string wide;
+  for (int k = 0; k < 70000; ++k) wide += "0 ";
+  for (const std::string& text : {std::string("30000000*0\n"), wide}) {
+    EXPECT_EQ(Refusal("t.txt", text, Dense<double>(1), kLimit),
+              "t.txt:1: this row has more cells than --max-input allows");
+  }
+  EXPECT_EQ(Refusal("t.txt", "1\n" + std::string(5 << 20, '0'), Dense<double>(1), kLimit),
+            "t.txt:2: this line is longer than --max-input allows");
+  EXPECT_EQ(Read("t.txt#7", "5000*3\n", Dense<double>(1), kLimit), DenseArray({1}, {3}));
+  EXPECT_EQ(Read("t.txt", wide, Dense<uint8_t>(1), 70000).shape, Shape{70000});
+}
+
+TEST_F(TextTest, LongRowsAreNotReadFarAhead) {
+  const std::string row = "1" + std::string(9 << 20, ' ') + "\n";
+  // Reading as far as the open quote would report that instead.
+  EXPECT_THAT(Refusal("t.txt", row + "x" + row + "\"b\n", Dense<double>(1)),
+              StartsWith("t.txt:2: \"x1\" is not a number"));
 }
 
 TEST_F(TextTest, IntegersAreExactOrRefused) {
