@@ -15,6 +15,8 @@ const CLI::App& AddDoctor(CLI::App& app, doctor::Request& request) {
   command.footer("Exit status: 0 all passed, 1 not all, 2 usage.");
   command.option_defaults()->take_last();
   command.add_flag("--json", request.json, "Print one JSON object, for a bug report");
+  command.add_option("--json-file", request.json_file, "Also write that object to a file")
+      ->type_name("FILE");
   command.add_option("--backend", request.backend, "The back end to examine")
       ->check(CLI::IsMember({"auto", "cuda", "cpu"}));
   command.add_option("--device", request.device, "The GPU to examine")

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <exception>
+#include <fstream>
 #include <iostream>
 #include <system_error>
 #include <utility>
@@ -78,6 +79,7 @@ class Examination {
         runner_(request.time_limit, std::move(interrupted)) {}
 
   bool Run() {
+    Save("");  // A bad path is better known before the checks.
     for (const char* name : kVariables) {
       if (const char* value = std::getenv(name)) report_.environment[name] = value;
     }
@@ -89,10 +91,18 @@ class Examination {
     Add(std::move(start));
     RunChecks();
     print_(request_.json ? Dump(report_.ToJson()) : report_.Closing());
+    Save(Dump(report_.ToJson()) + "\n");
     return report_.passed();
   }
 
  private:
+  void Save(std::string_view text) const {
+    if (request_.json_file.empty()) return;
+    std::ofstream file(request_.json_file);
+    if (!(file << text << std::flush))
+      throw std::system_error(errno, std::generic_category(), "cannot write " + request_.json_file);
+  }
+
   void Show(std::string_view text) const {
     if (!request_.json) print_(text);
   }

@@ -19,6 +19,8 @@ struct Request {
   // Of the whole examination.
   std::chrono::duration<double> time_limit = std::chrono::seconds(55);
   bool json = false;
+  // Where the JSON is written too; may be empty.
+  std::string json_file;
 };
 
 // Each check, such as "solve/while", and each family of them, such as "solve".

@@ -21,8 +21,10 @@ usage: $0 [cuda|cpu] [PART]... [--FLAG=VALUE]...
   --cache=DIR           of compiled code; default: ~/.cache/reprise-bundle
   --jobs=N              tests at once; default: half the processors, from 2 to 8
   --filter=PATTERN      only these tests, as for --gtest_filter
-  --test-limit=SECONDS  of each test; default: 360
   --part-limit=SECONDS  of each part; default: 480, and more on under 16 processors
+  --test-limit=SECONDS  of each test; default: 360, but a quarter of the part's at most, except for
+                        the random programs
+  --timeout=TIME        of the doctor, such as 120s or 2m; default: the part's
 Other flags, such as --python=PROGRAM, go to the benchmarks.
 END
 }
@@ -36,7 +38,7 @@ processors=$(nproc)
 backend=cuda wanted=() bench_flags=() list=false filter='*'
 results=reprise-results cache=${XDG_CACHE_HOME:-${HOME:-.}/.cache}/reprise-bundle
 jobs=$((processors < 4 ? 2 : processors > 16 ? 8 : processors / 2))
-test_limit=360 part_limit=$((processors < 16 ? 480 * 16 / processors : 480))
+test_limit='' timeout='' part_limit=$((processors < 16 ? 480 * 16 / processors : 480))
 for argument in "$@"; do
   value=${argument#*=}
   case $argument in
@@ -52,6 +54,10 @@ for argument in "$@"; do
     --filter=*) filter=$value ;;
     --test-limit=*) test_limit=$value ;;
     --part-limit=*) part_limit=$value ;;
+    --timeout=*)
+      [[ $value =~ ^([1-9][0-9]{0,6})(s?|m)$ ]] || refuse "--timeout needs a time such as 120s or 2m"
+      timeout=${BASH_REMATCH[1]}
+      if [[ $value == *m ]]; then timeout=$((timeout * 60)); fi ;;
     --rows=*) rows=$argument ;;
     --*) bench_flags+=("$argument") ;;
     *) wanted+=("$argument") ;;
@@ -75,6 +81,10 @@ expand() {
 
 ((${#wanted[@]} > 0)) || wanted=(smoke suite benchmarks)
 parts=$(for word in "${wanted[@]}"; do expand "$word" || exit; done)
+[[ -z $timeout || $parts == *smoke* ]] || refuse "--timeout is for smoke; other parts have --part-limit"
+for flag in "${bench_flags[@]}" ${rows+"$rows"}; do
+  [[ $parts == *benchmarks* ]] || refuse "none of these parts takes $flag"
+done
 if $list; then echo "$parts" && exit; fi
 
 mkdir -p -- "$results/$backend" "$cache"
@@ -89,13 +99,17 @@ limited() { "$bundle/share/limit.sh" "$part_limit" "$@"; }
 
 # Each of these takes the stem of its files in the results.
 
+# The doctor keeps its own time, and needs a moment more to report.
 smoke() {
-  limited "$bundle/bin/reprise" doctor "--backend=$backend" 2>&1 | tee "$1.txt" >&2
+  local seconds=${timeout:-$part_limit}
+  "$bundle/share/limit.sh" $((seconds + 10)) "$bundle/bin/reprise" doctor "--backend=$backend" \
+    "--timeout=${seconds}s" "--json-file=$1.json" 2>&1 | tee "$1.txt" >&2
 }
 
 suite() {
-  REPRISE_TEST_LOOP_MODE=${1##*/} "$bundle/share/suite.sh" "$bundle/bin/suite" "$1" \
-    "$filter" "$jobs" "$test_limit" "$part_limit" >&2
+  local quarter=$(((part_limit + 3) / 4))
+  REPRISE_TEST_LOOP_MODE=${1##*/} "$bundle/share/suite.sh" "$bundle/bin/suite" "$1" "$filter" "$jobs" \
+    "${test_limit:-$((quarter < 360 ? quarter : 360))}" "${test_limit:-360}" "$part_limit" >&2
 }
 
 # Standard output gets the Markdown, and nothing else in any part.

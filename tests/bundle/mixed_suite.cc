@@ -31,4 +31,12 @@ TEST_P(Numbered, Passes) { EXPECT_STREQ(std::getenv("REPRISE_TEST_LOOP_MODE"), "
 
 INSTANTIATE_TEST_SUITE_P(Good, Numbered, testing::Values(1, 2));
 
+class RandomTest : public testing::TestWithParam<int> {};
+
+TEST_P(RandomTest, MayHang) {
+  if (std::getenv("RANDOM_TESTS_HANG") != nullptr) sleep(600);
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomTest, testing::Values(1, 2, 3));
+
 }  // namespace

@@ -41,13 +41,16 @@ eventually() {
 run 0 --list
 [[ $(xargs <out) == 'smoke suite/while suite/resident suite/host benchmarks/stuck benchmarks/fine' ]] ||
   fail "other parts"
-for mistake in suite/while suit benchmarks/none --jobs=0 --test-limit=1m --results=; do run 2 cpu smoke "$mistake"; done
+for mistake in suite/while suit benchmarks/none --jobs=0 --test-limit=1m --results= --timeout=soon --quick; do
+  run 2 cpu smoke "$mistake"
+done
+run 2 cpu suite --timeout=2m
 [[ ! -e reprise-results ]] || fail "a part ran"
 
 # No failure hides a later test or part.
-run 1 cpu smoke suite/resident benchmarks/fine --test-limit=5 --quick
+run 1 cpu smoke suite/resident benchmarks/fine --test-limit=5 --timeout=2m --quick
 results=reprise-results/cpu tests=reprise-results/cpu/suite/resident
-has $results/smoke.txt '^sick: doctor --backend=cpu$'
+has $results/smoke.txt '^sick: doctor --backend=cpu --timeout=120s --json-file=/.*/cpu/smoke.json$'
 for line in 'FAILED\tBad.Crashes' 'FAILED\tBad.ExitsEarly' 'FAILED\tBad.Fails' 'TIMED OUT\tBad.Hangs' \
   'skipped\tGood.Skips' 'passed\tGood/Numbered.Passes/0' 'passed\tGood/Numbered.Passes/1'; do
   has $tests/results.tsv "^$line\t"
@@ -66,8 +69,16 @@ run 1 cuda suite/resident '--filter=Good*'
 has err '^SKIPPED: Good.Skips$'
 run 1 cpu suite/resident --filter=None
 
+# Neither a hang nor a family of them takes all of a part's time.
+RANDOM_TESTS_HANG=1 run 1 cpu smoke suite/resident '--filter=Seeds*:Bad.Hangs:Good*' --jobs=2 --part-limit=12
+has $results/smoke.txt ' --timeout=12s '
+for line in 'TIMED OUT\tSeeds/RandomTest.MayHang/0' 'TIMED OUT\tBad.Hangs' 'skipped\tGood.Skips' \
+  'passed\tGood/Numbered.Passes/0' 'passed\tGood/Numbered.Passes/1'; do
+  has $tests/results.tsv "^$line\t"
+done
+
 # A part ends at its limit, and names what it has not run.
-run 1 cpu suite/resident benchmarks '--filter=Bad.Hangs:Good.Skips' --jobs=1 --part-limit=3
+run 1 cpu suite/resident benchmarks '--filter=Bad.Hangs:Good.Skips' --jobs=1 --part-limit=3 --test-limit=9
 has $tests/results.tsv '^NOT RUN\tGood.Skips\t'
 has $results/benchmarks/stuck.log 'Ended at its limit of 3 s'
 has err '^FAILED on cpu: suite/resident benchmarks/stuck$'

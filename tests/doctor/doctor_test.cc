@@ -94,6 +94,17 @@ TEST_F(DoctorTest, PassesOnTheCpuWithWhatApplies) {
   for (const json& timing : report["timings"]) EXPECT_TRUE(timing["model_microseconds"].is_null());
 }
 
+TEST_F(DoctorTest, OneRunGivesBothTextAndJson) {
+  Outcome outcome =
+      Doctor({"--backend=cpu", "--checks=scan", "--json-file", files_.Path("r.json")});
+  EXPECT_THAT(outcome.out, HasSubstr("All passed, on cpu"));
+  EXPECT_EQ(Column(json::parse(files_.Read("r.json")), "result").at("scan"), "passed");
+  outcome = Doctor({"--json-file", files_.Path("none/r.json")});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_THAT(outcome.err, HasSubstr("none/r.json: No such file"));
+}
+
 TEST_F(DoctorTest, PassesOnTheSimulatorAndShowsTheModel) {
   Simulate();
   const json report = Report(0, {});
