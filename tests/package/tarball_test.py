@@ -78,6 +78,7 @@ class TarballTest(Case):
             "liblzma-static": "0BSD",
             "zstd-static": "Zstandard",
             "cuda-cudart-static_linux-64": "NVIDIA",
+            "cuda-nvtx-dev": "Apache-2.0 WITH LLVM-exception",
         }.items():
             self.assertIn(words, "".join(path.read_text() for path in share(f"licenses/{package}").iterdir()))
 

@@ -9,6 +9,8 @@ from typing import Any
 COMPILED_IN = {"cli11", "nlohmann_json", "cuda-cccl_linux-64", "cuda-cudart-static_linux-64"}
 # The static libraries of bazel/archive.BUILD, whose packages are installed apart.
 ARCHIVE = {"libarchive", "bzip2", "liblzma-static", "zstd-static"}
+# NVTX's package, also installed apart, has the toolkit's licence. Its headers begin with their own.
+NVTX, NVTX_HEADER = "cuda-nvtx-dev", "targets/x86_64-linux/include/nvtx3/nvToolsExt.h"
 # libstdc++'s package has only its exception to the GPL, so the licence itself comes from this one.
 GPL_PACKAGE, GPL_FILE = "ld_impl_linux-64", "COPYING3"
 
@@ -30,11 +32,12 @@ def installed_packages(prefix: Path) -> dict[str, dict[str, Any]]:
     return {record["name"]: record for record in records}
 
 
-def gather(folder: Path, libraries: list[Path], sdk: Path, archive: Path) -> None:
+def gather(folder: Path, libraries: list[Path], sdk: Path, archive: Path, nvtx: Path) -> None:
     """Makes a folder of licences for each package that is compiled in or has one of the libraries."""
     packages = installed_packages(sdk)
     owners = {path: name for name, package in packages.items() for path in package["files"]}
     packages |= {name: package for name, package in installed_packages(archive).items() if name in ARCHIVE}
+    packages[NVTX] = installed_packages(nvtx)[NVTX]
     index = [
         "# Bundled libraries",
         "",
@@ -44,13 +47,15 @@ def gather(folder: Path, libraries: list[Path], sdk: Path, archive: Path) -> Non
         "| package | version | licence |",
         "|---|---|---|",
     ]
-    for name in sorted(COMPILED_IN | ARCHIVE | {owners[str(path.relative_to(sdk))] for path in libraries}):
+    for name in sorted(COMPILED_IN | ARCHIVE | {NVTX} | {owners[str(path.relative_to(sdk))] for path in libraries}):
         package = packages[name]
-        files = licence_files(package, archive if name in ARCHIVE else sdk)
+        files = licence_files(package, archive if name in ARCHIVE else nvtx if name == NVTX else sdk)
         if package["license"].startswith("GPL-3.0"):
             files += [path for path in licence_files(packages[GPL_PACKAGE], sdk) if path.name == GPL_FILE]
         (folder / name).mkdir(parents=True)
         for path in files:
             shutil.copyfile(path, folder / name / "-".join(path.parts[path.parts.index("licenses") + 1 :]))
         index.append(f"| {name} | {package['version']} | {package['license']} |")
+    (folder / NVTX / "NOTICE").write_text((nvtx / NVTX_HEADER).read_text().partition("*/")[0] + "*/\n")
+    index += ["", f"Of {NVTX}, only the NVTX headers are compiled in, under the terms in its NOTICE."]
     (folder / "README.md").write_text("\n".join(index) + "\n")
