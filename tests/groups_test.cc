@@ -104,9 +104,12 @@ TEST_F(GroupsTest, ABranchOrAnotherLoopMakesOneGuardForTheWholeGroup) {
 
 TEST_F(GroupsTest, NoKernelRunsAfterAFailure) {
   const std::string add = Add("add", "d", "b");
-  for (const std::string& nodes : {Loop(Compute("a = d[at]") + "nodes { barrier {} }" + add),
-                                   Loop(add + "until: 'a[at * iteration] > 5'"),
-                                   Loop(add + Compute("c = b / max(b); a = c + d[at]"))}) {
+  for (const std::string& nodes :
+       {Loop(Compute("a = d[at]") + "nodes { barrier {} }" + add),
+        Loop(add + "until: 'a[at * iteration] > 5'"),
+        Loop(add + Compute("c = b / max(b); a = c + d[at]")),
+        Loop(Compute("d = 0") + add +
+             Compute("c = b / max(b); a[i] = c[i] + d[at * (i == n - 1)]"))}) {
     const Executable executable = Instantiate(kDeclarations + nodes, {{"at", 99}});
     EXPECT_THAT([&] { executable.Replay(); }, Fails(Code::kOutOfRange, "99"));
     EXPECT_THAT(Read(executable, "b"), Each(nodes.find("barrier") == std::string::npos ? 1 : 0));

@@ -8,6 +8,12 @@
 namespace reprise {
 namespace {
 
+bool HasKernel(const Segment& segment) {
+  return std::ranges::any_of(segment.group, [](const Member& member) {
+    return std::holds_alternative<Kernel>(member.external().what);
+  });
+}
+
 // Whether it can fail, or take so long that it must be possible to cut it short.
 bool MayEndEarly(const Plan& plan, const Segment& segment) {
   constexpr int64_t kMostOperations = 128;  // for an element
@@ -69,10 +75,14 @@ void GroupBuilder::Add(const Node& node, std::vector<Member>& group) {
   (done == last_users_.end() ? last_users_.emplace_back() : *done) = index;
 }
 
-bool HasKernel(const Segment& segment) {
-  return std::ranges::any_of(segment.group, [](const Member& member) {
-    return std::holds_alternative<Kernel>(member.external().what);
-  });
+bool LeadsToKernel(const Plan& plan, int segment) {
+  std::vector<int> next = plan.Successors(segment);
+  // The segments of a body may run on from its start.
+  if (const std::optional<LoopCheck>& check = plan.segments[segment].exit.check) {
+    for (int k = plan.loops[check->loop].first; k <= plan.loops[check->loop].last; ++k)
+      next.push_back(k);
+  }
+  return std::ranges::any_of(next, [&](int k) { return HasKernel(plan.segments[k]); });
 }
 
 // By Dilworth's theorem, that is the fewest chains that cover the group: its size, less the largest

@@ -29,7 +29,8 @@ class GroupBuilder {
   std::vector<int> last_users_;     // by scratch number
 };
 
-bool HasKernel(const Segment& segment);
+// Whether a client's kernel may follow the segment with no test of the replay's health between.
+bool LeadsToKernel(const Plan& plan, int segment);
 
 // The most members that may run at once.
 int WidthOf(const std::vector<Member>& group);

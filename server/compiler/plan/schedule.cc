@@ -62,8 +62,7 @@ class Scheduler {
       SortWithoutRepeats(needs.reads);
     }
     VisitOperands(segment.exit, [&](const ExprPtr& e) { Note(Op(), *e, exit_); });
-    before_kernel_ = std::ranges::any_of(plan.Successors(index),
-                                         [&](int next) { return HasKernel(plan.segments[next]); });
+    before_kernel_ = LeadsToKernel(plan, index);
   }
 
   // No op comes before its stage in `floors`.
