@@ -79,6 +79,24 @@ struct Block {
   }
 };
 
+// The compiler does not unroll a loop whose stride it does not know, so each load would wait
+// for the one before. Past the end, a term is taken again for nothing, which needs no branch.
+template <typename R, typename Count, typename Team, typename Term>
+REPRISE_INLINE void FoldInFlight(typename R::State& state, Team team, Count count, Term term) {
+  constexpr int kInFlight = 4;
+  const Count stride = team.size();
+#pragma unroll 1
+  for (Count k = team.lane(); k < count; k += kInFlight * stride) {
+    typename R::State terms[kInFlight];
+#pragma unroll
+    for (int j = 0; j < kInFlight; ++j)
+      terms[j] = term(j * stride < count - k ? k + j * stride : k);
+#pragma unroll
+    for (int j = 0; j < kInFlight; ++j)
+      state = j * stride < count - k ? R::Combine(state, terms[j]) : state;
+  }
+}
+
 template <typename R>
 struct Accumulator {
   template <typename Team, typename T>

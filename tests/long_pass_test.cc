@@ -26,8 +26,8 @@ TEST_F(LongPassTest, ProductsNestedInABlock) {
 
 TEST_F(LongPassTest, ALongMapThatItsArrayBounds) {
   // A remainder takes time in proportion to the exponent of the quotient.
-  std::string chain = "x";
-  for (int k = 0; k < 24; ++k) chain = "(" + chain + " + 1) * 1e300 % 1.1e-300 * 1e300";
+  std::string chain = std::string(24, '(') + "x";
+  for (int k = 0; k < 24; ++k) chain += " + 1) * 1e300 % 1.1e-300 * 1e300";
   const bool gpu = BackendUnderTest() == "cuda";
   const Executable executable = Instantiate(
       R"(buffers [{ name: "x" shape: ["rows", "columns"] }] nodes { compute: "x = 1 + )" + chain +
