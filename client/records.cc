@@ -142,7 +142,8 @@ Record<reprise_explanation> ToRecord(const v1::Explanation& from) {
 Record<reprise_executable_info> ToRecord(const v1::ExecutableInfo& from) {
   Builder out;
   return out.Finish(reprise_executable_info{out.Keep(Signature(out, from.signature())),
-                                            from.instantiations(), from.updates()});
+                                            from.instantiations(), from.updates(),
+                                            from.interrupted()});
 }
 
 Record<reprise_updated> ToRecord(const v1::Updated& from) {

@@ -112,7 +112,12 @@ Exit GetCommand(const Options& options) {
   Downloads downloads(executable, options.targets.buffers);
   downloads.Fetch();
   ThrowIfInterrupted();
-  if (!downloads.Write()) return Exit::kError;
+  // Asked afterwards, since another client's replay may have come in between.
+  const bool partial = executable.Describe().interrupted;
+  if (partial)
+    PrintProblem("a replay failed or was cut short, so the buffers hold no whole iterate");
+  if (!downloads.Write(partial)) return Exit::kError;
+  if (partial) return Exit::kStopped;
   PrintWritten(options);
   return Exit::kOk;
 }

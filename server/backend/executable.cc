@@ -94,7 +94,10 @@ absl::StatusOr<v1::Updated> Executable::Install(const Job& job) {
 }
 
 absl::StatusOr<v1::Result> Executable::Replay(ReplayObserver& observer) {
+  const bool was_interrupted = std::exchange(interrupted_, true);
   ASSIGN_OR_RETURN(v1::Result result, RunReplay(prepared_, *instance_, queue_, observer));
+  const bool stopped = result.reason() == v1::CANCELLED || result.reason() == v1::TIMED_OUT;
+  interrupted_ = result.interrupted() || (was_interrupted && stopped);
   result.set_backend(backend_.info().backend);
   result.set_instantiations(instantiations_);
   result.set_updates(updates_);

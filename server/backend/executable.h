@@ -41,6 +41,8 @@ class Executable {
   const Binding& binding() const { return prepared_.binding; }
   int64_t instantiations() const { return instantiations_; }
   int64_t updates() const { return updates_; }
+  // See v1::ExecutableInfo.
+  bool interrupted() const { return interrupted_; }
 
  private:
   // Patches or replaces the instance.
@@ -54,6 +56,7 @@ class Executable {
   std::unique_ptr<Instance> instance_;
   int64_t instantiations_ = 0;
   int64_t updates_ = 0;
+  bool interrupted_ = false;
 };
 
 }  // namespace reprise

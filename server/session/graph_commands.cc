@@ -147,6 +147,7 @@ absl::Status DescribeExecutable(Session& session, uint64_t handle, v1::Executabl
   *info.mutable_signature() = instantiation->graph->signature;
   info.set_instantiations(instantiation->executable.instantiations());
   info.set_updates(instantiation->executable.updates());
+  info.set_interrupted(instantiation->executable.interrupted());
   return absl::OkStatus();
 }
 

@@ -92,6 +92,7 @@ TEST_F(LeftoversTest, APassThatIsCutShortLeavesTheCallersArraysAlone) {
         {.read = {{sum.GetBuffer("total"), total}}, .timeout = std::chrono::milliseconds(500)});
     EXPECT_TRUE(replay.Await().interrupted);
     EXPECT_THAT(total, ElementsAre(-1));
+    EXPECT_TRUE(sum.Describe().interrupted);
   }
 }
 
@@ -107,6 +108,28 @@ TEST_F(LeftoversTest, TheOutputOfAPassThatIsCutShortGoesBesideItsFile) {
   EXPECT_GT(std::stod(files_.Read("state.txt.partial")), 0);
   EXPECT_FALSE(std::filesystem::exists(files_.Path("new.npy.gz")));
   EXPECT_TRUE(files_.Read("new.npy.gz.partial").starts_with("\x1f\x8b"));
+}
+
+TEST_F(LeftoversTest, SoDoesThatOfALaterGetUntilAReplayHasEnded) {
+  const std::string state = files_.Write("state.txt", "42\n");
+  const auto cli = [&](std::vector<std::string> words) {
+    words.insert(words.begin(), CliPath());
+    words.insert(words.end(), {"--server", daemon_.address()});
+    return RunProgram(words).status;
+  };
+  const std::string graph = files_.Write("pick.txtpb", R"(
+    params { name: "at" i64: 5 }
+    buffers [{ name: "x" shape: "1" }] nodes { compute: "x += 1 + x[at] * 0" })");
+  ASSERT_EQ(cli({"submit", "job", graph, "--in", "x=" + state}), 0);
+  EXPECT_EQ(cli({"replay", "job"}), 1);
+  EXPECT_EQ(cli({"get", "job", "--out", "x=" + state}), 3);
+  EXPECT_EQ(files_.Read("state.txt"), "42\n");
+  EXPECT_TRUE(std::filesystem::exists(state + ".partial"));
+
+  ASSERT_EQ(cli({"update", "job", "--set", "at=0", "--in", "x=" + state}), 0);
+  EXPECT_EQ(cli({"replay", "job"}), 0);
+  EXPECT_EQ(cli({"get", "job", "--out", "x=" + state}), 0);
+  EXPECT_EQ(files_.Read("state.txt"), "43\n");
 }
 
 }  // namespace

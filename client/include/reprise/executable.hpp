@@ -47,6 +47,8 @@ struct ExecutableInfo {
   Signature signature;
   int64_t instantiations = 0;
   int64_t updates = 0;  // Those that were patched in place.
+  // A replay failed or was cut short, and none has run to its end since.
+  bool interrupted = false;
 };
 
 // A graph with its arguments, ready to run. It keeps its buffers alive.
@@ -115,7 +117,8 @@ class Executable : public detail::Handle<reprise_executable, reprise_executable_
   ExecutableInfo Describe() const {
     detail::Record<reprise_executable_info> info;
     detail::Check(reprise_executable_describe(get(), info.out()));
-    return {detail::FromC(*info->signature), info->instantiations, info->updates};
+    return {detail::FromC(*info->signature), info->instantiations, info->updates,
+            info->interrupted != 0};
   }
 
   // From now on it stays in its session when the handle goes, for a later client of a named session

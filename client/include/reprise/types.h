@@ -115,6 +115,8 @@ typedef struct reprise_executable_info {
   const reprise_signature* signature;
   int64_t instantiations;
   int64_t updates;  // Those that were patched in place.
+  // A replay failed or was cut short, and none has run to its end since.
+  int32_t interrupted;
 } reprise_executable_info;
 
 typedef struct reprise_updated {
