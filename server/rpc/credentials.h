@@ -10,8 +10,8 @@
 
 namespace reprise {
 
-// The three PEM files are checked now, and read again every second. New connections get what was
-// last read; those that are open stay so.
+// The three PEM files are checked now, and read again every second while the result lives. New
+// connections get the last set that was sound; those that are open stay so.
 absl::StatusOr<std::shared_ptr<grpc::ServerCredentials>> WatchedCredentials(
     const std::string& cert, const std::string& key, const std::string& client_ca);
 

@@ -91,9 +91,9 @@ class GrpcServer : public Server {
  private:
   absl::Status ListenOnPorts(const std::vector<std::string>& ports) {
     if (ports.empty()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const auto credentials, Credentials(options_));
+    ASSIGN_OR_RETURN(credentials_, Credentials(options_));
     grpc::ServerBuilder builder;
-    for (const std::string& port : ports) builder.AddListeningPort(port, credentials);
+    for (const std::string& port : ports) builder.AddListeningPort(port, credentials_);
     network_.services.push_back(NewRepriseService(registry_, std::nullopt));
     if (!Build(builder, network_))
       return absl::UnavailableError("cannot listen on " + Quoted(absl::StrJoin(ports, " and ")));
@@ -160,6 +160,7 @@ class GrpcServer : public Server {
   }
 
   const ServerOptions options_;
+  std::shared_ptr<grpc::ServerCredentials> credentials_;
   Registry& registry_;
   Health& health_;
   Face network_;

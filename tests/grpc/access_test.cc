@@ -2,8 +2,10 @@
 
 #include <sys/stat.h>
 
+#include <chrono>
 #include <filesystem>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "tests/grpc/health_check.h"
@@ -104,6 +106,23 @@ TEST_F(TlsTest, RenewedFilesAreUsedWithoutARestart) {
   EXPECT_TRUE(Eventually([&] { return admits(bob); }));
   EXPECT_FALSE(admits(alice.tls));
   session.Synchronize();
+}
+
+TEST_F(TlsTest, ARenewalThatIsHalfDoneLeavesTheLastGoodFilesInUse) {
+  const Endpoint alice = Client("alice");
+  Authority next;
+  const TlsOptions renewed = next.Issue("gpu.test");
+  const auto overwrite = std::filesystem::copy_options::overwrite_existing;
+  const auto expect_serving = [&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1500));  // past the next reading
+    EXPECT_NO_THROW(GetStatus(port_, alice.tls));
+  };
+  std::filesystem::copy(renewed.cert, own_.cert, overwrite);
+  expect_serving();
+  std::filesystem::resize_file(own_.cert, 0);
+  expect_serving();
+  std::filesystem::remove(own_.cert);
+  expect_serving();
 }
 
 TEST_F(TlsTest, TheCommandLineTakesCertificatesAsFlagsOrVariables) {
