@@ -50,7 +50,8 @@ inline bool IsPrivateFolder(const std::string& path) {
 // name in a shared folder first, so both ends check that the socket's folder is private.
 inline std::string DefaultAddress() {
   const char* runtime = std::getenv("XDG_RUNTIME_DIR");
-  std::string folder = runtime != nullptr && *runtime != '\0' ? runtime : "/tmp";
+  // A batch job inherits the variable from a machine on which that folder exists.
+  std::string folder = runtime != nullptr && access(runtime, W_OK) == 0 ? runtime : "/tmp";
   if (!IsPrivateFolder(folder)) folder += "/reprise-" + std::to_string(geteuid());
   return "unix:" + folder + "/reprise.sock";
 }

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstdlib>
 #include <optional>
+#include <set>
 
 #include "absl/time/time.h"
 #include "proto/address.h"
@@ -168,6 +169,9 @@ std::variant<Flags, int> ParseFlags(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
+  std::set<std::string> given;
+  std::erase_if(flags.server.addresses,
+                [&](const std::string& address) { return !given.insert(address).second; });
   if (flags.server.addresses.empty()) flags.server.addresses = {DefaultAddress()};
   if (flags.session.max_bytes == 0) flags.session.max_bytes = flags.max_bytes;
   if (flags.log_level.empty()) flags.log_level = flags.is_private ? "warn" : "info";

@@ -94,12 +94,19 @@ Exit ReplayAndReport(const Executable& executable, const Options& options, const
 
   const std::string where =
       point != nullptr ? absl::StrCat(", ", point->name, "=", point->value) : "";
+  bool fetched = true;
   if (result.interrupted) {
     PrintProblem(
         "a pass was cut short, so the buffers that the graph writes hold no whole iterate");
-    downloads.Fetch();
+    // A daemon that is shutting down may be gone by now, which must not cost the report.
+    try {
+      downloads.Fetch();
+    } catch (const Error& error) {
+      PrintProblem("could not read them: " + error.message());
+      fetched = false;
+    }
   }
-  const bool arrays_written = downloads.Write(/*partial=*/result.interrupted);
+  const bool arrays_written = fetched && downloads.Write(/*partial=*/result.interrupted);
   const bool samples_written = recorder.Write(absl::StrCat(label, where, ": ", result.summary()));
   PrintResult(options, result, point);
   if (recorder.enabled() && result.dropped_samples > 0) {

@@ -2,6 +2,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -56,9 +57,15 @@ OutputFile::OutputFile(std::string path)
   if (error) Fail(error.message());
   target_ = target;
   temporary_ = target.parent_path() / absl::StrCat(".reprise-", absl::Hex(std::random_device()()));
-  file_.reset(std::fopen(temporary_.c_str(), "wxe"));
+  // A partial result is as private as the file that it stands beside, from its first moment.
+  const fs::file_status whole = fs::status(absl::StripSuffix(path_, kPartial), error);
+  const fs::file_status& model = fs::exists(whole) ? whole : old;
+  const int descriptor = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                              fs::exists(model) ? 0600 : 0666);
+  if (descriptor >= 0) file_.reset(fdopen(descriptor, "w"));
   if (!file_) Fail(std::strerror(errno));
-  if (fs::exists(old)) fs::permissions(temporary_, old.permissions(), error);
+  if (fs::exists(model))
+    fs::permissions(temporary_, model.permissions() | fs::perms::owner_write, error);
 }
 
 OutputFile::~OutputFile() {

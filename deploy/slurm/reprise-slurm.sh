@@ -37,8 +37,8 @@ step_processors() {
   for entry in "${entries[@]}"; do
     entry=${entry%\**} # without a count of repetitions
     case ${SLURM_CPU_BIND_TYPE:-} in
-    map_cpu*) echo $((entry)) ;;
-    mask_cpu*)
+    *map_cpu*) echo $((entry)) ;;
+    *mask_cpu*)
       entry=${entry#0[xX]}
       for ((bit = 0; bit < 4 * ${#entry}; ++bit)); do
         digit=${entry:${#entry}-1-bit/4:1}
@@ -56,7 +56,8 @@ serve() {
   [[ -z $gpu ]] || export CUDA_VISIBLE_DEVICES=$gpu
   local processors self=$BASHPID
   processors=$(step_processors)
-  [[ -z $processors ]] || taskset --cpu-list --pid "$processors" "$self" >/dev/null
+  [[ -z $processors ]] || taskset --cpu-list --pid "$processors" "$self" >/dev/null ||
+    echo "reprise-slurm: the daemon stays on the processors of one rank" >&2
   # This shell stays as its parent, since a private daemon also ends with that.
   "$bin/reprised" --private --listen "$REPRISE_SERVER" "${flags[@]}" < <(flock --exclusive "$alone") ||
     fail "the daemon exited with status $?" 1

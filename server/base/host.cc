@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -27,11 +28,22 @@ std::filesystem::path Unescaped(const std::string& word) {
   return absl::CUnescape(word, &path) ? path : word;
 }
 
+// The memory of a group and its descendants that cannot be dropped.
+int64_t HeldBytes(const std::filesystem::path& group) {
+  std::map<std::string, int64_t> counts;
+  std::ifstream file(group / "memory.stat");
+  for (std::string name; file >> name;) file >> counts[name];
+  return counts.contains("anon") ? counts["anon"] + counts["shmem"]
+                                 : counts["total_rss"] + counts["total_shmem"];
+}
+
 // A file that is absent, or says "max" or -1, sets no limit.
 void Tighten(const std::filesystem::path& group, CgroupLimits& limits) {
   for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
-    if (int64_t bytes = 0; std::ifstream(group / file) >> bytes && bytes > 0)
+    if (int64_t bytes = 0; std::ifstream(group / file) >> bytes && bytes > 0) {
       limits.bytes = std::min(limits.bytes, bytes);
+      limits.free_bytes = std::min(limits.free_bytes, bytes - HeldBytes(group));
+    }
   }
   int64_t quota = 0;
   int64_t period = 0;

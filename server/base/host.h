@@ -10,6 +10,8 @@ namespace reprise {
 // The tightest of its control groups and their ancestors, in version 1 or 2.
 struct CgroupLimits {
   int64_t bytes = std::numeric_limits<int64_t>::max();
+  // Of those, what no process holds now. The kernel can drop cached files, so they count as free.
+  int64_t free_bytes = std::numeric_limits<int64_t>::max();
   int64_t processors = std::numeric_limits<int64_t>::max();  // rounded up
 };
 

@@ -13,14 +13,18 @@ using Limits = std::pair<int64_t, int64_t>;
 constexpr int64_t kNone = std::numeric_limits<int64_t>::max();
 constexpr char kUnified[] = "35 24 0:30 / /sys/fs/cgroup rw shared:9 - cgroup2 cgroup2 rw\n";
 
-Limits LimitsWith(const std::map<std::string, std::string>& files) {
+CgroupLimits ReadFrom(const std::map<std::string, std::string>& files) {
   const std::string root = ::testing::TempDir() + "/machine";
   std::filesystem::remove_all(root);
   for (const auto& [path, text] : files) {
     std::filesystem::create_directories(std::filesystem::path(root + path).parent_path());
     std::ofstream(root + path) << text;
   }
-  const CgroupLimits limits = ReadCgroupLimits(root);
+  return ReadCgroupLimits(root);
+}
+
+Limits LimitsWith(const std::map<std::string, std::string>& files) {
+  const CgroupLimits limits = ReadFrom(files);
   return {limits.bytes, limits.processors};
 }
 
@@ -34,6 +38,18 @@ TEST(HostTest, ATaskOfABatchJobHasTheLimitsOfItsAncestors) {
                         {"/sys/fs/cgroup/job_7/step_0/task_1/cpu.max", "max 100000\n"},
                         {"/sys/fs/cgroup/job_8/memory.max", "1\n"}}),
             Limits(8000, 3));
+}
+
+TEST(HostTest, WhatOtherProcessesOfTheGroupHoldIsNotFreeButCachedFilesAre) {
+  for (const char* counts :
+       {"anon 500\nfile 400\nshmem 100\n", "rss 1\nshmem 1\ntotal_rss 500\ntotal_shmem 100\n"}) {
+    EXPECT_EQ(ReadFrom({{"/proc/self/cgroup", "0::/job/task\n"},
+                        {"/proc/self/mountinfo", kUnified},
+                        {"/sys/fs/cgroup/job/memory.max", "1000\n"},
+                        {"/sys/fs/cgroup/job/memory.stat", counts}})
+                  .free_bytes,
+              400);
+  }
 }
 
 TEST(HostTest, AContainerWithANamespaceSeesItsOwnGroupAsTheRoot) {

@@ -130,11 +130,13 @@ TEST_F(SharingTest, UnderMpsOnlyAPrivateDaemonHasSessionsForKernels) {
   const ScopedVariable mode("REPRISE_SIM_MODE", "mps");
   Start();
   EXPECT_NO_THROW(daemon_->Open({.kernels = true}));
-  const std::string address = "unix:" + scratch_.Path("shared.sock");
+  const std::string path = daemon_->socket().parent_path() / "shared";  // short enough
+  const std::string address = "unix:" + path;
   const Process shared({DaemonPath(), "--listen", address, "--allow-kernels"});
-  ASSERT_TRUE(Eventually([&] { return std::filesystem::exists(scratch_.Path("shared.sock")); }));
+  ASSERT_TRUE(Eventually([&] { return std::filesystem::exists(path); }));
   EXPECT_THAT([&] { Session::Open({.address = address, .kernels = true}); },
               Fails(Code::kFailedPrecondition, "Multi-Process Service"));
+  std::filesystem::remove(path);
 }
 
 }  // namespace

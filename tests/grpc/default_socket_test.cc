@@ -45,6 +45,11 @@ TEST_F(DefaultSocketTest, ItIsInAFolderThatOnlyItsUserCanEnter) {
   EXPECT_EQ(session.transport(), "shared_memory");
 }
 
+TEST_F(DefaultSocketTest, ARuntimeFolderThatIsMissingIsPassedOver) {
+  const ScopedVariable missing("XDG_RUNTIME_DIR", shared_.Path("absent"));
+  EXPECT_EQ(DefaultAddress(), "unix:/tmp/reprise-" + std::to_string(geteuid()) + "/reprise.sock");
+}
+
 TEST_F(DefaultSocketTest, AFolderThatIsOpenALinkOrAnothersIsRefused) {
   std::filesystem::create_directory(own_);
   std::filesystem::permissions(own_, std::filesystem::perms::all);

@@ -98,6 +98,8 @@ TEST_F(LeftoversTest, APassThatIsCutShortLeavesTheCallersArraysAlone) {
 
 TEST_F(LeftoversTest, TheOutputOfAPassThatIsCutShortGoesBesideItsFile) {
   const std::string state = files_.Write("state.txt", "42\n");
+  const auto own = std::filesystem::perms::owner_read | std::filesystem::perms::owner_write;
+  std::filesystem::permissions(state, own);
   const Outcome outcome =
       RunProgram({CliPath(), "run", files_.Write("long.txtpb", kLongPass), "--in", "total=" + state,
                   "--out", "total=" + state, "--out", "total=" + files_.Path("new.npy.gz"),
@@ -106,6 +108,7 @@ TEST_F(LeftoversTest, TheOutputOfAPassThatIsCutShortGoesBesideItsFile) {
   EXPECT_THAT(outcome.err, HasSubstr(state + ".partial"));
   EXPECT_EQ(files_.Read("state.txt"), "42\n");
   EXPECT_GT(std::stod(files_.Read("state.txt.partial")), 0);
+  EXPECT_EQ(std::filesystem::status(state + ".partial").permissions(), own);
   EXPECT_FALSE(std::filesystem::exists(files_.Path("new.npy.gz")));
   EXPECT_TRUE(files_.Read("new.npy.gz.partial").starts_with("\x1f\x8b"));
 }

@@ -78,7 +78,7 @@ class SlurmTest(Case):
             self.skipTest("there is one processor")
         first, second = sorted(os.sched_getaffinity(0))[:2]
         bindings = [
-            ("mask_cpu:", f"0x{1 << first:032X},0x{1 << second:032X}*2", {first, second}),
+            ("cores,mask_cpu:", f"0x{1 << first:032X},0x{1 << second:032X}*2", {first, second}),
             ("map_cpu:", f"{first},{second}", {first, second}),
             ("mask_cpu:", f"0x{1 << first:X}", {first}),
             ("none", "", {first}),

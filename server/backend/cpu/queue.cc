@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "server/base/host.h"
+
 namespace reprise {
 namespace {
 
@@ -19,6 +21,11 @@ class CpuQueue : public Queue {
     // byte before an array says how far it is from its block's start.
     constexpr uint64_t kLine = 64;
     const auto allocate = [&]() -> absl::StatusOr<uint64_t> {
+      // The ranks of a batch job share the daemon's control group.
+      constexpr int64_t kWorthAsking = 16 << 20;
+      if (bytes >= kWorthAsking && bytes > ReadCgroupLimits().free_bytes - kWorthAsking)
+        return absl::ResourceExhaustedError(
+            "the processes of the daemon's control group have left too little memory");
       const auto block = reinterpret_cast<uint64_t>(std::calloc(bytes + kLine, 1));
       if (block == 0) return absl::ResourceExhaustedError("the host is out of memory");
       const uint64_t address = (block + kLine) / kLine * kLine;
