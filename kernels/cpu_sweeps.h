@@ -106,7 +106,7 @@ REPRISE_INLINE void Strips(i64 begin, i64 end, Body body) {
 // body(first, end) for pieces of whole strips, between which it polls. False if it ended early.
 template <typename Body>
 REPRISE_INLINE bool Pieces(Context& c, i64 begin, i64 end, Body body) {
-  const i64 length = (kWorkBetweenPolls / kStrip / (c.weight + 1) + 1) * kStrip;
+  const i64 length = i64{kWorkBetweenPolls / kStrip / (c.weight + 1) + 1} * kStrip;
   for (; begin < end; begin += length) {
     const i64 count = Minimum(end - begin, length);
     if (!c.Spend(count * c.weight)) return false;

@@ -27,6 +27,8 @@ TEST_F(SharingTest, GridsThatDoNotFitTogetherTakeTurns) {
   Start();
   std::vector<Executable> counters;
   std::vector<BackgroundReplay> replays;
+  counters.reserve(3);
+  replays.reserve(3);
   for (int k = 0; k < 3; ++k)
     counters.push_back(Counter({{"n", 2000}, {"passes", 200}}, LoopMode::kResident));
   for (const Executable& counter : counters) replays.push_back(counter.Start());
@@ -54,6 +56,7 @@ TEST_F(SharingTest, NoSessionAndNoStopWordWaitsBehindAnEndlessPass) {
   Start();
   const Executable endless = Counter({{"terms", kEndless}});
   std::vector<Executable> others;
+  others.reserve(40);
   for (int k = 0; k < 40; ++k) others.push_back(Counter());
   const int64_t launches = Driver().launches;
   BackgroundReplay replay = endless.Start();

@@ -16,7 +16,7 @@ absl::StatusOr<uint64_t> MemoryPool::Allocate(int64_t bytes) const {
   // Whole words, since an atomic addition to a byte works on the word around it.
   RETURN_IF_ERROR(
       REPRISE_CU(device_, cuMemAllocAsync, &address, (bytes + 3) / 4 * 4, stream_.get()));
-  const absl::Status status = REPRISE_CU(device_, cuStreamSynchronize, stream_.get());
+  absl::Status status = REPRISE_CU(device_, cuStreamSynchronize, stream_.get());
   if (status.ok()) return address;
   Free(address);
   return status;
