@@ -21,7 +21,7 @@ class RacesTest : public SessionTest {
       buffers [{ name: "x" shape: "n" }, { name: "y" shape: "n" }, { name: "z" shape: "n + m" },
                { name: "u" shape: ["n", "m"] }, { name: "flat" shape: "n * m" },
                { name: "at" shape: "n" type: I32 }, { name: "A" shape: ["n", "n"] sparse: true },
-               { name: "lo" type: I64 }, { name: "hi" type: I64 }]
+               { name: "square" shape: ["n", "n"] }, { name: "lo" type: I64 }, { name: "hi" type: I64 }]
       nodes { compute: "lo += k + colour" }
       nodes { compute: ")" +
                 absl::CEscape("for p in prange" + block) + "\" }")
@@ -57,6 +57,12 @@ TEST_F(RacesTest, ARaceThatTheIndicesShowIsRefused) {
            "(n):\n if x[p] > y[0]: y[0] = x[p]",
            "(1, n):\n for j in range(m): u[p, j] = u[p - 1, j]",
            "(n):\n for j in range(m): u[p, j] -= u[k, j]",
+           "(n):\n if 4 <= p < n - 4: y[p] = y[p - 1]",
+           "(m, n * m): flat[p] = flat[p - m]",
+           "(n * m):\n i = p // m; j = p % m\n if i > 0: u[i, j] = u[i - 1, j]",
+           "(n * m):\n i = p // m; j = p % m\n if 0 < i < n - 1 and 0 < j: u[i, j] = u[i, j - 1]",
+           "(n * m): z[p % m] = z[p % m] + flat[p]",
+           "(n * n): square[p // n, p % n] = square[p % n, p // n]",
        }) {
     EXPECT_THAT([&] { WarningsOf(block); }, Fails(Code::kInvalidArgument, "that another reads"))
         << block;
@@ -83,6 +89,9 @@ TEST_F(RacesTest, ARaceThatOnlyTheDataOrAParameterCouldAvertGetsAWarning) {
            "(n): y[p] = y[at[p]]",
            "(n): y[p] = x[p] - (A @ y)[p]",
            "(1, n):\n if x[p] > 0: y[p] = y[p - 1]",
+           "(1, n):\n if x[p] != 0: y[p] = y[p - 1]",
+           "(n):\n if x[p] == 1: y[0] = y[0] + 1",
+           "(n): square[0, p] = x[p]; square[p, n - 1] = y[p]",
            "(n):\n if x[p] > 0: y[at[0]] = x[p]; at[0] += 1",
        }) {
     EXPECT_THAT(WarningsOf(block), Contains(HasSubstr("the items may race"))) << block;
@@ -119,6 +128,9 @@ TEST_F(RacesTest, ItemsThatKeepApartAreLeftAlone) {
            "(n): y[at[p]] = x[p]",
            "(n): y[at[p]] += x[p]; y[0] -= 1",
            "(n): y[0] = 1",
+           "(n):\n for j in range(n): v = x[p] * x[j]; square[p, j] = v; square[j, p] = v",
+           "(n * m):\n i = p // m; j = p % m\n if i % 2 == 1: u[i, j] = u[i - 1, j]",
+           "(n * m): z[p % m] += flat[p]",
            "(n):\n if x[p] > 0: at[0] = p",
            "(n):\n q = 0\n for j in range(n):\n  if j == p: q = j\n y[q] = x[p]",
            "(n):\n for j in range(n):\n  if at[j] != p: break\n  y[j] = p",

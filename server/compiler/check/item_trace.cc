@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <utility>
 
 #include "server/compiler/host_eval.h"
@@ -16,6 +17,9 @@ constexpr int64_t kLongestKnown = int64_t{1} << 60;
 constexpr int64_t kExtentUnit = int64_t{5040} * 256;
 constexpr std::array<int64_t, 8> kExtentFactors = {101, 163, 281, 419, 523, 677, 809, 947};
 constexpr int64_t kLargestScalar = 1 << 25;
+constexpr int kMostRowLengths = 3;
+// How far an interior item is from the start of its row, and its row from the first.
+constexpr int64_t kMargin = 37;
 
 // The same in every process, so that a description's verdict is too.
 Traced Mixed(Traced a, Traced b) {
@@ -35,7 +39,7 @@ bool IsKnownLength(Traced begin, Traced end) {
   return -longest < length && length < longest;
 }
 
-Traced Called(const Expr& call, const std::vector<Traced>& args) {
+Traced Called(const Expr& call, std::vector<Traced> args) {
   const std::string_view name = call.name;
   const int64_t a = args.front().bits, b = args.back().bits;
   const Traced::Origin origin = std::ranges::max(args, {}, &Traced::origin).origin;
@@ -52,6 +56,7 @@ Traced Called(const Expr& call, const std::vector<Traced>& args) {
     const std::optional<int64_t> result = ApplyToIntegers(name, a, b);
     if (result && Encode(*result, call.type)) return {*result};
   }
+  if (name == "Add" || name == "Multiply") std::ranges::sort(args, {}, &Traced::bits);
   Traced result;
   for (const char letter : name) result.bits = Wrapped("Multiply", result.bits + letter, 131) >> 8;
   for (const Traced& arg : args) result = Mixed(result, arg);
@@ -59,8 +64,11 @@ Traced Called(const Expr& call, const std::vector<Traced>& args) {
 }
 
 Guard GuardOf(const ExprPtr& condition, Traced value, bool holds) {
-  const bool orders = condition->name.starts_with("Less") || condition->name.starts_with("Greater");
-  return {value.bits, holds, orders && value.origin == Traced::kData};
+  const std::string_view name = condition->name;
+  const bool measures =
+      name.starts_with("Less") || name.starts_with("Greater") || name == "NotEqual";
+  const bool on_data = value.origin == Traced::kData;
+  return {value.bits, holds, measures && on_data, on_data};
 }
 
 }  // namespace
@@ -81,6 +89,27 @@ ItemTracer::ItemTracer(const Program& program, const Range& items, const ExprPtr
 bool ItemTracer::Spans(int dim) {
   item_steps_ = kStepsOfAnItem;
   return begin_.bits == 0 && end_.bits == Evaluate(program_.dims[dim].expr).bits;
+}
+
+std::vector<int64_t> ItemTracer::Interior() const {
+  std::vector<int64_t> items;
+  int64_t length = 0;
+  if (std::max(begin_.origin, end_.origin) != Traced::kExact ||
+      __builtin_sub_overflow(end_.bits, begin_.bits, &length))
+    return items;
+  const auto add_pair = [&](int64_t offset) {
+    if (offset >= 0 && offset + 1 < length)
+      items.insert(items.end(), {begin_.bits + offset, begin_.bits + offset + 1});
+  };
+  add_pair(length / 2 + (length > 4 * kMargin ? kMargin : 0));
+  int rows_tried = 0;
+  for (const int64_t row : row_lengths_ | std::views::reverse) {
+    if (row <= kMargin || length % row != 0 || length / row <= kMargin + 1) continue;
+    if (++rows_tried > kMostRowLengths) break;
+    add_pair(kMargin * row + kMargin);
+    add_pair((kMargin + 1) * row + kMargin);
+  }
+  return items;
 }
 
 void ItemTracer::Run(Traced item) {
@@ -116,9 +145,13 @@ Traced ItemTracer::Symbolic(int id) {
   const Symbol& symbol = program_.symbols[id];
   if (symbol.role == Symbol::kExtent || symbol.extent) {
     const size_t rank = extents_.emplace(id, extents_.size()).first->second;
-    if (rank < kExtentFactors.size())
-      return {kExtentUnit *
-              kExtentFactors[trial_ == kFalling ? kExtentFactors.size() - 1 - rank : rank]};
+    if (rank < kExtentFactors.size()) {
+      const int64_t extent =
+          kExtentUnit *
+          kExtentFactors[trial_ == kFalling ? kExtentFactors.size() - 1 - rank : rank];
+      row_lengths_.insert(extent);
+      return {extent};
+    }
   } else if (const auto* value = std::get_if<int64_t>(&symbol.value);
              value && trial_ == kDefaults) {
     return {*value};
@@ -163,7 +196,11 @@ Traced ItemTracer::Evaluate(const ExprPtr& expr) {
   std::vector<Traced> args;
   args.reserve(e.args.size());
   for (const ExprPtr& arg : e.args) args.push_back(Evaluate(arg));
-  if (e.kind == Expr::kCall) return Called(e, args);
+  if (e.kind == Expr::kCall) {
+    if ((e.name == "FloorDivide" || e.name == "Modulo") && args[1].origin == Traced::kExact)
+      row_lengths_.insert(args[1].bits);
+    return Called(e, std::move(args));
+  }
   // A kStored. In a block, only what is stored uses the axis variables.
   for (size_t axis = 0; axis < args.size(); ++axis) std::swap(variables_[axis], args[axis]);
   const Traced value = Evaluate(e.source);
@@ -195,7 +232,7 @@ Traced ItemTracer::Fold(const Expr& reduce, size_t axis) {
   return total;
 }
 
-Traced ItemTracer::Access(Touch::Kind kind, const Expr& load, int64_t value) {
+Traced ItemTracer::Access(Touch::Kind kind, const Expr& load, Traced value) {
   const bool noted = written_.contains(load.id);
   Touch touch{kind, &load, item_, {}, value, {}, conditions_ > 0};
   Traced element = {load.id, Traced::kData};
@@ -231,7 +268,7 @@ bool ItemTracer::Execute(const ExprPtr& statement) {
   if (s.kind == Expr::kSet) {
     variables_[s.id] = value;
   } else {
-    Access(s.kind == Expr::kStore ? Touch::kStore : Touch::kAdd, *s.args[0], value.bits);
+    Access(s.kind == Expr::kStore ? Touch::kStore : Touch::kAdd, *s.args[0], value);
   }
   return false;
 }

@@ -28,6 +28,7 @@ struct Guard {
   int64_t condition;
   bool holds;
   bool measures;  // it orders data, as opposed to picking a colour or a range of items
+  bool on_data = false;
 
   auto operator<=>(const Guard&) const = default;
 };
@@ -38,7 +39,7 @@ struct Touch {
   const Expr* load;
   int64_t item;
   std::vector<Traced> index;
-  int64_t value;              // what a kStore stores
+  Traced value;               // what a kStore stores
   std::vector<Guard> guards;  // sorted
   bool conditional;           // it stands under an `if`, decided or not
 };
@@ -55,6 +56,9 @@ class ItemTracer {
 
   // The first items and the last.
   std::vector<Traced> Ends() { return Sample(begin_, end_, 3, 3); }
+  // Items that a guard against the edges lets through: some from the middle, and a square of them
+  // for each length of a row that the items may be flattened from. Call it once the ends have run.
+  std::vector<int64_t> Interior() const;
   // Whether the items are exactly the positions of an axis.
   bool Spans(int dim);
   bool Has(int64_t item) const { return begin_.bits <= item && item < end_.bits; }
@@ -71,7 +75,7 @@ class ItemTracer {
   Traced Evaluate(const ExprPtr& expr);
   Traced Select(const Expr& select);
   Traced Fold(const Expr& reduce, size_t axis);
-  Traced Access(Touch::Kind kind, const Expr& load, int64_t value = 0);
+  Traced Access(Touch::Kind kind, const Expr& load, Traced value = {});
   // Each returns whether a `break` has ended it for certain.
   bool Execute(const ExprPtr& statement);
   bool If(const Expr& branch);
@@ -86,6 +90,7 @@ class ItemTracer {
   int64_t item_steps_ = 0;
   Traced begin_, end_;
   std::map<int, int64_t> extents_;
+  std::set<int64_t> row_lengths_;  // the extents and the divisors met so far
   absl::flat_hash_map<int, Traced> variables_;
   std::vector<Guard> guards_;
   int conditions_ = 0;

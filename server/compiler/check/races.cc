@@ -36,6 +36,7 @@ class RaceFinder {
   // The surest.
   std::optional<Race> Find() {
     for (const Traced& item : tracer_.Ends()) tracer_.Run(item);
+    for (const int64_t item : tracer_.Interior()) tracer_.Run({item});
     for (const int64_t item : Partners()) tracer_.Run({item});
     std::map<Element, std::vector<const Touch*>> users;
     for (const Touch& touch : tracer_.touches()) users[ElementOf(touch)].push_back(&touch);
@@ -102,16 +103,19 @@ class RaceFinder {
 
   void Compare(const Touch& write, const Touch& other, bool fixed) {
     if (other.kind != Touch::kRead) {
-      const bool commute =
-          write.kind == other.kind && (write.kind == Touch::kAdd || write.value == other.value);
-      if (!commute && write.guards == other.guards) Note({write.load, false, true});
+      const bool commute = write.kind == other.kind &&
+                           (write.kind == Touch::kAdd || write.value.bits == other.value.bits);
+      // Two statements may spell one value in two ways, as the edges of a grid do at its corners.
+      const bool differ = write.kind != other.kind || write.load == other.load ||
+                          std::max(write.value.origin, other.value.origin) == Traced::kExact;
+      if (!commute && write.guards == other.guards) Note({write.load, false, differ});
     } else if (std::ranges::includes(other.guards, write.guards) ||
                (fixed && other.guards.empty())) {
       Note({write.load, true, true});
-    } else if (std::ranges::any_of(write.guards, &Guard::measures) &&
-               std::ranges::none_of(write.guards, [&](const Guard& guard) {
-                 return std::ranges::binary_search(
-                     other.guards, Guard{guard.condition, !guard.holds, guard.measures});
+    } else if (std::ranges::any_of(write.guards, fixed ? &Guard::on_data : &Guard::measures) &&
+               std::ranges::none_of(write.guards, [&](Guard guard) {
+                 guard.holds = !guard.holds;
+                 return std::ranges::binary_search(other.guards, guard);
                })) {
       Note({write.load, true, false});
     }
@@ -136,7 +140,7 @@ class RaceFinder {
         Line& line = lines.emplace(line_of(touch, axis), Line{&touch}).first->second;
         // At both ends, so it is no index that merely starts out like the item.
         line.whole |= touch.load == line.write->load && touch.item > kFarthestPartner &&
-                      line.write->item == 0 &&
+                      !tracer_.Has(touch.item + 1) && line.write->item == 0 &&
                       tracer_.Spans(program_.symbols[touch.load->id].shape[axis]);
       }
     }
