@@ -45,10 +45,19 @@ TEST(DescriptionTest, RefusesAStringThatTheOneBeforeItWouldSwallow) {
                       "                 '  if p > 0: y[p] = 1;'\n"
                       "                 '  z[p] = 2' }"),
               test::Fails("g:3: this string would become part of the one-line block"));
-  for (const char* whole : {"nodes { compute: 'y = x  # start\\n' 'y += 100  # end' }",
-                            "nodes { compute: 'y = x  # start' '  # and more' '\\ny += 100' }",
-                            "nodes { compute: 'y = converged(\"a#b\");' 'y += 100' }",
-                            "name: 'run #' '1'", "modules { cuda_source: '#define A ' '1\\n' }"}) {
+  for (const char* outer : {"'  y[p] *= 2' }", "'z = y' }"}) {
+    EXPECT_THAT(Parsing(std::string("nodes { compute: 'for p in prange(n):\\n'\n"
+                                    "  '  for k in range(3):\\n' '    y[p] += 1;'\n") +
+                        outer),
+                test::Fails("g:3: this string would become part of the block"));
+  }
+  for (const char* whole :
+       {"nodes { compute: 'for p in prange(n):\\n' '  y[p] = 1;' '  z[p] = 2' }",
+        "nodes { compute: '\\n  y = 1;' 'z = 2' }",
+        "nodes { compute: 'y = x  # start\\n' 'y += 100  # end' }",
+        "nodes { compute: 'y = x  # start' '  # and more' '\\ny += 100' }",
+        "nodes { compute: 'y = converged(\"a#b\");' 'y += 100' }", "name: 'run #' '1'",
+        "modules { cuda_source: '#define A ' '1\\n' }"}) {
     EXPECT_NO_THROW(Parsing(whole)()) << whole;
   }
 }

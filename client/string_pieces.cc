@@ -4,6 +4,8 @@
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <re2/re2.h>
 
+#include <set>
+
 #include "absl/strings/ascii.h"
 
 namespace reprise::client {
@@ -21,20 +23,16 @@ class OpenLine {
   explicit OpenLine(std::string_view comment) : comment_(comment) {}
 
   void Append(std::string_view piece) {
-    if (const size_t end = piece.rfind('\n'); end != piece.npos) {
-      piece.remove_prefix(end + 1);
-      *this = OpenLine(comment_);
+    for (size_t end; (end = piece.find('\n')) != piece.npos; piece.remove_prefix(end + 1)) {
+      Extend(piece.substr(0, end));
+      if (has_code_) earlier_indents_.insert(indent_);
+      has_code_ = in_comment_ = false;
+      quote_ = last_ = 0;
+      indent_ = 0;
     }
+    Extend(piece);
     static constexpr LazyRE2 kHeader = {R"(([ \t]+)(?:if|elif|else|for)\b.*:.*;\s*)"};
     if (!RE2::FullMatch(piece, *kHeader, &header_indent_)) header_indent_ = {};
-    for (; !piece.empty() && !in_comment_; piece.remove_prefix(1)) {
-      if (quote_ == 0 && (piece[0] == '"' || piece[0] == '\'')) {
-        quote_ = piece[0];
-      } else if (piece[0] == quote_) {
-        quote_ = 0;
-      }
-      in_comment_ = quote_ == 0 && piece.starts_with(comment_);
-    }
   }
 
   // What would swallow the start of `piece`, or "".
@@ -43,16 +41,38 @@ class OpenLine {
     const std::string_view code = absl::StripLeadingAsciiWhitespace(line);
     if (code.empty() || code.starts_with(comment_)) return "";
     if (in_comment_) return "comment";
-    const bool beside =
-        !header_indent_.empty() && line.size() - code.size() == header_indent_.size();
-    return beside && comment_ == "#" ? "one-line block" : "";
+    if (comment_ != "#") return "";
+    const size_t indent = line.size() - code.size();
+    if (!header_indent_.empty() && indent == header_indent_.size()) return "one-line block";
+    return last_ == ';' && indent < indent_ && earlier_indents_.contains(indent) ? "block" : "";
   }
 
  private:
+  void Extend(std::string_view text) {
+    for (; !text.empty() && !in_comment_; text.remove_prefix(1)) {
+      if (quote_ == 0 && (text[0] == '"' || text[0] == '\'')) {
+        quote_ = text[0];
+      } else if (text[0] == quote_) {
+        quote_ = 0;
+      }
+      in_comment_ = quote_ == 0 && text.starts_with(comment_);
+      if (absl::ascii_isspace(text[0])) {
+        indent_ += has_code_ ? 0 : 1;
+      } else if (!in_comment_) {
+        has_code_ = true;
+        last_ = text[0];
+      }
+    }
+  }
+
   std::string_view comment_;
+  bool has_code_ = false;
   bool in_comment_ = false;
   char quote_ = 0;
+  char last_ = 0;  // of the code
+  size_t indent_ = 0;
   std::string_view header_indent_;
+  std::set<size_t> earlier_indents_;
 };
 
 }  // namespace

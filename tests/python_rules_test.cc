@@ -124,6 +124,8 @@ TEST_F(PythonRulesTest, WhatWouldMeanSomethingElseIsRefused) {
   ExpectRefused({
       {"D = dot(D, D)", "write a @ b"},
       {"D = dot(R, S)", "write a @ b"},
+      {"R = dot(R, R)", "write a @ b"},
+      {"R = dot(x, x)", "accepted"},
       {"x = dot(D, x)", "write a @ b"},
       {"x = dot(R, R)", "accepted"},
       {"x[iteration] = 1", "outside a loop"},

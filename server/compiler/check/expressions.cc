@@ -101,9 +101,7 @@ absl::Status RefuseDotOfMatrices(const Operand& a, const Operand& b) {
   if (a.shape.empty() || b.shape.empty() || a.shape.size() + b.shape.size() == 2 ||
       (a.shape == b.shape && a.shape.back() != b.shape.end()[-2]))
     return absl::OkStatus();
-  return Invalid(
-      "dot is no matrix product; write a @ b for that, or sum(a * b) for the sum over all "
-      "elements");
+  return DotIsNoMatrixProduct();
 }
 
 absl::StatusOr<Operand> CheckCall(Scope& scope, const Syntax& call) {
@@ -203,6 +201,12 @@ absl::StatusOr<Operand> CheckOperand(Scope& scope, const Syntax& syntax) {
 }
 
 }  // namespace
+
+absl::Status DotIsNoMatrixProduct() {
+  return Invalid(
+      "dot is no matrix product; write a @ b for that, or sum(a * b) for the sum over all "
+      "elements");
+}
 
 absl::StatusOr<Operand> CheckExpression(Scope& scope, const Syntax& syntax) {
   ASSIGN_OR_RETURN(Operand operand, CheckOperand(scope, syntax));

@@ -26,4 +26,7 @@ struct CountedRange {
 absl::StatusOr<CountedRange> CheckRange(Scope& scope, const Syntax& call, std::string_view function,
                                         const std::function<ExprPtr(const ExprPtr&)>& pin = {});
 
+// The error for a `dot` that NumPy would take for a matrix product.
+absl::Status DotIsNoMatrixProduct();
+
 }  // namespace reprise

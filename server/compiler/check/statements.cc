@@ -71,6 +71,10 @@ absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& s
   target.text = syntax.target.text;
   ASSIGN_OR_RETURN(Operand value, CheckExpression(scope, syntax.value));
   scope.locals.clear();
+  // The shapes of its operands may suit a matrix product once the extents are known.
+  if (target.shape.size() > 1 && syntax.value.kind == Syntax::kCall && syntax.value.word == "dot" &&
+      value.expr->ranges.size() > 1)
+    return DotIsNoMatrixProduct();
   if (syntax.word != "=") {
     ASSIGN_OR_RETURN(value, ApplyBinary(scope, syntax.word.substr(0, 1), target, value));
   }
