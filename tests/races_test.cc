@@ -17,10 +17,11 @@ class RacesTest : public SessionTest {
  protected:
   std::vector<std::string> WarningsOf(const std::string& block) const {
     return Load(R"(
-      params [{ name: "k" i64: 1 }, { name: "colour" i64: 0 }]
+      params [{ name: "k" i64: 1 }, { name: "colour" i64: 0 }, { name: "d" i64: 3 }]
       buffers [{ name: "x" shape: "n" }, { name: "y" shape: "n" }, { name: "z" shape: "n + m" },
                { name: "u" shape: ["n", "m"] }, { name: "flat" shape: "n * m" },
                { name: "at" shape: "n" type: I32 }, { name: "A" shape: ["n", "n"] sparse: true },
+               { name: "point" shape: "d" },
                { name: "square" shape: ["n", "n"] }, { name: "lo" type: I64 }, { name: "hi" type: I64 }]
       nodes { compute: "lo += k + colour" }
       nodes { compute: ")" +
@@ -38,6 +39,7 @@ TEST_F(RacesTest, ARaceThatTheIndicesShowIsRefused) {
            "(0, n - 2, 2): y[p] = y[p + 2]",
            "(lo, hi): y[p] = y[p - 1]",
            "(100, n): y[p] = y[p - 100]",
+           "(d): y[p + 1] = y[p]",
            "(n): y[p] = y[p - 1] if p > 0 else 0",
            "(n):\n if p >= 100: y[p] = y[p - 100]",
            "(1, n):\n if k > 0: y[p] = y[p - 1]",
@@ -86,6 +88,7 @@ TEST_F(RacesTest, ARaceThatTheIndicesShowIsRefused) {
 TEST_F(RacesTest, ARaceThatOnlyTheDataOrAParameterCouldAvertGetsAWarning) {
   for (const char* block : {
            "(k, n): y[p] = y[p - k]",
+           "(d): y[p + 3] = y[p]",
            "(n): y[p] = y[at[p]]",
            "(n): y[p] = x[p] - (A @ y)[p]",
            "(1, n):\n if x[p] > 0: y[p] = y[p - 1]",

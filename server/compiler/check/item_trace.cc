@@ -143,7 +143,11 @@ Traced ItemTracer::Fresh() { return Mixed({-1, Traced::kData}, {++fresh_}); }
 
 Traced ItemTracer::Symbolic(int id) {
   const Symbol& symbol = program_.symbols[id];
-  if (symbol.role == Symbol::kExtent || symbol.extent) {
+  const bool is_extent = symbol.role == Symbol::kExtent || symbol.extent;
+  if (const auto* value = std::get_if<int64_t>(&symbol.value);
+      value && trial_ == kDefaults && symbol.role != Symbol::kExtent && (!is_extent || *value > 0))
+    return {*value};
+  if (is_extent) {
     const size_t rank = extents_.emplace(id, extents_.size()).first->second;
     if (rank < kExtentFactors.size()) {
       const int64_t extent =
@@ -152,9 +156,6 @@ Traced ItemTracer::Symbolic(int id) {
       row_lengths_.insert(extent);
       return {extent};
     }
-  } else if (const auto* value = std::get_if<int64_t>(&symbol.value);
-             value && trial_ == kDefaults) {
-    return {*value};
   }
   const int64_t offset = Mixed({-2}, {id}).bits & (kLargestScalar / 2 - 1);
   return {kLargestScalar * 3 / 4 + (trial_ == kFalling ? -offset : offset) / 2, Traced::kUnknown};

@@ -171,11 +171,11 @@ absl::Status CheckRacesIn(Scope& scope, const Range& items, const ExprPtr& body,
   std::optional<Race> race;
   bool always = true;
   for (const auto trial : {ItemTracer::kRising, ItemTracer::kFalling, ItemTracer::kDefaults}) {
-    if (race && trial == ItemTracer::kDefaults) break;
     ItemTracer tracer(scope.program, items, body, written, trial, steps);
     if (tracer.Ends().size() < 2) continue;
     const std::optional<Race> found = RaceFinder(scope.program, tracer, steps).Find();
-    always &= found && found->certain && trial != ItemTracer::kDefaults;
+    // The defaults can avert a race, but one that only they show is not certain.
+    always &= found && found->certain && (race || trial != ItemTracer::kDefaults);
     if (!race) race = found;
   }
   if (!race) return absl::OkStatus();
