@@ -8,36 +8,36 @@ package(default_visibility = [
 
 # What the host reads and writes too.
 SHARED = [
-    "control.h",
-    "layouts.h",
+    "common/control.h",
+    "common/layouts.h",
 ]
 
 # In the order in which they build on each other.
 PORTABLE = [
-    "context.h",
-    "arithmetic.h",
-    "floats.h",
-    "reducers.h",
-    "products.h",
-    "exits.h",
+    "common/context.h",
+    "common/arithmetic.h",
+    "common/floats.h",
+    "common/reducers.h",
+    "common/products.h",
+    "common/exits.h",
 ]
 
 CUDA = [
-    "cuda_intrinsics.cuh",
-    "cuda_target.cuh",
+    "cuda/intrinsics.cuh",
+    "cuda/target.cuh",
 ] + PORTABLE + [
-    "cuda_sweeps.cuh",
-    "cuda_scans.cuh",
-    "cuda_packs.cuh",
-    "cuda_shares.cuh",
-    "cuda_meeting.cuh",
-    "resident.h",
+    "cuda/loops.cuh",
+    "cuda/scans.cuh",
+    "cuda/packs.cuh",
+    "cuda/block_ranges.cuh",
+    "cuda/grid_barrier.cuh",
+    "common/resident.h",
 ]
 
-CPU = ["cpu_target.h"] + PORTABLE + [
-    "cpu_sweeps.h",
-    "cpu_slices.h",
-    "resident.h",
+CPU = ["cpu/target.h"] + PORTABLE + [
+    "cpu/loops.h",
+    "cpu/row_groups.h",
+    "common/resident.h",
 ]
 
 cc_library(
@@ -83,7 +83,7 @@ cc_library(
 cc_test(
     name = "arithmetic_test",
     size = "small",
-    srcs = ["arithmetic_test.cc"],
+    srcs = ["common/arithmetic_test.cc"],
     copts = ["-fopenmp-simd"],
     deps = [
         ":cpu",

@@ -66,7 +66,7 @@ def main() -> int:
     flags = flags_by_source()
     unit_of = {part: unit for unit in flags for part in parts(unit).values()}
     units = sorted({unit_of.get(source, source) for source in sys.argv[1:]}, key=os.path.getsize, reverse=True)
-    common = flags[unit_of["server/compiler/expr.cc"]]
+    common = flags[unit_of["server/compiler/ir/expr.cc"]]
     with tempfile.TemporaryDirectory() as folder:
         pch = f"{folder}/common.pch"
         precompile = ["--no-default-config", "-fpch-instantiate-templates", "-xc++-header", COMMON_HEADERS, "-o", pch]

@@ -3,6 +3,7 @@ load("//bazel:unity.bzl", "cc_library", "cc_test")
 package(default_visibility = [
     "//server:__pkg__",
     "//server/backend:__subpackages__",
+    "//server/runtime:__pkg__",
     "//server/session:__pkg__",
 ])
 
@@ -21,16 +22,16 @@ cc_library(
 cc_library(
     name = "backend",
     srcs = [
-        "code_cache.cc",
-        "disk_cache.cc",
+        "cache/code_cache.cc",
+        "cache/disk_cache.cc",
         "ledger.cc",
         "memory_meter.cc",
         "sort_words.cc",
     ],
     hdrs = [
         "backend.h",
-        "code_cache.h",
-        "disk_cache.h",
+        "cache/code_cache.h",
+        "cache/disk_cache.h",
         "instance.h",
         "ledger.h",
         "memory_meter.h",
@@ -47,49 +48,10 @@ cc_library(
     ],
 )
 
-# Buffers, executables and replays, on any back end.
-cc_library(
-    name = "executable",
-    srcs = [
-        "binding.cc",
-        "buffer.cc",
-        "executable.cc",
-        "externals.cc",
-        "job.cc",
-        "layouts.cc",
-        "pattern.cc",
-        "repack.cc",
-        "replay.cc",
-        "samples.cc",
-        "scratch.cc",
-        "words.cc",
-    ],
-    hdrs = [
-        "binding.h",
-        "buffer.h",
-        "device_vectors.h",
-        "executable.h",
-        "externals.h",
-        "job.h",
-        "layouts.h",
-        "pattern.h",
-        "repack.h",
-        "replay.h",
-        "samples.h",
-        "scratch.h",
-        "words.h",
-    ],
-    deps = [
-        ":backend",
-        "//proto:session",
-        "//server/compiler:explain",
-    ],
-)
-
 cc_test(
     name = "code_cache_test",
     size = "small",
-    srcs = ["code_cache_test.cc"],
+    srcs = ["cache/code_cache_test.cc"],
     deps = [
         ":backend",
         "@conda//:gtest_main",

@@ -15,7 +15,7 @@
 #include "server/backend/sort_job.h"
 #include "server/base/status.h"
 #include "server/compiler/emit/emit.h"
-#include "server/compiler/plan/launch.h"
+#include "server/compiler/tune/launch.h"
 
 namespace reprise {
 

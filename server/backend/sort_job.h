@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "server/compiler/types.h"
+#include "server/compiler/ir/types.h"
 
 namespace reprise {
 

@@ -2,29 +2,21 @@ load("//bazel:unity.bzl", "cc_library", "cc_test")
 
 package(default_visibility = [
     "//server/backend:__subpackages__",
+    "//server/runtime:__pkg__",
     "//server/session:__pkg__",
     "//tests/fuzz:__pkg__",
 ])
 
 cc_library(
     name = "program",
-    srcs = [
-        "budget.cc",
-        "expr.cc",
-        "host_eval.cc",
-        "topology.cc",
-        "types.cc",
-    ],
-    hdrs = [
-        "budget.h",
-        "expr.h",
-        "external.h",
-        "host_eval.h",
-        "limits.h",
-        "program.h",
-        "topology.h",
-        "types.h",
-    ],
+    srcs = glob([
+        "ir/*.cc",
+        "ir/array/*.cc",
+    ]),
+    hdrs = glob([
+        "ir/*.h",
+        "ir/array/*.h",
+    ]),
     deps = ["//server/base"],
 )
 
@@ -41,8 +33,14 @@ cc_library(
 
 cc_library(
     name = "check",
-    srcs = glob(["check/*.cc"]),
-    hdrs = glob(["check/*.h"]),
+    srcs = glob([
+        "check/**/*.cc",
+        "passes/array/*.cc",
+    ]),
+    hdrs = glob([
+        "check/**/*.h",
+        "passes/array/*.h",
+    ]),
     deps = [
         ":program",
         ":syntax",
@@ -52,13 +50,26 @@ cc_library(
     ],
 )
 
+PLAN = [
+    "ir/plan",
+    "lower",
+    "passes",
+    "passes/element",
+    "passes/stages",
+    "tune",
+]
+
 cc_library(
     name = "plan",
     srcs = glob(
-        ["plan/*.cc"],
-        exclude = ["plan/*_test.cc"],
+        [folder + "/*.cc" for folder in PLAN],
+        allow_empty = True,
+        exclude = ["**/*_test.cc"],
     ),
-    hdrs = glob(["plan/*.h"]),
+    hdrs = glob(
+        [folder + "/*.h" for folder in PLAN],
+        allow_empty = True,
+    ),
     deps = [
         ":program",
         "//kernels:control",
@@ -74,14 +85,8 @@ cc_library(
 
 cc_library(
     name = "explain",
-    srcs = [
-        "explain.cc",
-        "plan_dot.cc",
-        "plan_dot.h",
-        "stage_text.cc",
-        "stage_text.h",
-    ],
-    hdrs = ["explain.h"],
+    srcs = glob(["explain/*.cc"]),
+    hdrs = glob(["explain/*.h"]),
     deps = [
         ":plan",
         "@conda//:json",
@@ -91,7 +96,7 @@ cc_library(
 cc_test(
     name = "plan_test",
     size = "small",
-    srcs = glob(["plan/*_test.cc"]),
+    srcs = glob(["tune/*_test.cc"]),
     data = ["//examples:descriptions"],
     deps = [
         ":check",

@@ -13,10 +13,10 @@ cc_library(
         "//proto:protocol",
         "//proto:service",
         "//proto:window",
-        "//server/backend:executable",
         "//server/base:nvtx",
         "//server/compiler:check",
         "//server/compiler:explain",
         "//server/observe",
+        "//server/runtime",
     ],
 )

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "server/backend/backend.h"
-#include "server/backend/code_cache.h"
+#include "server/backend/cache/code_cache.h"
 #include "server/backend/ledger.h"
 #include "server/observe/metrics.h"
 #include "server/session/lifecycle.h"

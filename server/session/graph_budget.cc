@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "server/base/abandon.h"
-#include "server/compiler/budget.h"
+#include "server/compiler/ir/budget.h"
 
 namespace reprise {
 

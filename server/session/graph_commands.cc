@@ -1,8 +1,8 @@
 #include "server/session/graph_commands.h"
 
-#include "server/compiler/budget.h"
 #include "server/compiler/check/check.h"
-#include "server/compiler/explain.h"
+#include "server/compiler/explain/explain.h"
+#include "server/compiler/ir/budget.h"
 #include "server/session/graph_budget.h"
 
 namespace reprise {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <variant>
 
-#include "server/backend/executable.h"
+#include "server/runtime/executable.h"
 #include "server/session/environment.h"
 #include "server/session/quota.h"
 

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <thread>
 
-#include "server/backend/samples.h"
+#include "server/runtime/samples.h"
 #include "server/session/event_sink.h"
 
 namespace reprise {

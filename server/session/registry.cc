@@ -9,7 +9,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
-#include "server/compiler/limits.h"
+#include "server/compiler/ir/limits.h"
 #include "server/observe/log.h"
 
 namespace reprise {

@@ -6,7 +6,7 @@
 #include <functional>
 #include <optional>
 
-#include "server/backend/executable.h"
+#include "server/runtime/executable.h"
 #include "server/session/progress.h"
 #include "server/session/session.h"
 

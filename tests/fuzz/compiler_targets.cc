@@ -9,7 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "server/compiler/check/check.h"
 #include "server/compiler/emit/emit.h"
-#include "server/compiler/explain.h"
+#include "server/compiler/explain/explain.h"
 #include "tests/fuzz/targets.h"
 
 namespace reprise::fuzz {

@@ -162,7 +162,7 @@ inline unsigned atomicCAS(unsigned* address, unsigned expected, unsigned value) 
   return expected;
 }
 
-// The contents of kernels/cuda_intrinsics.cuh.
+// The contents of kernels/cuda/intrinsics.cuh.
 inline void cudaGraphSetConditional(unsigned long long handle, unsigned value) {
   sim_runtime.set_conditional(handle, value);
 }

@@ -3,7 +3,7 @@
 #include <thread>
 #include <utility>
 
-#include "kernels/cpu_target.h"
+#include "kernels/cpu/target.h"
 #include "server/backend/cpu/instance.h"
 #include "server/backend/cpu/queue.h"
 #include "server/backend/cpu/sort.h"

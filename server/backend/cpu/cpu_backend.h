@@ -5,7 +5,7 @@
 #include <string>
 
 #include "server/backend/backend.h"
-#include "server/backend/code_cache.h"
+#include "server/backend/cache/code_cache.h"
 
 namespace reprise {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
-#include "kernels/cpu_target.h"
+#include "kernels/cpu/target.h"
 #include "kernels/preludes.h"
 #include "server/backend/backend.h"
 #include "server/backend/cpu/shared_object.h"

@@ -29,9 +29,9 @@ cc_library(
 )
 
 cc_library(
-    name = "slice_gate",
-    srcs = ["slice_gate.cc"],
-    hdrs = ["slice_gate.h"],
+    name = "time_slice_gate",
+    srcs = ["time_slice_gate.cc"],
+    hdrs = ["time_slice_gate.h"],
     deps = ["@conda//:absl"],
 )
 
@@ -49,20 +49,20 @@ cc_library(
         "graph.h",
         "instance.cc",
         "instance.h",
-        "memory_pool.cc",
-        "memory_pool.h",
-        "queue.cc",
-        "queue.h",
+        "queue/memory_pool.cc",
+        "queue/memory_pool.h",
+        "queue/queue.cc",
+        "queue/queue.h",
+        "queue/side_channel.cc",
+        "queue/side_channel.h",
+        "queue/stream_pool.cc",
+        "queue/stream_pool.h",
         "radix_sorts.h",
         "semaphore.h",
-        "side_channel.cc",
-        "side_channel.h",
         "sort.cc",
         "sort.h",
         "sort_plan.cc",
         "sort_plan.h",
-        "stream_pool.cc",
-        "stream_pool.h",
         "system_driver.cc",
         "user_kernel.cc",
         "user_kernel.h",
@@ -72,7 +72,7 @@ cc_library(
     deps = [
         ":driver",
         ":nvrtc",
-        ":slice_gate",
+        ":time_slice_gate",
         "//kernels:preludes",
         "//kernels/sort",
         "//server/backend",
@@ -84,8 +84,8 @@ cc_test(
     name = "cuda_test",
     size = "small",
     srcs = [
-        "queue_test.cc",
-        "slice_gate_test.cc",
+        "queue/queue_test.cc",
+        "time_slice_gate_test.cc",
     ],
     deps = [
         ":cuda",

@@ -7,7 +7,7 @@
 #include "server/backend/cuda/code.h"
 #include "server/backend/cuda/facts.h"
 #include "server/backend/cuda/instance.h"
-#include "server/backend/cuda/queue.h"
+#include "server/backend/cuda/queue/queue.h"
 #include "server/backend/cuda/user_kernel.h"
 
 namespace reprise::cuda {

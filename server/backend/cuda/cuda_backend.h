@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "server/backend/backend.h"
-#include "server/backend/code_cache.h"
+#include "server/backend/cache/code_cache.h"
 #include "server/backend/cuda/driver.h"
 
 namespace reprise::cuda {

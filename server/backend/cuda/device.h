@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "server/backend/cuda/driver.h"
-#include "server/backend/cuda/slice_gate.h"
+#include "server/backend/cuda/time_slice_gate.h"
 #include "server/base/status.h"
 
 // Calls a driver function with the device's context current, and gives an absl::Status.

@@ -4,10 +4,10 @@
 #include <optional>
 #include <utility>
 
-#include "kernels/control.h"
+#include "kernels/common/control.h"
 #include "server/backend/cuda/code.h"
 #include "server/backend/cuda/user_kernel.h"
-#include "server/compiler/plan/conditionals.h"
+#include "server/compiler/ir/plan/conditionals.h"
 
 namespace reprise::cuda {
 namespace {

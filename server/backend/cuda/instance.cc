@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "server/backend/cuda/graph.h"
-#include "server/backend/cuda/queue.h"
+#include "server/backend/cuda/queue/queue.h"
 
 namespace reprise::cuda {
 namespace {

@@ -15,7 +15,7 @@
 #include "re2/re2.h"
 #include "server/compiler/check/check.h"
 #include "server/compiler/emit/emit.h"
-#include "server/compiler/plan/choose.h"
+#include "server/compiler/tune/choose.h"
 
 namespace reprise::cuda {
 namespace {

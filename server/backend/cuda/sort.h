@@ -9,7 +9,7 @@
 #include <memory>
 #include <mutex>
 
-#include "server/backend/code_cache.h"
+#include "server/backend/cache/code_cache.h"
 #include "server/backend/cuda/code.h"
 #include "server/backend/cuda/device.h"
 #include "server/backend/cuda/radix_sorts.h"

@@ -13,7 +13,7 @@ namespace {
 
 using Names = std::map<std::string_view, std::string_view>;
 
-// From the language's names to those of kernels/arithmetic.h.
+// From the language's names to those of kernels/common/arithmetic.h.
 const Names kComparisons = {{"<", "Less"},          {"<=", "LessEqual"}, {">", "Greater"},
                             {">=", "GreaterEqual"}, {"==", "Equal"},     {"!=", "NotEqual"}};
 const Names kWrapping = {{"+", "Add"}, {"-", "Subtract"}, {"*", "Multiply"}};

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "server/compiler/check/arithmetic.h"
-#include "server/compiler/host_eval.h"
+#include "server/compiler/ir/host_eval.h"
 
 namespace reprise {
 namespace {

@@ -2,13 +2,13 @@
 
 #include "google/protobuf/descriptor.h"
 #include "google/protobuf/unknown_field_set.h"
-#include "server/compiler/budget.h"
 #include "server/compiler/check/declarations.h"
-#include "server/compiler/check/edges.h"
 #include "server/compiler/check/externals.h"
 #include "server/compiler/check/nodes.h"
-#include "server/compiler/check/races.h"
+#include "server/compiler/check/races/races.h"
 #include "server/compiler/check/slips.h"
+#include "server/compiler/ir/budget.h"
+#include "server/compiler/passes/array/edges.h"
 
 namespace reprise {
 namespace {

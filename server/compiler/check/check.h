@@ -4,7 +4,7 @@
 #include "proto/graph.pb.h"
 #include "server/base/status.h"
 #include "server/compiler/check/source_map.h"
-#include "server/compiler/program.h"
+#include "server/compiler/ir/array/program.h"
 
 namespace reprise {
 

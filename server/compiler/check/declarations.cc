@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "server/compiler/check/expressions.h"
-#include "server/compiler/host_eval.h"
+#include "server/compiler/ir/host_eval.h"
 
 namespace reprise {
 namespace {

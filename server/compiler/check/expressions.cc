@@ -12,7 +12,7 @@
 #include "server/compiler/check/arrays.h"
 #include "server/compiler/check/hints.h"
 #include "server/compiler/check/slips.h"
-#include "server/compiler/host_eval.h"
+#include "server/compiler/ir/host_eval.h"
 
 namespace reprise {
 namespace {

@@ -5,11 +5,11 @@
 #include <utility>
 
 #include "server/base/suggest.h"
-#include "server/compiler/budget.h"
 #include "server/compiler/check/declarations.h"
 #include "server/compiler/check/expressions.h"
 #include "server/compiler/check/statements.h"
-#include "server/compiler/host_eval.h"
+#include "server/compiler/ir/budget.h"
+#include "server/compiler/ir/host_eval.h"
 
 namespace reprise {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "server/base/status.h"
-#include "server/compiler/expr.h"
+#include "server/compiler/ir/expr.h"
 
 namespace reprise {
 

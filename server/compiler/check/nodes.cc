@@ -7,13 +7,13 @@
 
 #include "absl/strings/substitute.h"
 #include "server/base/suggest.h"
-#include "server/compiler/budget.h"
 #include "server/compiler/check/aborts.h"
 #include "server/compiler/check/arithmetic.h"
 #include "server/compiler/check/expressions.h"
 #include "server/compiler/check/externals.h"
 #include "server/compiler/check/segments.h"
 #include "server/compiler/check/statements.h"
+#include "server/compiler/ir/budget.h"
 
 namespace reprise {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_join.h"
 #include "server/base/suggest.h"
-#include "server/compiler/budget.h"
+#include "server/compiler/ir/budget.h"
 #include "server/compiler/syntax/lexer.h"
 
 namespace reprise {

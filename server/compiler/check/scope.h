@@ -12,8 +12,8 @@
 
 #include "server/base/status.h"
 #include "server/compiler/check/literal.h"
-#include "server/compiler/limits.h"
-#include "server/compiler/program.h"
+#include "server/compiler/ir/array/program.h"
+#include "server/compiler/ir/limits.h"
 
 namespace reprise {
 

@@ -5,7 +5,7 @@
 #include "server/compiler/check/arrays.h"
 #include "server/compiler/check/expressions.h"
 #include "server/compiler/check/statements.h"
-#include "server/compiler/host_eval.h"
+#include "server/compiler/ir/host_eval.h"
 
 namespace reprise {
 namespace {

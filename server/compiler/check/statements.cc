@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "server/compiler/budget.h"
 #include "server/compiler/check/arithmetic.h"
 #include "server/compiler/check/arrays.h"
 #include "server/compiler/check/blocks.h"
 #include "server/compiler/check/expressions.h"
 #include "server/compiler/check/slips.h"
+#include "server/compiler/ir/budget.h"
 
 namespace reprise {
 namespace {

@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "server/compiler/emit/exits.h"
+#include "server/compiler/emit/fused_loops.h"
 #include "server/compiler/emit/region.h"
-#include "server/compiler/emit/sweeps.h"
-#include "server/compiler/plan/launch.h"
+#include "server/compiler/tune/launch.h"
 
 namespace reprise {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "server/base/status.h"
-#include "server/compiler/plan/plan.h"
+#include "server/compiler/ir/plan/plan.h"
 
 namespace reprise {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
-#include "server/compiler/limits.h"
-#include "server/compiler/plan/conditionals.h"
+#include "server/compiler/ir/limits.h"
+#include "server/compiler/ir/plan/conditionals.h"
 
 namespace reprise {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/control.h"
+#include "kernels/common/control.h"
 #include "server/compiler/emit/emit.h"
 #include "server/compiler/emit/lines.h"
 

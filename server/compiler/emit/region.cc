@@ -4,11 +4,11 @@
 #include <span>
 
 #include "absl/strings/str_join.h"
-#include "kernels/control.h"
+#include "kernels/common/control.h"
 #include "server/compiler/emit/exits.h"
-#include "server/compiler/emit/sweeps.h"
-#include "server/compiler/plan/access.h"
-#include "server/compiler/plan/products.h"
+#include "server/compiler/emit/fused_loops.h"
+#include "server/compiler/ir/plan/access.h"
+#include "server/compiler/ir/plan/products.h"
 
 namespace reprise {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "absl/cleanup/cleanup.h"
-#include "server/compiler/limits.h"
+#include "server/compiler/ir/limits.h"
 
 namespace reprise {
 namespace {

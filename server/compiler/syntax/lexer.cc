@@ -4,8 +4,8 @@
 #include <array>
 
 #include "re2/re2.h"
-#include "server/compiler/budget.h"
-#include "server/compiler/limits.h"
+#include "server/compiler/ir/budget.h"
+#include "server/compiler/ir/limits.h"
 
 namespace reprise {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "server/compiler/limits.h"
+#include "server/compiler/ir/limits.h"
 #include "server/compiler/syntax/expression_parser.h"
 
 namespace reprise {

@@ -1,0 +1,198 @@
+// How a CPU runs a sweep: each block takes a contiguous share, in strips that vectorise. The
+// functions mean what those of cuda_sweeps.cuh and cuda_scans.cuh do.
+#pragma once
+
+#include "kernels/common/reducers.h"
+#include "kernels/cpu/target.h"
+
+namespace reprise::kernels {
+
+// A reduction keeps one state for each position in a strip. That fixes its order whatever the
+// vector width, so the compiler needs no licence to reassociate.
+constexpr int kStrip = 16;
+
+template <typename R>
+class Accumulator {
+ public:
+  REPRISE_INLINE Accumulator() {
+    for (auto& state : states_) state = R::Identity();
+  }
+
+  template <typename T>
+  REPRISE_INLINE void Add(Solo team, T term, i64 at) {
+    states_[team.slot] = R::Combine(states_[team.slot], R::Lift(term, at));
+  }
+
+  REPRISE_INLINE void Publish(const Context& c, u64 partials) {
+    Pointer<typename R::State>(partials)[c.place.block] = Collapse();
+  }
+  // In a resident kernel. Once, like Publish.
+  REPRISE_INLINE auto Total() { return R::Result(Collapse()); }
+
+  REPRISE_INLINE typename R::State Collapse() {
+#pragma GCC unroll 4
+    for (int width = kStrip / 2; width > 0; width /= 2) {
+#pragma GCC unroll 8
+      for (int k = 0; k < width; ++k) states_[k] = R::Combine(states_[k], states_[k + width]);
+    }
+    return states_[0];
+  }
+
+ private:
+  typename R::State states_[kStrip];
+};
+
+// Three plain sums vectorise better than a choice for each term.
+template <>
+class Accumulator<Norm<f64>> {
+ public:
+  REPRISE_INLINE void Add(Solo team, f64 term, i64) {
+    plain_.Add(team, Square(term), 0);
+    down_.Add(team, Square(term * R::kDown), 0);
+    up_.Add(team, Square(term * R::kUp), 0);
+  }
+  REPRISE_INLINE void Publish(const Context& c, u64 partials) {
+    Pointer<Squares>(partials)[c.place.block] = Collapse();
+  }
+  REPRISE_INLINE f64 Total() { return R::Result(Collapse()); }
+
+ private:
+  using R = Norm<f64>;
+  REPRISE_INLINE Squares Collapse() {
+    const f64 plain = plain_.Collapse();
+    if (plain > R::kHuge) return {plain, down_.Collapse()};
+    return {plain, plain < 1 / R::kHuge ? -up_.Collapse() : 0};
+  }
+
+  Accumulator<Sum<f64>> plain_, down_, up_;
+};
+
+// A resident kernel runs in one thread, which has nobody to wait for.
+struct Meeting {
+  REPRISE_INLINE Meeting(u64, u32) {}
+  REPRISE_INLINE u32 count() const { return 0; }
+  template <bool kPublishes, typename... Accumulators>
+  REPRISE_INLINE bool Join(bool alarm, Accumulators&...) const {
+    return alarm;
+  }
+};
+
+template <typename R>
+REPRISE_INLINE auto Finish(u64 partials, int blocks) {
+  auto state = R::Identity();
+  for (int k = 0; k < blocks; ++k)
+    state = R::Combine(state, Pointer<const typename R::State>(partials)[k]);
+  return R::Result(state);
+}
+
+// Where the share of block `block` starts.
+REPRISE_INLINE u64 ShareStart(int blocks, u64 count, int block) {
+  return count / blocks * block + Minimum<u64>(count % blocks, block);
+}
+
+template <typename Body>
+REPRISE_INLINE void Strips(i64 begin, i64 end, Body body) {
+  for (; begin + kStrip <= end; begin += kStrip) {
+#pragma omp simd
+    for (int slot = 0; slot < kStrip; ++slot) body(begin + slot, Solo{slot});
+  }
+  // The empty statement keeps the compiler from vectorising the few that are left.
+  for (; begin < end; ++begin) {
+    __asm__("");
+    body(begin, Solo());
+  }
+}
+
+// body(first, end) for pieces of whole strips, between which it polls. False if it ended early.
+template <typename Body>
+REPRISE_INLINE bool Pieces(Context& c, i64 begin, i64 end, Body body) {
+  const i64 length = i64{kWorkBetweenPolls / kStrip / (c.weight + 1) + 1} * kStrip;
+  for (; begin < end; begin += length) {
+    const i64 count = Minimum(end - begin, length);
+    if (!c.Spend(count * c.weight)) return false;
+    body(begin, begin + count);
+  }
+  return true;
+}
+
+template <typename Body>
+REPRISE_INLINE void ForEach(Context& c, i64 count, Body body) {
+  Pieces(c, ShareStart(c.place.blocks, count, c.place.block),
+         ShareStart(c.place.blocks, count, c.place.block + 1),
+         [&](i64 begin, i64 end) { Strips(begin, end, body); });
+}
+
+template <typename Body>
+REPRISE_INLINE void ForEachCell(Context& c, i64 rows, i64 columns, Body body) {
+  const i64 begin = ShareStart(c.place.blocks, rows * columns, c.place.block);
+  const i64 end = ShareStart(c.place.blocks, rows * columns, c.place.block + 1);
+  if (begin == end) return;
+  for (i64 row = begin / columns; row * columns < end; ++row) {
+    const i64 start = row * columns;
+    const auto piece = [&](i64 first, i64 last) {
+      Strips(first, last, [&](i64 column, Solo team) { body(start + column, row, column, team); });
+    };
+    if (!Pieces(c, Maximum<i64>(begin - start, 0), Minimum(end - start, columns), piece)) return;
+  }
+}
+
+template <typename Body>
+REPRISE_INLINE void ForEachItem(Context& c, u64 count, Body body) {
+  const u64 end = ShareStart(c.place.blocks, count, c.place.block + 1);
+  for (u64 e = ShareStart(c.place.blocks, count, c.place.block); e < end && c.Spend(c.weight); ++e)
+    body(static_cast<i64>(e), Solo());
+}
+
+template <typename Body>
+REPRISE_INLINE void ForEachTeam(Context& c, u64 count, int, Body body) {
+  ForEachItem(c, count, body);
+}
+
+template <typename Index, typename Body>
+REPRISE_INLINE void ForEachSegment(Context& c, i64 count, int, const Index*, Body body) {
+  ForEachItem(c, count, body);
+}
+
+// Shares have about the same number of rows plus entries.
+template <typename Index, typename Body>
+REPRISE_INLINE void ForEachRow(Context& c, i64 count, int, Rows<Index> rows, Body body) {
+  const auto first_row = [&](int block) {
+    const i64 work = ShareStart(c.place.blocks, count + rows.offsets[count], block);
+    i64 low = 0;
+    for (i64 high = count; low < high;) {
+      const i64 middle = (low + high) / 2;
+      if (middle + rows.offsets[middle] < work) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  };
+  for (i64 row = first_row(c.place.block), end = first_row(c.place.block + 1);
+       row < end && c.Spend(c.weight); ++row)
+    body(row, Solo());
+}
+
+template <typename R, typename Term>
+REPRISE_INLINE void ScanTotals(Context& c, i64 count, u64 totals, Term term) {
+  if (c.place.block == c.place.blocks - 1) return;  // nothing comes after the last chunk
+  Accumulator<R> total;
+  ForEach(c, count, [&](i64 e, Solo team) { total.Add(team, term(e), 0); });
+  total.Publish(c, totals);
+}
+
+template <typename R, bool kExclusive, typename Term, typename Store>
+REPRISE_INLINE void Scan(Context& c, i64 count, u64 totals, int chunks, Term term, Store store) {
+  for (int chunk = c.place.block; chunk < chunks; chunk += c.place.blocks) {
+    auto before = Finish<R>(totals, chunk);
+    for (i64 e = ShareStart(chunks, count, chunk), end = ShareStart(chunks, count, chunk + 1);
+         e < end && c.Spend(c.weight); ++e) {
+      const auto through = R::Combine(before, term(e));
+      store(e, kExclusive ? before : through);
+      before = through;
+    }
+  }
+}
+
+}  // namespace reprise::kernels

@@ -1,0 +1,42 @@
+#include "server/backend/cuda/queue/side_channel.h"
+
+namespace reprise::cuda {
+
+absl::Status SideChannel::Allocate() {
+  RETURN_IF_ERROR(REPRISE_CU(device_, cuMemHostAlloc, host_.out(), sizeof(Words), 0));
+  host() = {1, 0, 0};
+  RETURN_IF_ERROR(REPRISE_CU(device_, cuMemAlloc, word_.out(), sizeof(uint32_t)));
+  return REPRISE_CU(device_, cuStreamCreate, stream_.out(), CU_STREAM_NON_BLOCKING);
+}
+
+absl::Status SideChannel::Signal(uint64_t address) {
+  RETURN_IF_ERROR(REPRISE_CU(device_, cuMemcpyHtoDAsync, address, &host().one, sizeof(uint32_t),
+                             stream_.get()));
+  ++signals_;
+  return absl::OkStatus();
+}
+
+absl::Status SideChannel::Settle() {
+  const int64_t signals = signals_;
+  if (landed_ >= signals) return absl::OkStatus();
+  RETURN_IF_ERROR(REPRISE_CU(device_, cuStreamSynchronize, stream_.get()));
+  landed_ = signals;
+  return absl::OkStatus();
+}
+
+absl::Status SideChannel::Probe() {
+  const std::lock_guard lock(probing_);
+  Words& words = host();
+  ++words.sent;
+  absl::Status status = REPRISE_CU(device_, cuMemcpyHtoDAsync, word_.get(), &words.sent,
+                                   sizeof(uint32_t), stream_.get());
+  if (status.ok())
+    status = REPRISE_CU(device_, cuMemcpyDtoHAsync, &words.received, word_.get(), sizeof(uint32_t),
+                        stream_.get());
+  status.Update(REPRISE_CU(device_, cuStreamSynchronize, stream_.get()));
+  if (!status.ok() || words.received == words.sent) return status;
+  return absl::DataLossError(
+      absl::StrCat("the GPU gave back ", words.received, " where ", words.sent, " was written"));
+}
+
+}  // namespace reprise::cuda

@@ -1,0 +1,81 @@
+#include "server/compiler/explain/stage_text.h"
+
+#include "absl/strings/str_join.h"
+#include "server/compiler/tune/launch.h"
+
+namespace reprise {
+namespace {
+
+std::string ChoiceFor(const Plan& plan, const Segments& segments, const Sizes& sizes) {
+  const std::optional<int64_t> longest =
+      segments.longest ? EvaluateOnHost(segments.longest, sizes.values) : std::nullopt;
+  if (!longest)
+    return segments.longest
+               ? "on a GPU, threads by the guarantee"
+               : "on a GPU, threads by the mean length, and a block for each long segment";
+  const int lanes =
+      LanesForSegments(*longest, SizeOf(plan.symbols[segments.input].type), kMaxBlockThreads);
+  const std::string team = lanes == 1                  ? "a thread"
+                           : lanes == kMaxBlockThreads ? "a block"
+                                                       : absl::StrCat(lanes, " lanes of a warp");
+  return absl::StrCat("max_segment_size is ", *longest, ", so on a GPU ", team, " per segment");
+}
+
+}  // namespace
+
+std::string Counted(size_t count, std::string_view noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string DescribeMember(const Plan& plan, const Member& member) {
+  const External& external = member.external();
+  if (const auto* kernel = std::get_if<Kernel>(&external.what))
+    return absl::StrCat("launch ", Quoted(kernel->entry), " of module ", Quoted(kernel->module));
+  const auto name = [&](std::string* out, int symbol) { out->append(plan.symbols[symbol].name); };
+  const Sort& sort = std::get<Sort>(external.what);
+  return absl::StrCat("radix sort of ", absl::StrJoin(external.writes, ", ", name), " by ",
+                      Counted(sort.end_bit - sort.begin_bit, "bit"), " of ",
+                      Counted(sort.keys.size(), "key"));
+}
+
+std::vector<std::string> DescribeStage(const Plan& plan, int index, const Sizes& sizes) {
+  const Stage& stage = plan.stages[index];
+  const Segment& segment = plan.segments[stage.segment];
+  std::vector<std::string> lines;
+  const auto add = [&](const std::string& head, const std::vector<Op>& ops) {
+    std::vector<std::string> texts;
+    for (const Op& op : ops) {
+      const std::string text =
+          op.kind == Op::kReduce ? absl::StrCat(absl::AsciiStrToLower(op.reducer), " in ", op.text)
+                                 : op.text;
+      if (texts.empty() || texts.back() != text) texts.push_back(text);
+    }
+    if (!texts.empty()) lines.push_back(absl::StrCat(head, ": ", absl::StrJoin(texts, ", ")));
+  };
+  add("scalars", stage.scalars.steps);
+  for (const Sweep& sweep : stage.sweeps) {
+    const std::string domain =
+        absl::StrJoin(sweep.domain, ", ", [&](std::string* out, const Range& range) {
+          out->append(DimOf(range) == kNone ? "a range" : plan.program->dims[DimOf(range)].text);
+        });
+    add(sweep.ops[0].kind == Op::kPieces ? "over the pieces of long rows"
+        : domain.empty()                 ? "one element"
+                                         : absl::StrCat("over [", domain, "]"),
+        sweep.ops);
+    if (sweep.ops[0].segments)
+      lines.back() += "; " + ChoiceFor(plan, *sweep.ops[0].segments, sizes);
+  }
+  if (index != segment.last_stage) return lines;
+  std::vector<Op> last_steps = segment.exit_scalars.steps;
+  if (segment.exit.check)
+    last_steps.push_back(
+        {.text = "check of " + Quoted(plan.loops[segment.exit.check->loop].source->name)});
+  if (segment.exit.condition) last_steps.push_back({.text = "choose a branch"});
+  if (segment.exit.next <= stage.segment) last_steps.push_back({.text = "restart the loop"});
+  const std::string who = plan.variant.resident ? "every thread" : "one thread";
+  add(who, last_steps);
+  if (lines.empty()) lines.push_back(who + ": go on");
+  return lines;
+}
+
+}  // namespace reprise

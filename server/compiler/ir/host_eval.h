@@ -1,0 +1,30 @@
+// Evaluates on the host the expressions that shapes, launch sizes and kernels' scalars are made of.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "server/compiler/ir/expr.h"
+
+namespace reprise {
+
+// By symbol: the bits of each parameter and extent that has a value.
+using HostValues = std::vector<std::optional<uint64_t>>;
+
+// A function of kernels/common/arithmetic.h, or a comparison. One of a single operand gets it
+// twice. nullopt if the host lacks it, or the result overflows or is an error.
+std::optional<int64_t> ApplyToIntegers(std::string_view name, int64_t a, int64_t b);
+
+// Whether `expr` is I64 arithmetic on literals, parameters and extents.
+bool IsHostInteger(const ExprPtr& expr);
+
+// nullopt if it is no host integer, lacks a value, overflows or divides by zero.
+std::optional<int64_t> EvaluateOnHost(const ExprPtr& expr, const HostValues& values);
+
+// The same two with floats and casts as well.
+bool IsHostNumber(const ExprPtr& expr);
+std::optional<Number> EvaluateNumber(const ExprPtr& expr, const HostValues& values);
+
+}  // namespace reprise

@@ -1,0 +1,138 @@
+#include "server/compiler/ir/plan/access.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/str_cat.h"
+#include "server/compiler/ir/budget.h"
+
+namespace reprise {
+namespace {
+
+void AppendKey(const Plan& plan, const ExprPtr& expr, std::string& key) {
+  Visit(expr, [&](const ExprPtr& e) {
+    Budget::Spend(20);
+    const bool dim = e->kind == Expr::kDim || e->kind == Expr::kIndex;
+    absl::StrAppend(&key, e->kind, e->name, NameOf(e->type), ":",
+                    dim ? plan.program->dims[e->id].group : e->id, ":", e->bits, " ");
+  });
+}
+
+}  // namespace
+
+std::string DomainKey(const Plan& plan, const Op& op) {
+  if (op.alone()) return absl::StrCat("op ", op.result);
+  std::string key = "over ";
+  for (const Range& range : op.domain) {
+    AppendKey(plan, range.begin, key);
+    AppendKey(plan, range.end, key);
+  }
+  if (op.guard) AppendKey(plan, op.guard, key.append("if "));
+  return key;
+}
+
+std::string OwnKey(const Plan& plan, const Op& op, const Expr& load) {
+  if (op.kind == Op::kStep || op.alone()) return "";
+  std::set<int> axes;
+  std::string key = DomainKey(plan, op) + "at ";
+  for (const ExprPtr& index : load.args) {
+    if (index->kind == Expr::kVariable && index->id < std::ssize(op.domain)) {
+      axes.insert(index->id);
+    } else if (!index->free.empty()) {
+      return "";
+    }
+    AppendKey(plan, index, key);
+  }
+  return axes.size() == op.domain.size() ? key : "";
+}
+
+bool IsWhole(const Plan& plan, const std::vector<Range>& domain, const Expr& expr) {
+  if (expr.kind != Expr::kLoad || expr.args.size() != domain.size()) return false;
+  const std::vector<Dim>& dims = plan.program->dims;
+  for (size_t axis = 0; axis < domain.size(); ++axis) {
+    if (!IsVariable(expr.args[axis], axis) || DimOf(domain[axis]) == kNone ||
+        dims[DimOf(domain[axis])].group != dims[plan.symbols[expr.id].shape[axis]].group)
+      return false;
+  }
+  return true;
+}
+
+bool Overwrites(const Plan& plan, const Op& op) {
+  // A guarded map is read only where its guard holds.
+  return op.kind == Op::kMap && op.target && IsWhole(plan, op.domain, *op.target);
+}
+
+int64_t WorkOf(const Sweep& sweep) {
+  int64_t work = 0;
+  for (const Op& op : sweep.ops) work += op.value->size + 1;
+  return work;
+}
+
+void MapExpressions(Op& op, const std::function<ExprPtr(const ExprPtr&)>& change) {
+  for (Range& range : op.domain) range = {range.variable, change(range.begin), change(range.end)};
+  for (ExprPtr* expr : {&op.guard, &op.value, &op.target}) {
+    if (*expr) *expr = change(*expr);
+  }
+}
+
+void MapExpressions(Exit& exit, const std::function<ExprPtr(const ExprPtr&)>& change) {
+  for (auto& commit : exit.commits) commit.second = change(commit.second);
+  if (exit.condition) exit.condition = change(exit.condition);
+  if (!exit.check) return;
+  LoopCheck& check = *exit.check;
+  for (ExprPtr* expr : {&check.due, &check.until, &check.abort_if, &check.at_cap})
+    *expr = change(*expr);
+  for (ExprPtr& expr : check.monitors) expr = change(expr);
+}
+
+void VisitOperands(const Op& op, const std::function<void(const ExprPtr&)>& visit) {
+  if (op.guard) Visit(op.guard, visit);
+  for (const Range& range : op.domain) {
+    Visit(range.begin, visit);
+    Visit(range.end, visit);
+  }
+  Visit(op.value, visit);
+  if (!op.target) return;
+  for (const ExprPtr& index : op.target->args) Visit(index, visit);
+}
+
+void VisitTargets(const Op& op, const std::function<void(const Expr&)>& visit) {
+  if (op.target) visit(*op.target);
+  if (op.kind == Op::kBlock) VisitStores(op.value, visit);
+}
+
+bool Writes(const Op& op, int array) {
+  bool found = false;
+  VisitTargets(op, [&](const Expr& target) { found |= target.id == array; });
+  return found;
+}
+
+void VisitOperands(const Exit& exit, const std::function<void(const ExprPtr&)>& visit) {
+  for (const auto& commit : exit.commits) Visit(commit.second, visit);
+  if (exit.condition) Visit(exit.condition, visit);
+  if (!exit.check) return;
+  const LoopCheck& check = *exit.check;
+  for (const ExprPtr& expr : {check.due, check.until, check.abort_if, check.at_cap})
+    Visit(expr, visit);
+  for (const ExprPtr& expr : check.iterations) Visit(expr, visit);
+  for (const ExprPtr& expr : check.monitors) Visit(expr, visit);
+}
+
+void VisitAccesses(const Plan& plan, int stage,
+                   const std::function<void(const Expr&, const Op*, bool)>& visit) {
+  const Op* current = nullptr;
+  const auto read = [&](const ExprPtr& e) {
+    if (e->kind == Expr::kLoad) visit(*e, current, false);
+  };
+  const Segment& segment = plan.segments[plan.stages[stage].segment];
+  if (stage == segment.last_stage) VisitOperands(segment.exit, read);
+  for (const Op& op : plan.stages[stage].scalars.steps) VisitOperands(*(current = &op), read);
+  for (const Sweep& sweep : plan.stages[stage].sweeps) {
+    for (const Op& op : sweep.ops) {
+      VisitOperands(*(current = &op), read);
+      VisitTargets(op, [&](const Expr& target) { visit(target, &op, true); });
+    }
+  }
+}
+
+}  // namespace reprise

@@ -1,0 +1,11 @@
+// Cuts a program into segments of ops.
+#pragma once
+
+#include "server/compiler/ir/plan/plan.h"
+
+namespace reprise {
+
+// Fills in each segment's ops and exit, the loops' ranges, and the values.
+void Lower(Plan& plan);
+
+}  // namespace reprise

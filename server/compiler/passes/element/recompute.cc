@@ -1,0 +1,183 @@
+#include "server/compiler/passes/element/recompute.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "server/compiler/ir/plan/access.h"
+#include "server/compiler/passes/stages/schedule.h"
+
+namespace reprise {
+namespace {
+
+// Whether `expr` loads an element whichever way its conditions go. Only then does a copy of it
+// check a reader's index.
+bool AlwaysLoads(const ExprPtr& expr) {
+  const std::vector<ExprPtr>& args = expr->args;
+  if (expr->kind == Expr::kSelect)
+    return AlwaysLoads(args[0]) || (AlwaysLoads(args[1]) && AlwaysLoads(args[2]));
+  return expr->kind == Expr::kLoad || std::ranges::any_of(args, AlwaysLoads);
+}
+
+// A few multiply-adds of an element's own operands, which cannot fail.
+bool IsCheap(const Plan& plan, const Op& op) {
+  static const std::set<std::string_view> kCheap = {"Add", "Subtract", "Multiply", "Negate", "Fma"};
+  if (!Overwrites(plan, op) || op.guard || op.alone() || op.value->effects || op.value->size > 32 ||
+      plan.symbols[op.target->id].matrix != kNone)
+    return false;
+  bool cheap = true;
+  Visit(op.value, [&](const ExprPtr& e) {
+    if (e->kind == Expr::kLoad) cheap &= IsWhole(plan, op.domain, *e);
+    if (e->kind == Expr::kCall) cheap &= e->free.empty() || kCheap.contains(e->name);
+    // A reader's checked index may stand only in a load.
+    const bool bare = std::ranges::any_of(
+        e->args, [](const ExprPtr& arg) { return arg->kind == Expr::kVariable; });
+    cheap &= e->kind != Expr::kReduce && (e->kind == Expr::kLoad || !bare);
+  });
+  return cheap && AlwaysLoads(op.value);
+}
+
+// Spells out the fused multiply-adds, so that every copy of the expression rounds alike.
+ExprPtr Contract(const ExprPtr& expr) {
+  ExprPtr e = MapChildren(expr, Contract);
+  const bool subtracts = e->name == "Subtract";
+  if (!IsFloat(e->type) || (e->name != "Add" && !subtracts)) return e;
+  const auto minus = [&](const ExprPtr& x) { return subtracts ? Call("Negate", e->type, {x}) : x; };
+  const ExprPtr& a = e->args[0];
+  const ExprPtr& b = e->args[1];
+  if (b->name == "Multiply") return Call("Fma", e->type, {minus(b->args[0]), b->args[1], a});
+  if (a->name == "Multiply") return Call("Fma", e->type, {a->args[0], a->args[1], minus(b)});
+  return e;
+}
+
+// Moves the cheap map `k` as far on as it can go, and has the ops that it passes compute it.
+Segment Sink(Segment segment, size_t k) {
+  std::vector<Op>& ops = segment.ops;
+  ops[k].value = Contract(ops[k].value);
+  const Op map = ops[k];
+  const int array = map.target->id;
+  for (; k + 1 < ops.size(); ++k) {
+    Op& next = ops[k + 1];
+    Op frame = next;
+    if (!next.alone()) frame.value = Truth(true);
+    bool stops = Reads(frame, array);
+    VisitTargets(next,
+                 [&](const Expr& target) { stops |= target.id == array || Reads(map, target.id); });
+    if (stops) break;
+    next.value = MapLoads(next.value, [&](const ExprPtr& load) {
+      return load->id == array ? At(map.value, load->args) : load;
+    });
+    std::swap(ops[k], next);
+  }
+  return segment;
+}
+
+class Recomputer {
+ public:
+  Recomputer(Plan& plan, int index) : plan_(plan), index_(index) {}
+
+  void Run() {
+    const auto ordered = [](const std::vector<int>& after) { return !after.empty(); };
+    if (segment().depth == 0 || std::ranges::any_of(segment().after, ordered)) return;
+    for (size_t k = segment().ops.size(); k-- > 0;) {
+      if (IsCheap(plan_, segment().ops[k])) KeepIfShorter(Sink(segment(), k));
+    }
+    const int loop = plan_.LoopEndingAt(index_);
+    // A group runs before its segment's ops, so it would not see a map that is still owed.
+    const bool grouped = !segment().group.empty() || (index_ + 1 < std::ssize(plan_.segments) &&
+                                                      !plan_.segments[index_ + 1].group.empty());
+    if (loop != kNone && plan_.loops[loop].first == index_ && !grouped) PutOffTail();
+  }
+
+ private:
+  Segment& segment() { return plan_.segments[index_]; }
+
+  Schedule ScheduleOf(const Segment& changed) const {
+    return EarliestSchedule(plan_, index_, changed, [](int) { return true; });
+  }
+
+  bool KeepIfShorter(Segment changed) {
+    if (ScheduleOf(changed).sweeping >= ScheduleOf(segment()).sweeping) return false;
+    segment() = std::move(changed);
+    return true;
+  }
+
+  // The cheap map to a temporary that has the last stage to itself.
+  std::optional<size_t> FindTail() {
+    const std::vector<Op>& ops = segment().ops;
+    const Schedule schedule = ScheduleOf(segment());
+    std::optional<size_t> tail;
+    for (size_t k = 0; k < ops.size(); ++k) {
+      if (tail && Reads(ops[k], ops[*tail].target->id)) return std::nullopt;
+      if (ops[k].kind == Op::kStep || schedule.stages[k] + 1 < schedule.sweeping) continue;
+      if (tail || !IsCheap(plan_, ops[k])) return std::nullopt;
+      tail = k;
+    }
+    if (!tail) return tail;
+    const int array = ops[*tail].target->id;
+    const bool unseen =
+        plan_.symbols[array].role == Symbol::kTemporary && !Reads(segment().exit, array);
+    return unseen ? tail : std::nullopt;
+  }
+
+  // A new scalar that `from` commits `value` to. The result stands for it in any segment.
+  ExprPtr Carry(const ExprPtr& value, Segment& from) {
+    const int symbol = plan_.symbols.size();
+    plan_.symbols.push_back({.name = "carried", .type = value->type});
+    from.exit.commits[symbol] = value;
+    return Leaf(Expr::kScalar, value->type, symbol);
+  }
+
+  ExprPtr CarryScalars(const ExprPtr& expr, Segment& from) {
+    if (expr->free.empty() && expr->kind != Expr::kConstant && expr->kind != Expr::kHost)
+      return Carry(expr, from);
+    return MapChildren(expr, [&](const ExprPtr& child) { return CarryScalars(child, from); });
+  }
+
+  ExprPtr FromHomes(const ExprPtr& expr) {
+    if (expr->kind != Expr::kScalar)
+      return MapChildren(expr, [this](const ExprPtr& child) { return FromHomes(child); });
+    plan_.values.push_back({expr->type, expr->id});
+    return Leaf(Expr::kValue, expr->type, plan_.values.size() - 1);
+  }
+
+  void Prepend(Op op, Segment& to) {
+    op.value = FromHomes(op.value);
+    op.group = 0;
+    op.result = plan_.values.size();
+    plan_.values.push_back({op.value->type});
+    to.ops.insert(to.ops.begin(), std::move(op));
+  }
+
+  void PutOffTail() {
+    const std::optional<size_t> tail = FindTail();
+    if (!tail) return;
+    const size_t symbols = plan_.symbols.size();
+    const size_t values = plan_.values.size();
+    Segment rotated = segment();
+    Op map = std::move(rotated.ops[*tail]);
+    rotated.ops.erase(rotated.ops.begin() + *tail);
+    const ExprPtr owed = Carry(Truth(true), rotated);
+    map.value = Select(owed, Contract(CarryScalars(map.value, rotated)), map.target);
+    Prepend(map, rotated);
+    if (!KeepIfShorter(Sink(std::move(rotated), 0))) {
+      plan_.symbols.resize(symbols);
+      plan_.values.erase(plan_.values.begin() + values, plan_.values.end());
+      return;
+    }
+    plan_.segments[index_ - 1].exit.commits[owed->id] = Truth(false);
+    if (index_ + 1 < std::ssize(plan_.segments)) Prepend(map, plan_.segments[index_ + 1]);
+  }
+
+  Plan& plan_;
+  const int index_;
+};
+
+}  // namespace
+
+void Recompute(Plan& plan) {
+  for (size_t index = 0; index < plan.segments.size(); ++index) Recomputer(plan, index).Run();
+}
+
+}  // namespace reprise

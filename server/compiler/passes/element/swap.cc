@@ -1,0 +1,146 @@
+#include "server/compiler/passes/element/swap.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "server/compiler/ir/budget.h"
+#include "server/compiler/ir/plan/access.h"
+#include "server/compiler/passes/element/liveness.h"
+#include "server/compiler/passes/stages/schedule.h"
+#include "server/compiler/passes/stages/storage.h"
+
+namespace reprise {
+namespace {
+
+// `segment` without op `copy`, which is `target = source`, if a swap can stand for it.
+std::optional<Segment> WithoutCopy(const Plan& plan, Segment segment, size_t copy, int target,
+                                   int source, bool source_lives_on) {
+  // Until the source is overwritten its memory is the target's, and has its contents only as long
+  // as the target has.
+  bool overwritten = false;
+  bool lost = false;
+  const auto exchange = [&](const ExprPtr& load) {
+    const int other = load->id == target ? source : target;
+    const bool moves = load->id == target || (load->id == source && overwritten);
+    return moves ? Load(other, load->type, load->args) : load;
+  };
+  const auto rename = [&](const ExprPtr& expr) { return MapLoads(expr, exchange); };
+  segment.ops.erase(segment.ops.begin() + copy);
+  for (size_t k = copy; k < segment.ops.size(); ++k) {
+    Op& op = segment.ops[k];
+    const bool overwrites = !overwritten && Writes(op, source);
+    lost |= Writes(op, target);
+    if (!overwritten && lost && Reads(op, source)) return std::nullopt;
+    if (overwrites && !Overwrites(plan, op)) return std::nullopt;
+    MapExpressions(op, rename);
+    if (overwrites) op.target = Load(target, op.target->type, op.target->args);
+    overwritten |= overwrites;
+  }
+  if (!overwritten && (source_lives_on || (lost && Reads(segment.exit, source))))
+    return std::nullopt;
+  MapExpressions(segment.exit, rename);
+  return segment;
+}
+
+class Swapper {
+ public:
+  explicit Swapper(Plan& plan) : plan_(plan), liveness_(plan) {
+    for (int id : ExternalSymbols(plan)) fixed_.insert(id);
+    for (const Segment& segment : plan.segments) {
+      for (const Op& op : segment.ops) {
+        if (op.segments) fixed_.insert({op.segments->offsets, op.segments->input});
+      }
+    }
+  }
+
+  void Run() {
+    std::vector<std::set<int>> flipped(plan_.segments.size());
+    for (size_t index = 0; index < flipped.size(); ++index) {
+      const Segment& segment = plan_.segments[index];
+      for (size_t k = 0; segment.depth > 0 && k < segment.ops.size();)
+        k += TrySwap(index, k, flipped[index]) ? 0 : 1;
+    }
+    // Only now, since the arrays in there count as always live.
+    plan_.swaps = std::move(swaps_);
+    for (size_t index = 0; index < flipped.size(); ++index)
+      AddParities(plan_.segments[index], flipped[index]);
+  }
+
+ private:
+  bool MaySwap(int array, int other) const {
+    const Symbol& symbol = plan_.symbols[array];
+    if (symbol.matrix != kNone || fixed_.contains(array)) return false;
+    if (swaps_.contains(array) && swaps_.at(array).partner != other) return false;
+    return symbol.role == Symbol::kTemporary ||
+           (symbol.written && plan_.symbols[other].role == Symbol::kTemporary);
+  }
+
+  // `flipped` has the arrays that the segment swaps already.
+  bool TrySwap(int index, size_t k, std::set<int>& flipped) {
+    Segment& segment = plan_.segments[index];
+    const Op& op = segment.ops[k];
+    if (!Overwrites(plan_, op) || op.guard || op.alone() || !IsWhole(plan_, op.domain, *op.value))
+      return false;
+    const int target = op.target->id;
+    const int source = op.value->id;
+    if (target == source || flipped.contains(target) || !MaySwap(target, source) ||
+        !MaySwap(source, target))
+      return false;
+    const auto live = [&](int array) {
+      return liveness_.After(index, flipped.contains(array) ? swaps_.at(array).partner : array);
+    };
+    const auto live_if_swapped = [&](int array) {
+      return live(array == target ? source : array == source ? target : array);
+    };
+    Budget::Spend(20 * segment.ops.size());
+    std::optional<Segment> changed = WithoutCopy(plan_, segment, k, target, source, live(source));
+    if (!changed || EarliestSchedule(plan_, index, *changed, live_if_swapped).streams >=
+                        EarliestSchedule(plan_, index, segment, live).streams)
+      return false;
+    if (!swaps_.contains(target)) {
+      const int parity = plan_.symbols.size();
+      plan_.symbols.push_back({.name = "parity", .type = Type::kBool});
+      swaps_[target] = {source, parity};
+      swaps_[source] = {target, parity};
+    }
+    flipped.insert({target, source});
+    segment = *std::move(changed);
+    return true;
+  }
+
+  void AddParities(Segment& segment, const std::set<int>& flipped) {
+    const auto note = [&](int array) {
+      if (!plan_.swaps.contains(array) || segment.parities.contains(array)) return;
+      const Swap& swap = plan_.swaps.at(array);
+      const int value = plan_.values.size();
+      plan_.values.push_back({Type::kBool, swap.parity});
+      segment.parities[array] = segment.parities[swap.partner] = value;
+      if (flipped.contains(array)) {
+        segment.exit.commits[swap.parity] =
+            Call("Not", Type::kBool, {Leaf(Expr::kValue, Type::kBool, value)});
+      }
+    };
+    const auto look = [&](const ExprPtr& e) {
+      if (e->kind == Expr::kLoad) note(e->id);
+    };
+    for (const Op& op : segment.ops) {
+      VisitOperands(op, look);
+      if (op.target) look(op.target);
+    }
+    for (int array : flipped) note(array);
+    VisitOperands(Exit(segment.exit), look);
+  }
+
+  Plan& plan_;
+  const Liveness liveness_;
+  std::set<int> fixed_;  // arrays whose address is taken once
+  std::map<int, Swap> swaps_;
+};
+
+}  // namespace
+
+void SwapInsteadOfCopying(Plan& plan) { Swapper(plan).Run(); }
+
+}  // namespace reprise

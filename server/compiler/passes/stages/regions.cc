@@ -1,0 +1,108 @@
+#include "server/compiler/passes/stages/regions.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <span>
+
+#include "server/compiler/ir/plan/access.h"
+#include "server/compiler/ir/plan/products.h"
+#include "server/compiler/passes/stages/barriers.h"
+
+namespace reprise {
+namespace {
+
+// Bounds a region's arguments and its compile time, as far as its loops allow.
+constexpr size_t kMostOps = 128;
+constexpr size_t kMostKept = 64;  // in all loops together
+
+// What only the block that owns an element, or a row, ever touches in this segment.
+std::vector<int> FindKept(const Plan& plan, const Segment& segment) {
+  std::vector<int> met;
+  std::set<int> shared;
+  const auto note = [&](int id, bool own) {
+    if (std::ranges::count(met, id) == 0) met.push_back(id);
+    if (!own) shared.insert(id);
+  };
+  const auto look = [&](const ExprPtr& e, const Sweep* sweep) {
+    const bool in_shares = sweep != nullptr && RunsInShares(*sweep);
+    if (IsSlicedSum(plan, *e)) note(e->id, in_shares && std::ranges::count(sweep->slices, e) > 0);
+    if (e->kind != Expr::kLoad || plan.symbols[e->id].role == Symbol::kPart ||
+        plan.repacked.contains(e->id))
+      return;
+    note(e->id, in_shares && IsWhole(plan, sweep->domain, *e) && !plan.swaps.contains(e->id));
+  };
+  const auto by_all = [&](const ExprPtr& e) { look(e, nullptr); };
+  VisitOperands(segment.exit, by_all);
+  for (int index = segment.first_stage; index <= segment.last_stage; ++index) {
+    for (const Op& op : plan.stages[index].scalars.steps) VisitOperands(op, by_all);
+    for (const Sweep& sweep : plan.stages[index].sweeps) {
+      for (const Op& op : sweep.ops) {
+        VisitOperands(op, [&](const ExprPtr& e) { look(e, &sweep); });
+        if (op.target) look(op.target, &sweep);
+        if (op.kind == Op::kRepack) note(op.rows, false);
+      }
+    }
+  }
+  // Memory that temporaries take turns in would be written back in no particular order.
+  std::map<int, int> users;
+  for (int id : met) ++users[plan.storage.contains(id) ? plan.storage.at(id) : id];
+  std::erase_if(met, [&](int id) {
+    return shared.contains(id) || (plan.storage.contains(id) && users[plan.storage.at(id)] > 1);
+  });
+  return met;
+}
+
+}  // namespace
+
+bool HoldsExternal(const Plan& plan, const PlannedLoop& loop) {
+  return std::ranges::any_of(
+      std::span(plan.segments).subspan(loop.begin(), loop.end() - loop.begin()),
+      [](const Segment& segment) { return !segment.group.empty(); });
+}
+
+bool RunsInShares(const Sweep& sweep) {
+  return sweep.bounded && sweep.domain.size() == 1 && sweep.folds.empty() && !sweep.ops[0].alone();
+}
+
+void FormUnits(Plan& plan) {
+  if (!plan.variant.resident) {
+    for (int stage = 0; stage < std::ssize(plan.stages); ++stage)
+      plan.units.push_back({stage, stage});
+    return;
+  }
+  size_t room = kMostKept;
+  std::set<int> starts = {0};
+  std::vector<bool> inside(plan.segments.size());  // a resident loop
+  for (PlannedLoop& loop : plan.loops) {
+    loop.resident = !HoldsExternal(plan, loop);
+    if (!loop.resident) {
+      starts.insert({loop.begin(), loop.first, loop.last + 1, loop.end()});
+      continue;
+    }
+    loop.unroll = 1;
+    std::fill(inside.begin() + loop.begin(), inside.begin() + loop.end(), true);
+    if (loop.first == loop.last) loop.kept = FindKept(plan, plan.segments[loop.first]);
+    loop.kept.resize(std::min(loop.kept.size(), room));
+    room -= loop.kept.size();
+  }
+  size_t ops = 0;
+  for (int index = 0; index < std::ssize(plan.segments); ++index) {
+    const Segment& segment = plan.segments[index];
+    size_t own = 1;
+    for (int stage = segment.first_stage; stage <= segment.last_stage; ++stage) {
+      own += plan.stages[stage].scalars.steps.size();
+      for (const Sweep& sweep : plan.stages[stage].sweeps) own += sweep.ops.size();
+    }
+    if (starts.contains(index) || !segment.group.empty() ||
+        (!inside[index] && ops + own > kMostOps)) {
+      plan.units.push_back({segment.first_stage, segment.last_stage});
+      ops = 0;
+    }
+    plan.units.back().last_stage = segment.last_stage;
+    ops += own;
+  }
+  for (const Unit& unit : plan.units) PlaceBarriers(plan, unit);
+}
+
+}  // namespace reprise

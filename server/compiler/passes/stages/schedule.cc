@@ -1,0 +1,195 @@
+#include "server/compiler/passes/stages/schedule.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "server/compiler/ir/budget.h"
+#include "server/compiler/ir/plan/access.h"
+#include "server/compiler/passes/stages/groups.h"
+
+namespace reprise {
+namespace {
+
+struct Access {
+  int array;
+  int key;  // equal for equal OwnKeys, and 0 for none
+
+  auto operator<=>(const Access&) const = default;
+};
+
+template <typename T>
+void SortWithoutRepeats(std::vector<T>& items) {
+  std::ranges::sort(items);
+  items.erase(std::ranges::unique(items).begin(), items.end());
+}
+
+struct Needs {
+  std::vector<int> values;
+  std::vector<Access> reads;
+  std::vector<Access> writes;
+};
+
+// The latest stage with a read, or with a write, of one array.
+class Latest {
+ public:
+  // The first stage in which an access with this key can follow them.
+  int Allows(int key) const { return stage_ + (key == 0 || key != key_); }
+
+  void Add(int stage, int key) {
+    if (stage == stage_ && key != key_) key_ = 0;
+    if (stage > stage_) key_ = key;
+    stage_ = std::max(stage_, stage);
+  }
+
+ private:
+  int stage_ = -1;
+  int key_ = 0;  // 0 unless all its accesses in that stage agree
+};
+
+class Scheduler {
+ public:
+  Scheduler(const Plan& plan, int index, const Segment& segment, const LiveAfter& live)
+      : plan_(plan), segment_(segment), live_(live) {
+    for (const Op& op : segment.ops) {
+      Needs& needs = needs_.emplace_back();
+      VisitOperands(op, [&](const ExprPtr& e) { Note(op, *e, needs); });
+      VisitTargets(op, [&](const Expr& target) { needs.writes.push_back(AccessOf(op, target)); });
+      if (op.totals != kNone) needs.values.push_back(op.totals);
+      SortWithoutRepeats(needs.values);
+      SortWithoutRepeats(needs.reads);
+    }
+    VisitOperands(segment.exit, [&](const ExprPtr& e) { Note(Op(), *e, exit_); });
+    before_kernel_ = LeadsToKernel(plan, index);
+  }
+
+  // No op comes before its stage in `floors`.
+  Schedule Run(const std::vector<int>& floors) const {
+    std::map<int, int> ready;  // by value
+    std::map<int, Latest> reads;
+    std::map<int, Latest> writes;
+    const auto follow = [&](int stage, const Needs& needs) {
+      Budget::Spend(20 * (1 + needs.values.size() + needs.reads.size() + needs.writes.size()));
+      for (int value : needs.values) stage = std::max(stage, ready[value]);
+      for (const auto [array, key] : needs.reads)
+        stage = std::max(stage, writes[array].Allows(key));
+      for (const auto [array, key] : needs.writes)
+        stage = std::max({stage, reads[array].Allows(key), writes[array].Allows(key)});
+      return stage;
+    };
+    std::vector<int> group_starts(segment_.after.size());
+    std::vector<int> group_ends(segment_.after.size());
+    size_t groups_begun = 0;
+    Schedule out;
+    for (size_t k = 0; k < needs_.size(); ++k) {
+      const Op& op = segment_.ops[k];
+      for (; std::cmp_less_equal(groups_begun, op.group); ++groups_begun) {
+        int& start = group_starts[groups_begun];
+        for (int group : segment_.after[groups_begun]) start = std::max(start, group_ends[group]);
+        group_ends[groups_begun] = start;
+      }
+      const bool sweeps = op.kind != Op::kStep;
+      const int floor =
+          std::max({floors[k], group_starts[op.group], plan_.variant.fuse ? 0 : out.sweeping});
+      const int stage = out.stages.emplace_back(follow(sweeps ? floor : 0, needs_[k]));
+      for (const auto [array, key] : needs_[k].writes) writes[array].Add(stage, key);
+      for (const auto [array, key] : needs_[k].reads) reads[array].Add(stage, key);
+      ready[op.result] = stage + (op.kind == Op::kReduce || op.kind == Op::kTotals);
+      out.exit = std::max(out.exit, stage);
+      if (!sweeps) continue;
+      group_ends[op.group] = std::max(group_ends[op.group], stage + 1);
+      out.sweeping = std::max(out.sweeping, stage + 1);
+    }
+    // The exit moves the program counter, which all threads of the first stage read. A client's
+    // kernel has no bounds checks, so the exit before one waits to see every failure.
+    const int earliest = before_kernel_ ? out.sweeping : std::min(out.sweeping, 1);
+    out.exit = follow(std::max(out.exit, earliest), exit_);
+    out.streams = CountStreams(out.stages);
+    return out;
+  }
+
+  // Whether another op in `stage` loads an array that op `k` does.
+  bool Shares(size_t k, int stage, const std::vector<int>& stages) const {
+    for (size_t other = 0; other < needs_.size(); ++other) {
+      Budget::Spend(1 + needs_[other].reads.size());
+      if (stages[other] != stage) continue;
+      for (const Access& read : needs_[other].reads) {
+        if (std::ranges::binary_search(needs_[k].reads, read.array, {}, &Access::array))
+          return true;
+      }
+    }
+    return false;
+  }
+
+ private:
+  Access AccessOf(const Op& op, const Expr& load) {
+    const auto [key, added] = keys_.emplace(OwnKey(plan_, op, load), keys_.size());
+    if (added) key_bytes_.Add(key->first.capacity());
+    return {load.id, key->second};
+  }
+
+  void Note(const Op& op, const Expr& expr, Needs& needs) {
+    if (expr.kind == Expr::kValue) needs.values.push_back(expr.id);
+    if (expr.kind == Expr::kLoad) needs.reads.push_back(AccessOf(op, expr));
+  }
+
+  int CountStreams(const std::vector<int>& stages) const {
+    std::set<std::pair<int, int>> loads;  // array and stage
+    std::set<std::pair<int, int>> stores;
+    for (size_t k = 0; k < needs_.size(); ++k) {
+      for (const Access& read : needs_[k].reads) {
+        if (!stores.contains({read.array, stages[k]})) loads.emplace(read.array, stages[k]);
+      }
+      for (const Access& write : needs_[k].writes) stores.emplace(write.array, stages[k]);
+    }
+    return loads.size() + std::ranges::count_if(stores, [&](const auto& store) {
+             const auto later = loads.upper_bound(store);
+             return (later != loads.end() && later->first == store.first) || live_(store.first);
+           });
+  }
+
+  const Plan& plan_;
+  const Segment& segment_;
+  const LiveAfter& live_;
+  std::map<std::string, int> keys_ = {{"", 0}};
+  Budget::Loan key_bytes_;
+  std::vector<Needs> needs_;  // by op
+  Needs exit_;
+  bool before_kernel_ = false;
+};
+
+}  // namespace
+
+Schedule EarliestSchedule(const Plan& plan, int index, const Segment& segment,
+                          const LiveAfter& live) {
+  return Scheduler(plan, index, segment, live).Run(std::vector<int>(segment.ops.size()));
+}
+
+Schedule LeanestSchedule(const Plan& plan, int index, const LiveAfter& live) {
+  constexpr int kFurthestMove = 2;
+  const Segment& segment = plan.segments[index];
+  const Scheduler scheduler(plan, index, segment, live);
+  std::vector<int> floors(segment.ops.size());
+  Schedule best = scheduler.Run(floors);
+  if (segment.depth == 0 || !plan.variant.fuse) return best;
+  for (size_t k = floors.size(); k-- > 0;) {
+    if (segment.ops[k].kind != Op::kMap) continue;
+    const int last = std::min(best.stages[k] + kFurthestMove, best.sweeping - 1);
+    for (int stage = best.stages[k] + 1; stage <= last; ++stage) {
+      if (!scheduler.Shares(k, stage, best.stages)) continue;
+      const int before = std::exchange(floors[k], stage);
+      Schedule moved = scheduler.Run(floors);
+      if (moved.exit > best.exit || moved.sweeping > best.sweeping ||
+          moved.streams >= best.streams) {
+        floors[k] = before;
+      } else {
+        best = std::move(moved);
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace reprise

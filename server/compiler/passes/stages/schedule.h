@@ -1,0 +1,31 @@
+// Gives each op of a segment its stage.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "server/compiler/ir/plan/plan.h"
+
+namespace reprise {
+
+struct Schedule {
+  // Counted from the segment's first stage.
+  std::vector<int> stages;  // by op
+  int exit = 0;
+
+  int sweeping = 0;  // how many stages have a loop
+  int streams = 0;   // how often some stage loads an array from memory, or stores one
+};
+
+// Whether an array may be read after the segment.
+using LiveAfter = std::function<bool(int array)>;
+
+// Puts each op into the earliest stage in which it needs no other thread's result. `segment` may be
+// a changed copy of segment `index`.
+Schedule EarliestSchedule(const Plan& plan, int index, const Segment& segment,
+                          const LiveAfter& live);
+
+// The same, but then moves maps to later stages that load their operands anyway.
+Schedule LeanestSchedule(const Plan& plan, int index, const LiveAfter& live);
+
+}  // namespace reprise

@@ -1,0 +1,105 @@
+#include "server/compiler/tune/workload.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace reprise {
+namespace {
+
+constexpr double kMany = 1 << 20;
+
+// About how often `range` runs `term`. Bounds that are not known are taken to be the length of an
+// array that the variable indexes, or else many if a parameter may make them so, or else `unknown`.
+double Trips(const Plan& plan, const Range& range, const std::vector<ExprPtr>& terms,
+             const Sizes& sizes, double unknown) {
+  if (DimOf(range) != kNone) return *sizes.dims[DimOf(range)];
+  const std::optional<int64_t> begin = EvaluateOnHost(range.begin, sizes.values);
+  const std::optional<int64_t> end = EvaluateOnHost(range.end, sizes.values);
+  if (begin && end) return std::max(0.0, static_cast<double>(*end) - static_cast<double>(*begin));
+  double trips = INFINITY;
+  for (const ExprPtr& term : terms) {
+    Visit(term, [&](const ExprPtr& e) {
+      for (size_t axis = 0; e->kind == Expr::kLoad && axis < e->args.size(); ++axis) {
+        if (IsVariable(WithoutCheck(e->args[axis]), range.variable))
+          trips = std::min<double>(trips, *sizes.dims[plan.symbols[e->id].shape[axis]]);
+      }
+    });
+  }
+  for (const ExprPtr& bound : {range.begin, range.end}) {
+    Visit(bound, [&](const ExprPtr& e) {
+      if (e->kind == Expr::kHost && !sizes.values[e->id]) unknown = std::max(unknown, kMany);
+    });
+  }
+  return std::isinf(trips) ? unknown : trips;
+}
+
+double MeanRowLength(const Plan& plan, int offsets, const Sizes& sizes) {
+  const Symbol& part = plan.symbols[offsets];
+  const double nonzeros = *sizes.values[plan.symbols[part.matrix].nonzeros];
+  return nonzeros / std::max<double>(1, sizes.Elements(part.shape) - 1);
+}
+
+class Counter {
+ public:
+  Counter(const Plan& plan, const Sizes& sizes, double elements)
+      : plan_(plan), sizes_(sizes), elements_(std::max(1.0, elements)) {}
+
+  // Of a reduction or a loop inside an element.
+  double TripsOf(const Expr& loop, const Range& range) const {
+    if (loop.id != kNone) return MeanRowLength(plan_, loop.id, sizes_);
+    if (loop.kind == Expr::kFor) return Trips(plan_, range, loop.args, sizes_, 16);
+    // Bounds that differ per element usually split an array among the elements.
+    const double parts = range.begin->free.empty() ? 1 : elements_;
+    return Trips(plan_, range, loop.args, sizes_, 8 * parts) / parts;
+  }
+
+  double StepsOf(const ExprPtr& expr) const {
+    static const std::set<std::string_view> kSlow = {
+        "Divide", "FloorDivide", "Modulo", "Power", "Sqrt", "Exp",  "Expm1",
+        "Log",    "Log1p",       "Sin",    "Cos",   "Tan",  "Asin", "Acos",
+        "Atan",   "Atan2",       "Sinh",   "Cosh",  "Tanh", "Erf",  "Erfc"};
+    if (expr->args.empty()) return 0;
+    double steps = expr->kind == Expr::kLoad ? 1 : kSlow.contains(expr->name) ? 4 : 0.1;
+    for (const ExprPtr& arg : expr->args) steps += StepsOf(arg);
+
+    for (const Range& range : expr->ranges) steps *= TripsOf(*expr, range);
+    return steps;
+  }
+
+ private:
+  const Plan& plan_;
+  const Sizes& sizes_;
+  const double elements_;
+};
+
+}  // namespace
+
+Workload WorkloadOf(const Plan& plan, const Sweep& sweep, const Sizes& sizes) {
+  Workload work;
+  std::vector<ExprPtr> values(sweep.ops.size());
+  std::ranges::transform(sweep.ops, values.begin(), &Op::value);
+  for (const Range& range : sweep.domain) work.elements *= Trips(plan, range, values, sizes, kMany);
+  const Op& first = sweep.ops[0];
+  if (first.segments) {
+    work.steps = work.trips =
+        sizes.Elements(plan.symbols[first.segments->input].shape) / std::max(1.0, work.elements);
+    return work;
+  }
+  const Counter counter(plan, sizes, work.elements);
+  for (const Op& op : sweep.ops) work.steps += counter.StepsOf(op.value) + (op.target ? 1 : 0);
+  if (first.kind == Op::kRepack) work.steps *= MeanRowLength(plan, first.rows, sizes);
+  for (const ExprPtr& fold : sweep.folds) {
+    const Range& range = fold->ranges[0];
+    const double trips = counter.TripsOf(*fold, range);
+    if (trips <= work.trips) continue;
+    work.trips = trips;
+    work.contiguous = false;
+    Visit(fold, [&](const ExprPtr& e) {
+      work.contiguous |= e->kind == Expr::kLoad && Uses(e->args.back(), range.variable);
+    });
+  }
+  return work;
+}
+
+}  // namespace reprise

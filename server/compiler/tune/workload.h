@@ -1,0 +1,20 @@
+// About how much a sweep does, for given sizes.
+#pragma once
+
+#include "server/compiler/ir/plan/plan.h"
+#include "server/compiler/ir/sizes.h"
+
+namespace reprise {
+
+struct Workload {
+  double elements = 1;
+  double steps = 0;  // of one element: its loads, and its arithmetic in that measure
+  // Of the longest reduction in an element that a team can share.
+  double trips = 0;
+  bool contiguous = false;  // its neighbouring terms are neighbours in memory
+};
+
+// All dims must be known.
+Workload WorkloadOf(const Plan& plan, const Sweep& sweep, const Sizes& sizes);
+
+}  // namespace reprise

@@ -1,0 +1,40 @@
+// A dense array or a sparse matrix on the device.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "server/backend/backend.h"
+#include "server/runtime/pattern.h"
+
+namespace reprise {
+
+// For one thread at a time, and one queue.
+class Buffer {
+ public:
+  // Of zeros. With `sparse` it is a matrix whose pattern is still to be written.
+  static absl::StatusOr<std::shared_ptr<Buffer>> Create(
+      Queue& queue, Type type, std::vector<int64_t> shape,
+      std::optional<PatternFormat> sparse = std::nullopt);
+
+  Type type() const { return type_; }
+  const std::vector<int64_t>& shape() const { return shape_; }
+  const Allocation& values() const { return *values_; }
+  // Null for a dense array.
+  SparsePattern* pattern() const { return pattern_.get(); }
+
+  // The address of a range of the values, in bytes, if it is inside them.
+  absl::StatusOr<uint64_t> AddressOf(uint64_t offset, uint64_t size) const;
+  // `bits` is as Encode gives it.
+  absl::Status Fill(Queue& queue, uint64_t bits) const;
+
+ private:
+  Type type_ = Type::kF64;
+  std::vector<int64_t> shape_;
+  Memory values_;
+  std::unique_ptr<SparsePattern> pattern_;
+};
+
+}  // namespace reprise

@@ -1,0 +1,62 @@
+// A graph instantiated with arguments.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "proto/session.pb.h"
+#include "server/compiler/explain/explain.h"
+#include "server/runtime/job.h"
+#include "server/runtime/replay.h"
+
+namespace reprise {
+
+// What an executable with these arguments would run. Any of them may be missing.
+absl::StatusOr<Explanation> Explain(const DeviceInfo& device, Queue& queue,
+                                    const std::shared_ptr<const Plan>& plan,
+                                    const std::vector<Argument>& arguments, v1::LoopMode wanted);
+
+// For one thread at a time, but for Interrupt. It keeps its plan and buffers alive.
+class Executable {
+ public:
+  // It is empty until the first Update has succeeded. `backend` and `queue` outlive it.
+  Executable(Backend& backend, Queue& queue, std::chrono::nanoseconds slice)
+      : backend_(backend), queue_(queue), slice_(slice) {}
+
+  // Instantiates, or updates with another plan, arguments or mode. On failure
+  // nothing has changed.
+  absl::StatusOr<v1::Updated> Update(std::shared_ptr<const Plan> plan,
+                                     const std::vector<Argument>& arguments,
+                                     std::optional<v1::LoopMode> mode);
+
+  absl::StatusOr<v1::Result> Replay(ReplayObserver& observer);
+  // Cuts the running pass short. Any thread may call it, while Replay runs.
+  absl::Status Interrupt() const;
+
+  const Plan& plan() const { return *prepared_.job.plan; }
+  const Program& program() const { return *plan().program; }
+  const Binding& binding() const { return prepared_.binding; }
+  int64_t instantiations() const { return instantiations_; }
+  int64_t updates() const { return updates_; }
+  // See v1::ExecutableInfo.
+  bool interrupted() const { return interrupted_; }
+
+ private:
+  // Patches or replaces the instance.
+  absl::StatusOr<v1::Updated> Install(const Job& job);
+
+  Backend& backend_;
+  Queue& queue_;
+  const std::chrono::nanoseconds slice_;
+
+  PreparedJob prepared_;
+  std::unique_ptr<Instance> instance_;
+  int64_t instantiations_ = 0;
+  int64_t updates_ = 0;
+  bool interrupted_ = false;
+};
+
+}  // namespace reprise

@@ -1,0 +1,95 @@
+#include "server/runtime/scratch.h"
+
+#include <algorithm>
+
+#include "kernels/common/layouts.h"
+#include "server/compiler/ir/plan/products.h"
+
+namespace reprise {
+namespace {
+
+using kernels::kSliceRows;
+
+constexpr int64_t kPartialBytes = 16;  // the largest state of a reducer
+
+int64_t RoundedUp(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
+
+int64_t ElementsOf(const PreparedJob& prepared, int id) {
+  const Plan& plan = *prepared.job.plan;
+  const int64_t elements = prepared.binding.sizes.Elements(plan.symbols[id].shape);
+  if (!plan.repacked.contains(id)) return elements;
+  const DeviceLayout& layout = *prepared.layouts.repacked.at(plan.repacked.at(id));
+  return IsSliced(layout.layout) ? layout.steps * kSliceRows
+                                 : 2 * (elements / kernels::kPieceEntries + 1);
+}
+
+// At least what one block keeps of an array, or of a sliced matrix.
+int64_t KeptBytes(const PreparedJob& prepared, int id, const Launch& launch) {
+  const Plan& plan = *prepared.job.plan;
+  const Sizes& sizes = prepared.binding.sizes;
+  const Symbol& symbol = plan.symbols[id];
+  if (symbol.role != Symbol::kPart)
+    return ShareOf(sizes.Elements(symbol.shape), launch) * SizeOf(symbol.type);
+  const DeviceLayout& layout = *prepared.layouts.repacked.at(id);
+  const int64_t slices = ShareOf(*sizes.dims[RowsDim(plan, id)], launch) / kSliceRows;
+  const int64_t step = int64_t{kSliceRows} * SizeOf(plan.symbols[symbol.matrix].type) +
+                       layout.columns->bytes / layout.steps;
+  return std::min(slices * layout.widest, layout.steps) * step + (slices + 1) * sizeof(int32_t);
+}
+
+}  // namespace
+
+int64_t ShareOf(int64_t count, const Launch& launch) {
+  return RoundedUp((count + launch.blocks - 1) / launch.blocks, kSliceRows);
+}
+
+absl::StatusOr<ScratchLayout> LayOutScratch(const PreparedJob& prepared, int64_t sort_bytes) {
+  constexpr int64_t kAlignment = 256;
+  const Job& job = prepared.job;
+  const Plan& plan = *job.plan;
+  ScratchLayout out;
+  const auto take = [&](int64_t bytes) {
+    return std::exchange(out.bytes, out.bytes + RoundedUp(bytes, kAlignment));
+  };
+  take(sort_bytes);
+  for (const auto& [id, owner] : plan.storage) {
+    if (id == owner)
+      out.temporaries[id] = take(ElementsOf(prepared, id) * SizeOf(plan.symbols[id].type));
+    RETURN_IF_ERROR(Within("the temporaries", CheckedBytes({out.bytes}, Type::kU8).status()));
+  }
+  for (size_t stage = 0; stage < plan.stages.size(); ++stage) {
+    for (const Sweep& sweep : plan.stages[stage].sweeps) {
+      for (const Op& op : sweep.ops) {
+        if (op.kind == Op::kTotals || (op.kind == Op::kReduce && !plan.variant.resident))
+          out.partials[op.result] = take(job.launches[plan.UnitOf(stage)].blocks * kPartialBytes);
+      }
+    }
+  }
+  for (const Launch& launch : job.launches) {
+    if (launch.cooperative)
+      out.slot_words =
+          std::max<int64_t>(out.slot_words, int64_t{launch.blocks} * kernels::kSlotWordsPerBlock);
+  }
+  out.slots = take(out.slot_words * sizeof(uint64_t));
+  return out;
+}
+
+std::map<std::pair<int, int>, int64_t> LayOutShared(PreparedJob& prepared) {
+  Job& job = prepared.job;
+  const Plan& plan = *job.plan;
+  std::map<std::pair<int, int>, int64_t> places;
+  for (int loop = 0; loop < std::ssize(plan.loops); ++loop) {
+    const int unit = plan.UnitOf(plan.segments[plan.loops[loop].first].first_stage);
+    Launch& launch = job.launches[unit];
+    int64_t used = 0;
+    for (int id : plan.loops[loop].kept) {
+      const int64_t bytes = RoundedUp(KeptBytes(prepared, id, launch), 16);
+      if (used + bytes <= job.code->SharedBytes())
+        places[{loop, id}] = std::exchange(used, used + bytes);
+    }
+    launch.shared_bytes = std::max(launch.shared_bytes, used);
+  }
+  return places;
+}
+
+}  // namespace reprise
