@@ -23,13 +23,13 @@ class Context {
  public:
   REPRISE_INLINE Context(u64 state, Place place) : control(Pointer<Control>(state)), place(place) {}
 
-  // Whether to run: for the first stage of a segment, and for its later ones.
-  REPRISE_INLINE bool Enter(u32 segment) const {
+  // Whether to run: for the first stage of a basic block, and for its later ones.
+  REPRISE_INLINE bool Enter(u32 basic_block) const {
     const u32 pc = control->pc;
     if (place.leads()) control->gate = pc;
-    return pc == segment;
+    return pc == basic_block;
   }
-  REPRISE_INLINE bool Inside(u32 segment) const { return control->gate == segment; }
+  REPRISE_INLINE bool Inside(u32 basic_block) const { return control->gate == basic_block; }
 
   template <typename T>
   REPRISE_INLINE T& State(int word) const {
@@ -62,9 +62,10 @@ class Context {
 
   Control* const control;
   const Place place;
-  u32 weight = 0;  // the operations for one element of the running sweep; with 0 it runs to its end
+  u32 weight =
+      0;  // the operations for one element of the running fused loop; with 0 it runs to its end
   bool met_non_finite = false;  // this thread has set control->non_finite
-  mutable bool alarm = false;   // this thread knows of a reason to end the replay, or the slice
+  mutable bool alarm = false;  // this thread knows of a reason to end the replay, or the time slice
 
  private:
   u32 spent_ = 0;

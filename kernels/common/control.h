@@ -15,7 +15,7 @@ using u8 = unsigned char;
 template <typename T>
 constexpr int kWordsIn = sizeof(T) / sizeof(u64);
 
-// Program counters that name no segment.
+// Program counters that name no basic block.
 constexpr u32 kFinished = 0xfffffffe;
 constexpr u32 kPaused = 0xffffffff;
 
@@ -36,10 +36,10 @@ struct Control {
   u32 stop;
 
   alignas(u64) u32 pc;
-  // `pc` as the first stage of a segment saw it. Its later stages read this one instead, so that
-  // the last of them can move `pc` while its other blocks are still starting.
+  // `pc` as the first stage of a basic block saw it. Its later stages read this one instead, so
+  // that the last of them can move `pc` while its other blocks are still starting.
   u32 gate;
-  u32 resume;          // `pc` for the next slice
+  u32 resume;          // `pc` for the next time slice
   u32 between_passes;  // paused where a cancel may end the replay
 
   // Any thread may set these two.
@@ -53,15 +53,15 @@ struct Control {
 
   u32 failed_loop;  // 1 + the loop that ended the replay, or 0
   u32 log_used;     // words
-  i64 deadline;     // of this slice, by the device's clock
-  u32 meetings;     // of resident kernels, in this slice
+  i64 deadline;     // of this time slice, by the device's clock
+  u32 barriers;     // of resident kernels, in this time slice
 };
 
 // What one barrier of a resident kernel can finish. A reduction has at most two words.
-constexpr int kReductionsPerMeeting = 4;
-constexpr int kWordsPerMeeting = 2 * kReductionsPerMeeting;
+constexpr int kReductionsPerBarrier = 4;
+constexpr int kWordsPerBarrier = 2 * kReductionsPerBarrier;
 // The memory that those need for each block: two sets, with two words for each.
-constexpr int kSlotWordsPerBlock = 2 * 2 * kWordsPerMeeting;
+constexpr int kSlotWordsPerBlock = 2 * 2 * kWordsPerBarrier;
 
 // Marks, in a sample's first word, that its loop stopped there.
 constexpr u64 kLastSample = 1ULL << 63;
@@ -77,9 +77,9 @@ struct LoopRecord {
   u32 abort_cause;  // counts the loop's abort messages from 1
 };
 
-// A kernel's one argument: addresses, sizes and parameter values. The first is the state's address.
+// A word each: addresses, sizes and parameter values. The first is the state's address.
 template <int kCount>
-struct Words {
+struct KernelArguments {
   u64 w[kCount];
 };
 

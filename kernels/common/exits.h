@@ -1,4 +1,4 @@
-// The end of a segment: loop checks, the monitor log, and slices.
+// The end of a basic block: loop checks, the monitor log, and time slices.
 #pragma once
 
 #include "kernels/common/context.h"
@@ -6,23 +6,24 @@
 namespace reprise::kernels {
 
 // The first kernel of every launch.
-REPRISE_INLINE void BeginSlice(const Context& c, i64 nanoseconds) {
+REPRISE_INLINE void BeginTimeSlice(const Context& c, i64 nanoseconds) {
   if (!c.place.leads()) return;
   // A full log can pause a replay where no cancel may end it. It then pauses again at the next
   // pass.
   const bool owes_pause = c.control->pc == kPaused && c.control->between_passes == 0;
   c.control->pc = c.control->resume;
   c.control->log_used = 0;
-  c.control->meetings = 0;
+  c.control->barriers = 0;
   c.control->deadline = owes_pause ? 0 : DeviceClock() + nanoseconds;
 }
 
-REPRISE_INLINE void Jump(const Context& c, u32 segment, bool stoppable) {
-  c.control->pc = stoppable && c.MustEnd() ? kFinished : segment;
+REPRISE_INLINE void Jump(const Context& c, u32 basic_block, bool stoppable) {
+  c.control->pc = stoppable && c.MustEnd() ? kFinished : basic_block;
 }
 
-// Both set the conditional node around the segments [first, last], and run even when their own
-// segment does not. Arm comes just before the node; Disarm ends its body, so it need only clear it.
+// Both set the conditional node around the basic blocks [first, last], and run even when their own
+// basic block does not. Arm comes just before the node; Disarm ends its body, so it need only clear
+// it.
 REPRISE_INLINE void Arm(const Context& c, u64 handle, u32 first, u32 last) {
   SetConditional(handle, c.control->pc - first <= last - first);
 }
@@ -36,7 +37,7 @@ struct LoopSpec {
   int record;  // words into the state
   int log;
   u32 log_limit;  // with more words used, a sample may not fit
-  u32 body;       // segments
+  u32 body;       // basic blocks
   u32 after;
   Reason at_cap;
   bool may_fail;
@@ -46,7 +47,7 @@ struct LoopSpec {
 
 // What a check must know beside its own expressions.
 struct News {
-  bool ending = false;  // what the segment computed cannot be trusted
+  bool ending = false;  // what the basic block computed cannot be trusted
   bool non_finite = false;
   bool late = false;
   u32 log_used = 0;
@@ -102,7 +103,7 @@ class Check {
   REPRISE_INLINE bool stopped() const { return reason_ != kUnfinished; }
   REPRISE_INLINE bool converged() const { return reason_ == kConverged; }
 
-  // The next program counter, which is kPaused if the slice is over.
+  // The next program counter, which is kPaused if the time slice is over.
   REPRISE_INLINE u32 Route(i64 iterations) const {
     const bool failed = reason_ >= kMaxIterations && !loop_.may_fail;
     const bool leaves = stopped() || restarts_;

@@ -1,9 +1,9 @@
 // How the daemon repacks a sparse matrix for its products. The host builds these, and kernels read
 // them.
 //
-// A *slice* is 32 rows, stored step by step: step s has one entry, or a gap, for each of them, at
-// position 32 * s + lane. So neighbouring threads load neighbouring values, and the gaps cost bytes
-// but never count. A column is given as its distance from the row.
+// A *row group* is 32 rows, stored step by step: step s has one entry, or a gap, for each of them,
+// at position 32 * s + lane. So neighbouring threads load neighbouring values, and the gaps cost
+// bytes but never count. A column is given as its distance from the row.
 #pragma once
 
 #include "kernels/common/control.h"
@@ -12,7 +12,7 @@ namespace reprise::kernels {
 
 using i16 = short;
 
-constexpr int kSliceRows = 32;
+constexpr int kRowsInGroup = 32;
 
 // Where each entry has a distance of its own, the lowest of its type marks a gap.
 template <typename Distance>

@@ -8,14 +8,14 @@ namespace reprise::kernels {
 
 // Column is Diagonal, i16 or i32.
 template <typename Column, typename T>
-struct Slices {
-  const i32* starts;  // the first step of each slice, and the number of steps
+struct RowGroups {
+  const i32* starts;  // the first step of each row group, and the number of steps
   const Column* columns;
   T* values;
 };
 
 template <typename Column>
-constexpr int kColumnsPerStep = kSliceRows;
+constexpr int kColumnsPerStep = kRowsInGroup;
 template <>
 inline constexpr int kColumnsPerStep<Diagonal> = 1;
 
@@ -29,19 +29,19 @@ REPRISE_INLINE Entry EntryAt(const Diagonal* columns, i64 step, u32 lane) {
 }
 template <typename Distance>
 REPRISE_INLINE Entry EntryAt(const Distance* columns, i64 step, u32 lane) {
-  const Distance distance = columns[step * kSliceRows + lane];
+  const Distance distance = columns[step * kRowsInGroup + lane];
   return {distance != kGap<Distance>, distance};
 }
 
 // Reduces term(value, column) over a row, in one thread.
 template <typename R, typename Column, typename T, typename Term>
-REPRISE_INLINE auto FoldSlice(Slices<Column, T> matrix, i64 row, Term term) {
-  const u32 slice = static_cast<u32>(row) / kSliceRows;
-  const u32 lane = static_cast<u32>(row) % kSliceRows;
+REPRISE_INLINE auto FoldGroupedRow(RowGroups<Column, T> matrix, i64 row, Term term) {
+  const u32 group = static_cast<u32>(row) / kRowsInGroup;
+  const u32 lane = static_cast<u32>(row) % kRowsInGroup;
   auto state = R::Identity();
-  for (i32 step = matrix.starts[slice], end = matrix.starts[slice + 1]; step < end; ++step) {
+  for (i32 step = matrix.starts[group], end = matrix.starts[group + 1]; step < end; ++step) {
     const Entry entry = EntryAt(matrix.columns, step, lane);
-    const T value = matrix.values[i64{step} * kSliceRows + lane];
+    const T value = matrix.values[i64{step} * kRowsInGroup + lane];
     // A gap reads column 0 for nothing. With a branch, each load would wait for the one before.
     const auto next =
         R::Combine(state, term(value, entry.present ? static_cast<i32>(row) + entry.distance : 0));
@@ -50,13 +50,13 @@ REPRISE_INLINE auto FoldSlice(Slices<Column, T> matrix, i64 row, Term term) {
   return state;
 }
 
-// Copies a row's entries, which start at `values`, into its slice.
+// Copies a row's entries, which start at `values`, into its row group.
 template <typename Column, typename T>
-REPRISE_INLINE void RepackRow(Slices<Column, T> matrix, i64 row, const T* values) {
-  const u32 slice = static_cast<u32>(row) / kSliceRows;
-  const u32 lane = static_cast<u32>(row) % kSliceRows;
-  for (i64 step = matrix.starts[slice], end = matrix.starts[slice + 1]; step < end; ++step)
-    matrix.values[step * kSliceRows + lane] =
+REPRISE_INLINE void RepackRow(RowGroups<Column, T> matrix, i64 row, const T* values) {
+  const u32 group = static_cast<u32>(row) / kRowsInGroup;
+  const u32 lane = static_cast<u32>(row) % kRowsInGroup;
+  for (i64 step = matrix.starts[group], end = matrix.starts[group + 1]; step < end; ++step)
+    matrix.values[step * kRowsInGroup + lane] =
         EntryAt(matrix.columns, step, lane).present ? *values++ : 0;
 }
 

@@ -1,4 +1,4 @@
-// A thread's view of a replay inside a resident kernel. Follows exits.h and a target's Meeting.
+// A thread's view of a replay inside a resident kernel. Follows exits.h and a target's GridBarrier.
 //
 // All threads run every exit, and must decide alike. What only some of them know (a failure, a
 // non-finite element, the time) raises an alarm, which the next barrier spreads at no cost. Only
@@ -19,14 +19,14 @@ class Resident : public Context {
  public:
   REPRISE_INLINE Resident(u64 state, Place place, u64 slots)
       : Context(state, place),
-        meeting_(slots, control->meetings),
+        barrier_(slots, control->barriers),
         deadline_(control->deadline),
         news_{false, false, false, control->log_used} {}
 
   // A barrier, after which each accumulator has its total.
   template <bool kPublishes, typename... R>
-  REPRISE_INLINE void Meet(Accumulator<R>&... totals) {
-    heard_ = meeting_.Join<kPublishes>(alarm || met_non_finite, totals...);
+  REPRISE_INLINE void Barrier(Accumulator<R>&... totals) {
+    heard_ = barrier_.Join<kPublishes>(alarm || met_non_finite, totals...);
   }
 
   // Before a check's last barrier.
@@ -37,7 +37,7 @@ class Resident : public Context {
     if (heard_) {
       Accumulator<AnyBits> any;
       any.Add(Solo(), u32{MustEnd()} | u32{met_non_finite} << 1 | u32{Late()} << 2, 0);
-      meeting_.Join<false>(false, any);
+      barrier_.Join<false>(false, any);
       bits = any.Total();
       heard_ = alarm = false;
     }
@@ -46,7 +46,7 @@ class Resident : public Context {
 
   // By one thread, after a last barrier that publishes.
   REPRISE_INLINE void Leave(u32 pc, bool stoppable) const {
-    control->meetings = meeting_.count();
+    control->barriers = barrier_.count();
     control->log_used = news_.log_used;
     Jump(*this, pc, stoppable);
   }
@@ -54,7 +54,7 @@ class Resident : public Context {
  private:
   REPRISE_INLINE bool Late() const { return place.leads() && DeviceClock() >= deadline_; }
 
-  Meeting meeting_;
+  GridBarrier barrier_;
   const i64 deadline_;
   News news_;
   bool heard_ = false;

@@ -1,5 +1,5 @@
-// How a CPU runs a sweep: each block takes a contiguous share, in strips that vectorise. The
-// functions mean what those of cuda_sweeps.cuh and cuda_scans.cuh do.
+// How a CPU runs a fused loop: each block takes a contiguous range, in strips that vectorise. The
+// functions mean what those of loops.cuh and scans.cuh do.
 #pragma once
 
 #include "kernels/common/reducers.h"
@@ -68,8 +68,8 @@ class Accumulator<Norm<f64>> {
 };
 
 // A resident kernel runs in one thread, which has nobody to wait for.
-struct Meeting {
-  REPRISE_INLINE Meeting(u64, u32) {}
+struct GridBarrier {
+  REPRISE_INLINE GridBarrier(u64, u32) {}
   REPRISE_INLINE u32 count() const { return 0; }
   template <bool kPublishes, typename... Accumulators>
   REPRISE_INLINE bool Join(bool alarm, Accumulators&...) const {
@@ -85,8 +85,8 @@ REPRISE_INLINE auto Finish(u64 partials, int blocks) {
   return R::Result(state);
 }
 
-// Where the share of block `block` starts.
-REPRISE_INLINE u64 ShareStart(int blocks, u64 count, int block) {
+// Where the range of block `block` starts.
+REPRISE_INLINE u64 RangeStart(int blocks, u64 count, int block) {
   return count / blocks * block + Minimum<u64>(count % blocks, block);
 }
 
@@ -117,15 +117,15 @@ REPRISE_INLINE bool Pieces(Context& c, i64 begin, i64 end, Body body) {
 
 template <typename Body>
 REPRISE_INLINE void ForEach(Context& c, i64 count, Body body) {
-  Pieces(c, ShareStart(c.place.blocks, count, c.place.block),
-         ShareStart(c.place.blocks, count, c.place.block + 1),
+  Pieces(c, RangeStart(c.place.blocks, count, c.place.block),
+         RangeStart(c.place.blocks, count, c.place.block + 1),
          [&](i64 begin, i64 end) { Strips(begin, end, body); });
 }
 
 template <typename Body>
 REPRISE_INLINE void ForEachCell(Context& c, i64 rows, i64 columns, Body body) {
-  const i64 begin = ShareStart(c.place.blocks, rows * columns, c.place.block);
-  const i64 end = ShareStart(c.place.blocks, rows * columns, c.place.block + 1);
+  const i64 begin = RangeStart(c.place.blocks, rows * columns, c.place.block);
+  const i64 end = RangeStart(c.place.blocks, rows * columns, c.place.block + 1);
   if (begin == end) return;
   for (i64 row = begin / columns; row * columns < end; ++row) {
     const i64 start = row * columns;
@@ -138,8 +138,8 @@ REPRISE_INLINE void ForEachCell(Context& c, i64 rows, i64 columns, Body body) {
 
 template <typename Body>
 REPRISE_INLINE void ForEachItem(Context& c, u64 count, Body body) {
-  const u64 end = ShareStart(c.place.blocks, count, c.place.block + 1);
-  for (u64 e = ShareStart(c.place.blocks, count, c.place.block); e < end && c.Spend(c.weight); ++e)
+  const u64 end = RangeStart(c.place.blocks, count, c.place.block + 1);
+  for (u64 e = RangeStart(c.place.blocks, count, c.place.block); e < end && c.Spend(c.weight); ++e)
     body(static_cast<i64>(e), Solo());
 }
 
@@ -153,11 +153,11 @@ REPRISE_INLINE void ForEachSegment(Context& c, i64 count, int, const Index*, Bod
   ForEachItem(c, count, body);
 }
 
-// Shares have about the same number of rows plus entries.
+// Ranges have about the same number of rows plus entries.
 template <typename Index, typename Body>
 REPRISE_INLINE void ForEachRow(Context& c, i64 count, int, Rows<Index> rows, Body body) {
   const auto first_row = [&](int block) {
-    const i64 work = ShareStart(c.place.blocks, count + rows.offsets[count], block);
+    const i64 work = RangeStart(c.place.blocks, count + rows.offsets[count], block);
     i64 low = 0;
     for (i64 high = count; low < high;) {
       const i64 middle = (low + high) / 2;
@@ -186,7 +186,7 @@ template <typename R, bool kExclusive, typename Term, typename Store>
 REPRISE_INLINE void Scan(Context& c, i64 count, u64 totals, int chunks, Term term, Store store) {
   for (int chunk = c.place.block; chunk < chunks; chunk += c.place.blocks) {
     auto before = Finish<R>(totals, chunk);
-    for (i64 e = ShareStart(chunks, count, chunk), end = ShareStart(chunks, count, chunk + 1);
+    for (i64 e = RangeStart(chunks, count, chunk), end = RangeStart(chunks, count, chunk + 1);
          e < end && c.Spend(c.weight); ++e) {
       const auto through = R::Combine(before, term(e));
       store(e, kExclusive ? before : through);

@@ -11,7 +11,7 @@
 
 namespace reprise::kernels {
 
-// Which share of a launch this call is.
+// Which range of a launch this call is.
 struct Place {
   int block;
   int blocks;

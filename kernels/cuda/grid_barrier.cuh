@@ -1,6 +1,6 @@
-// The barrier of a resident kernel, which also finishes reductions. Follows cuda_sweeps.cuh.
+// The barrier of a resident kernel, which also finishes reductions. Follows loops.cuh.
 //
-// A block arrives by posting its partial results, each word beside the number of the meeting. Every
+// A block arrives by posting its partial results, each word beside the number of the barrier. Every
 // block then awaits all of those, and combines them in the same order. So there is no counter to
 // wait for first, and all threads get the same bits.
 //
@@ -51,15 +51,15 @@ REPRISE_INLINE void FromWords(const u64* words, Squares& state) {
   FromWords(words + 1, state.scaled);
 }
 
-// Numbers of meetings start again with each launch, so they cannot wrap.
+// Numbers of barriers start again with each launch, so they cannot wrap.
 REPRISE_INLINE void ClearSlots(u64 slots, i64 words) {
   for (i64 k = threadIdx.x; k < words; k += blockDim.x) Pointer<u64>(slots)[k] = 0;
 }
 
 // The grid has no more blocks than a block has threads.
-class Meeting {
+class GridBarrier {
  public:
-  REPRISE_INLINE Meeting(u64 slots, u32 count) : slots_(Pointer<u64>(slots)), count_(count) {}
+  REPRISE_INLINE GridBarrier(u64 slots, u32 count) : slots_(Pointer<u64>(slots)), count_(count) {}
 
   REPRISE_INLINE u32 count() const { return count_; }
 
@@ -69,9 +69,9 @@ class Meeting {
     alarm = JoinBlock(alarm, totals...);
     if (gridDim.x == 1) return alarm;
     constexpr int kWords = (kWordsOf<R> + ... + (sizeof...(R) == 0));
-    static_assert(kWords <= kWordsPerMeeting);
-    // Two sets take turns: no block is ever two meetings ahead of another.
-    u64* const slots = slots_ + ++count_ % 2 * kWordsPerMeeting * gridDim.x * 2;
+    static_assert(kWords <= kWordsPerBarrier);
+    // Two sets take turns: no block is ever two barriers ahead of another.
+    u64* const slots = slots_ + ++count_ % 2 * kWordsPerBarrier * gridDim.x * 2;
     u64 words[kWords] = {};
     u64* at = words;
     ((ToWords(totals.state, at), at += kWordsOf<R>), ...);
@@ -95,8 +95,8 @@ class Meeting {
  private:
   // A word for each warp, in two sets that take turns, so that one __syncthreads is enough.
   REPRISE_INLINE u64* Board() {
-    __shared__ u64 board[2 * kWarp * kWordsPerMeeting];
-    return board + (turns_++ % 2) * kWarp * kWordsPerMeeting;
+    __shared__ u64 board[2 * kWarp * kWordsPerBarrier];
+    return board + (rounds_++ % 2) * kWarp * kWordsPerBarrier;
   }
 
   template <typename R>
@@ -127,7 +127,7 @@ class Meeting {
 
   u64* const slots_;
   u32 count_;
-  u32 turns_ = 0;
+  u32 rounds_ = 0;
 };
 
 }  // namespace reprise::kernels

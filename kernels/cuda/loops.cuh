@@ -1,4 +1,4 @@
-// How a GPU runs a sweep: grid-stride loops, teams, and reductions in a fixed order.
+// How a GPU runs a fused loop: grid-stride loops, teams, and reductions in a fixed order.
 //
 // A reduction leaves one partial result for each block, and every block of a later kernel combines
 // them again. That costs less than a kernel or a grid-wide atomic in between.
@@ -108,7 +108,7 @@ struct Accumulator {
     const auto total = Block().Combine<R>(state);
     if (threadIdx.x == 0) Pointer<typename R::State>(partials)[blockIdx.x] = total;
   }
-  // After a meeting.
+  // After a barrier.
   REPRISE_INLINE auto Total() const { return R::Result(state); }
 
   typename R::State state = R::Identity();

@@ -1,5 +1,5 @@
-// Sweeps in which a thread takes several neighbouring elements, so that it loads and stores 16
-// bytes at a time. Follows cuda_sweeps.cuh.
+// Fused loops in which a thread takes several neighbouring elements, so that it loads and stores 16
+// bytes at a time. Follows loops.cuh.
 #pragma once
 
 #include "kernels/cuda/loops.cuh"

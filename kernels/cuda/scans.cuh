@@ -1,4 +1,4 @@
-// Scans, and reductions over segments of unknown lengths, on a GPU. Follows cuda_sweeps.cuh.
+// Scans, and reductions over segments of unknown lengths, on a GPU. Follows loops.cuh.
 //
 // A scan is two kernels: the first reduces equal chunks, and the second scans each from the total
 // of those before it. Unlike a single pass with look-back, that adds in the same order every time.

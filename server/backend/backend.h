@@ -48,7 +48,7 @@ class Queue {
   virtual absl::StatusOr<HostCharge> Charge(int64_t bytes) = 0;
   // Charges `host` and locks its pages, so that a Write or Read wholly inside it goes by DMA with
   // no copy on the host. It shares no page with another pin, and stays mapped while the handle
-  // lives. Dropping the handle can wait for the running slices of all queues.
+  // lives. Dropping the handle can wait for the running time slices of all queues.
   virtual absl::StatusOr<HostCharge> Pin(std::span<std::byte> host) = 0;
 
   virtual absl::Status Zero(uint64_t address, int64_t bytes) = 0;

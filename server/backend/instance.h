@@ -52,13 +52,13 @@ struct Job {
   std::shared_ptr<const Plan> plan;
   std::shared_ptr<const Source> source;
   std::shared_ptr<const Code> code;
-  // Whether the device runs all loops, or the host launches segment after segment, or region after
-  // region.
+  // Whether the device runs all loops, or the host launches basic block after basic block, or
+  // region after region.
   bool device_loops = false;
-  std::vector<uint64_t> begin_words;
-  // By unit. A Word::kConditional is 0 here.
+  std::vector<uint64_t> begin_arguments;
+  // By unit. A KernelArgument::kConditional is 0 here.
   std::vector<Launch> launches;
-  std::vector<std::vector<uint64_t>> words;
+  std::vector<std::vector<uint64_t>> arguments;
   std::map<const Member*, ExternalJob> externals;
 };
 
@@ -80,11 +80,11 @@ class Instance {
   // Patches it to run `job`, whose `device_loops` is the same. A string says why the device would
   // not; the instance is then as it was, as it is after an error.
   virtual absl::StatusOr<std::optional<std::string>> Update(const Job& job) = 0;
-  // Starts a slice. With device loops, that runs all of it.
+  // Starts a time slice. With device loops, that runs all of it.
   virtual absl::Status Begin(Queue& queue, const Exchange& exchange) = 0;
-  // Without device loops: runs the segment that the program counter names, and the rest of its
+  // Without device loops: runs the basic block that the program counter names, and the rest of its
   // region.
-  virtual absl::Status Run(Queue& queue, int segment, const Exchange& exchange) = 0;
+  virtual absl::Status Run(Queue& queue, int basic_block, const Exchange& exchange) = 0;
 };
 
 }  // namespace reprise

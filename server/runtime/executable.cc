@@ -51,7 +51,7 @@ absl::StatusOr<v1::Updated> Executable::Update(std::shared_ptr<const Plan> plan,
   ASSIGN_OR_RETURN(next.binding, Bind(*plan, prepared_.binding, arguments, /*partial=*/false));
   next.general = std::move(plan);
   next.resident_refused = prepared_.resident_refused;
-  RETURN_IF_ERROR(PrepareJob(backend_, queue_, slice_, prepared_, next));
+  RETURN_IF_ERROR(PrepareJob(backend_, queue_, time_slice_, prepared_, next));
   absl::StatusOr<v1::Updated> updated = Install(next.job);
   if (absl::IsInternal(updated.status()) && next.mode == LoopMode::kAuto && next.job.device_loops &&
       next.job.plan->variant.resident) {
@@ -62,7 +62,7 @@ absl::StatusOr<v1::Updated> Executable::Update(std::shared_ptr<const Plan> plan,
     staged.resident_refused = true;
     staged.binding = std::move(next.binding);
     next = std::move(staged);
-    RETURN_IF_ERROR(PrepareJob(backend_, queue_, slice_, prepared_, next));
+    RETURN_IF_ERROR(PrepareJob(backend_, queue_, time_slice_, prepared_, next));
     updated = Install(next.job);
   }
   RETURN_IF_ERROR(updated.status());

@@ -23,8 +23,8 @@ absl::StatusOr<Explanation> Explain(const DeviceInfo& device, Queue& queue,
 class Executable {
  public:
   // It is empty until the first Update has succeeded. `backend` and `queue` outlive it.
-  Executable(Backend& backend, Queue& queue, std::chrono::nanoseconds slice)
-      : backend_(backend), queue_(queue), slice_(slice) {}
+  Executable(Backend& backend, Queue& queue, std::chrono::nanoseconds time_slice)
+      : backend_(backend), queue_(queue), time_slice_(time_slice) {}
 
   // Instantiates, or updates with another plan, arguments or mode. On failure
   // nothing has changed.
@@ -50,7 +50,7 @@ class Executable {
 
   Backend& backend_;
   Queue& queue_;
-  const std::chrono::nanoseconds slice_;
+  const std::chrono::nanoseconds time_slice_;
 
   PreparedJob prepared_;
   std::unique_ptr<Instance> instance_;

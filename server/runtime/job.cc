@@ -51,7 +51,7 @@ class JobBuilder {
         plan_(*out.job.plan),
         sizes_(out.binding.sizes) {}
 
-  absl::Status Run(std::chrono::nanoseconds slice, const PreparedJob& before) {
+  absl::Status Run(std::chrono::nanoseconds time_slice, const PreparedJob& before) {
     RETURN_IF_ERROR(PrepareBuffers());
     RETURN_IF_ERROR(PrepareExternals());
     RETURN_IF_ERROR(PrepareCode(before));
@@ -60,15 +60,15 @@ class JobBuilder {
     ASSIGN_OR_RETURN(out_.state, Reuse(before.state, plan_.state_words * sizeof(uint64_t)));
     ASSIGN_OR_RETURN(const ScratchLayout scratch, LayOutScratch(out_, sort_bytes_));
     ASSIGN_OR_RETURN(out_.scratch, Reuse(before.scratch, scratch.bytes));
-    const JobWords values = {out_, rows_, scratch, kept};
+    const JobArguments values = {out_, rows_, scratch, kept};
     Job& job = out_.job;
-    job.begin_words = {out_.state->address, static_cast<uint64_t>(slice.count()),
-                       out_.scratch->address + scratch.slots,
-                       static_cast<uint64_t>(scratch.slot_words)};
+    job.begin_arguments = {out_.state->address, static_cast<uint64_t>(time_slice.count()),
+                           out_.scratch->address + scratch.slots,
+                           static_cast<uint64_t>(scratch.slot_words)};
     for (size_t unit = 0; unit < plan_.units.size(); ++unit) {
-      std::vector<uint64_t>& words = job.words.emplace_back();
-      for (const Word& word : job.source->arguments[unit])
-        words.push_back(values.ValueOf(word, job.launches[unit]));
+      std::vector<uint64_t>& arguments = job.arguments.emplace_back();
+      for (const KernelArgument& argument : job.source->arguments[unit])
+        arguments.push_back(values.ValueOf(argument, job.launches[unit]));
     }
     for (auto& [member, external] : job.externals) {
       PlaceExternal(
@@ -111,9 +111,10 @@ class JobBuilder {
 
   absl::Status PrepareExternals() {
     constexpr int64_t kAlignment = 256;
-    for (const Segment& segment : plan_.segments) {
-      std::vector<int64_t> starts(segment.group.size() + 1);  // by Member::scratch; sizes at first
-      for (const Member& member : segment.group) {
+    for (const BasicBlock& basic_block : plan_.basic_blocks) {
+      std::vector<int64_t> starts(basic_block.group.size() +
+                                  1);  // by Member::scratch; sizes at first
+      for (const Member& member : basic_block.group) {
         ExternalJob& job = out_.job.externals[&member];
         ASSIGN_OR_RETURN(job, PrepareExternal(backend_, plan_, member.external(), sizes_));
         if (member.scratch == kNone) continue;
@@ -124,7 +125,7 @@ class JobBuilder {
       }
       std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), int64_t{0});
       sort_bytes_ = std::max(sort_bytes_, starts.back());
-      for (const Member& member : segment.group) {
+      for (const Member& member : basic_block.group) {
         if (member.scratch != kNone) sort_places_[&member] = starts[member.scratch];
       }
     }
@@ -177,12 +178,12 @@ class JobBuilder {
 
 }  // namespace
 
-absl::Status PrepareJob(Backend& backend, Queue& queue, std::chrono::nanoseconds slice,
+absl::Status PrepareJob(Backend& backend, Queue& queue, std::chrono::nanoseconds time_slice,
                         const PreparedJob& before, PreparedJob& next) {
   RETURN_IF_ERROR(Choose(backend.info(), queue, before, next));
   next.job.plan = next.choice.plan;
   next.job.device_loops = next.choice.device_loops;
-  return JobBuilder(backend, queue, next).Run(slice, before);
+  return JobBuilder(backend, queue, next).Run(time_slice, before);
 }
 
 }  // namespace reprise

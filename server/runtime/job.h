@@ -39,7 +39,7 @@ struct PreparedJob {
 
 // Fills in the rest of `next`. Makes the buffers that its binding lacks, but fills none. Plans,
 // code and memory of `before` are used again where they fit; nothing of it is changed.
-absl::Status PrepareJob(Backend& backend, Queue& queue, std::chrono::nanoseconds slice,
+absl::Status PrepareJob(Backend& backend, Queue& queue, std::chrono::nanoseconds time_slice,
                         const PreparedJob& before, PreparedJob& next);
 
 }  // namespace reprise

@@ -4,7 +4,7 @@
 
 namespace reprise {
 
-uint64_t JobWords::AddressOf(int id) const {
+uint64_t JobArguments::AddressOf(int id) const {
   const Plan& plan = *prepared.job.plan;
   const Symbol& symbol = plan.symbols[id];
   if (plan.homes.contains(id))
@@ -25,52 +25,53 @@ uint64_t JobWords::AddressOf(int id) const {
   }
 }
 
-uint64_t JobWords::ValueOf(const Word& word, const Launch& launch) const {
+uint64_t JobArguments::ValueOf(const KernelArgument& argument, const Launch& launch) const {
   const Plan& plan = *prepared.job.plan;
   const Sizes& sizes = prepared.binding.sizes;
   const auto layout = [&]() -> const DeviceLayout& {
-    return *prepared.layouts.repacked.at(word.id);
+    return *prepared.layouts.repacked.at(argument.id);
   };
-  const auto split = [&] { return plan.LayoutOf(word.id) == Layout::kSplitRows; };
+  const auto split = [&] { return plan.LayoutOf(argument.id) == Layout::kSplitRows; };
   const auto long_rows = [&] {
-    return *(split() ? layout().long_rows : rows.at(word.id)->long_rows);
+    return *(split() ? layout().long_rows : rows.at(argument.id)->long_rows);
   };
-  switch (word.kind) {
-    case Word::kState:
+  switch (argument.kind) {
+    case KernelArgument::kState:
       return prepared.state->address;
-    case Word::kArray:
-      return AddressOf(word.id);
-    case Word::kHost:
-      return *sizes.values[word.id];
-    case Word::kDim:
-      return *sizes.dims[word.id];
-    case Word::kPartials:
-      return prepared.scratch->address + scratch.partials.at(word.id);
-    case Word::kBlocks:
-      return prepared.job.launches[plan.UnitOf(word.id)].blocks;
-    case Word::kLanes:
-      return launch.lanes[word.id];
-    case Word::kLongRows:
+    case KernelArgument::kArray:
+      return AddressOf(argument.id);
+    case KernelArgument::kHost:
+      return *sizes.values[argument.id];
+    case KernelArgument::kDim:
+      return *sizes.dims[argument.id];
+    case KernelArgument::kPartials:
+      return prepared.scratch->address + scratch.partials.at(argument.id);
+    case KernelArgument::kBlocks:
+      return prepared.job.launches[plan.UnitOf(argument.id)].blocks;
+    case KernelArgument::kLanes:
+      return launch.lanes[argument.id];
+    case KernelArgument::kLongRows:
       return long_rows().address;
-    case Word::kLongCount:
+    case KernelArgument::kLongCount:
       return long_rows().bytes / sizeof(int64_t);
-    case Word::kLongThreshold:
-      return split() ? kLongSplitRow : rows.at(word.id)->threshold;
-    case Word::kSliceStarts:
+    case KernelArgument::kLongThreshold:
+      return split() ? kLongSplitRow : rows.at(argument.id)->threshold;
+    case KernelArgument::kRowGroupStarts:
       return layout().starts->address;
-    case Word::kSliceColumns:
+    case KernelArgument::kRowGroupColumns:
       return layout().columns->address;
-    case Word::kPieces:
+    case KernelArgument::kPieces:
       return layout().pieces->address;
-    case Word::kPieceCount:
+    case KernelArgument::kPieceCount:
       return layout().pieces->bytes / sizeof(kernels::Piece);
-    case Word::kSlots:
+    case KernelArgument::kSlots:
       return prepared.scratch->address + scratch.slots;
-    case Word::kShare:
-      return ShareOf(*sizes.dims[word.id], launch);
-    case Word::kKeptAt:
-      return kept.contains({word.loop, word.id}) ? kept.at({word.loop, word.id}) : -1;
-    case Word::kConditional:
+    case KernelArgument::kRangeLength:
+      return RangeOfBlock(*sizes.dims[argument.id], launch);
+    case KernelArgument::kKeptAt:
+      return kept.contains({argument.loop, argument.id}) ? kept.at({argument.loop, argument.id})
+                                                         : -1;
+    case KernelArgument::kConditional:
       break;
   }
   return 0;

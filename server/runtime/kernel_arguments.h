@@ -10,7 +10,7 @@
 namespace reprise {
 
 // A view of a job whose buffers, launches and memory are in place.
-struct JobWords {
+struct JobArguments {
   const PreparedJob& prepared;
   const std::map<int, const DeviceRows*>& rows;  // by part
   const ScratchLayout& scratch;
@@ -18,8 +18,8 @@ struct JobWords {
 
   // Of a buffer, a part of a matrix, or a temporary that has memory or a home.
   uint64_t AddressOf(int symbol) const;
-  // For a kernel with that launch. A Word::kConditional is 0.
-  uint64_t ValueOf(const Word& word, const Launch& launch) const;
+  // For a kernel with that launch. A KernelArgument::kConditional is 0.
+  uint64_t ValueOf(const KernelArgument& argument, const Launch& launch) const;
 };
 
 }  // namespace reprise

@@ -14,7 +14,7 @@ struct DeviceLayout {
   Memory starts;
   Memory columns;
   int64_t steps = 0;
-  int64_t widest = 0;  // the most steps of one slice
+  int64_t widest = 0;  // the most steps of one row group
   Memory pieces;
   Memory long_rows;
 };

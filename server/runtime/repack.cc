@@ -11,14 +11,14 @@ namespace reprise {
 namespace {
 
 using kernels::Diagonal;
-using kernels::kSliceRows;
+using kernels::kRowsInGroup;
 
-// One thread sums each row of a slice, so long rows need to be many.
-constexpr int64_t kFewestRows = 2 * int64_t{kSliceRows};
+// One thread sums each row of a row group, so long rows need to be many.
+constexpr int64_t kFewestRows = 2 * int64_t{kRowsInGroup};
 constexpr int64_t kLongestOfFewRows = 16;
 constexpr int64_t kManyRows = 16384;
 constexpr int64_t kLongestRow = 256;
-// Slices load whole lines and vectors, so they win even with a few more bytes than rows.
+// Row groups load whole lines and vectors, so they win even with a few more bytes than rows.
 constexpr double kSlack = 1.15;
 
 template <typename T>
@@ -36,7 +36,7 @@ class Repacker {
     int64_t longest = 0;
     int64_t steps = 0;
     bool near = true;
-    for (int64_t first = 0; first < rows_; first += kSliceRows) {
+    for (int64_t first = 0; first < rows_; first += kRowsInGroup) {
       steps += Widest(first);
       longest = std::max(longest, Widest(first));
     }
@@ -49,20 +49,20 @@ class Repacker {
     }
     // In bytes, for F64 values.
     const double as_rows = kSlack * (12.0 * columns_.size() + 4.0 * rows_);
-    const double as_slices = gpu ? (near ? 10.0 : 12.0) * kSliceRows * steps : as_rows;
-    constexpr double kDiagonalStep = 8.0 * kSliceRows + sizeof(Diagonal);
-    if (auto diagonals = Diagonals(std::min(as_rows, as_slices) / kDiagonalStep))
+    const double as_groups = gpu ? (near ? 10.0 : 12.0) * kRowsInGroup * steps : as_rows;
+    constexpr double kDiagonalStep = 8.0 * kRowsInGroup + sizeof(Diagonal);
+    if (auto diagonals = Diagonals(std::min(as_rows, as_groups) / kDiagonalStep))
       return *std::move(diagonals);
-    if (as_slices >= as_rows) return {};
-    return near ? Slices<int16_t>(Layout::kShortSlices, steps)
-                : Slices<int32_t>(Layout::kSlices, steps);
+    if (as_groups >= as_rows) return {};
+    return near ? RowGroups<int16_t>(Layout::kShortEll, steps)
+                : RowGroups<int32_t>(Layout::kEll, steps);
   }
 
  private:
   std::span<const int32_t> Row(int64_t row) const {
     return columns_.subspan(offsets_[row], offsets_[row + 1] - offsets_[row]);
   }
-  int64_t End(int64_t first) const { return std::min(first + kSliceRows, rows_); }
+  int64_t End(int64_t first) const { return std::min(first + kRowsInGroup, rows_); }
   int64_t Widest(int64_t first) const {
     size_t widest = 0;
     for (int64_t row = first; row < End(first); ++row) widest = std::max(widest, Row(row).size());
@@ -72,41 +72,41 @@ class Repacker {
   // Unless it takes more steps than that, or a row's columns do not rise.
   std::optional<Repacking> Diagonals(double most_steps) const {
     Repacking out{.layout = Layout::kDiagonals, .starts = {0}};
-    std::vector<Diagonal> slice;
-    for (int64_t first = 0; first < rows_; first += kSliceRows) {
-      slice.clear();
+    std::vector<Diagonal> group;
+    for (int64_t first = 0; first < rows_; first += kRowsInGroup) {
+      group.clear();
       for (int64_t row = first; row < End(first); ++row) {
         size_t at = 0;
         for (int32_t column : Row(row)) {
           const int32_t distance = column - row;
-          if (at > 0 && slice[at - 1].distance >= distance) return std::nullopt;
-          while (at < slice.size() && slice[at].distance < distance) ++at;
-          if (at == slice.size() || slice[at].distance != distance)
-            slice.insert(slice.begin() + at, {distance, 0});
-          slice[at++].present |= 1U << (row - first);
+          if (at > 0 && group[at - 1].distance >= distance) return std::nullopt;
+          while (at < group.size() && group[at].distance < distance) ++at;
+          if (at == group.size() || group[at].distance != distance)
+            group.insert(group.begin() + at, {distance, 0});
+          group[at++].present |= 1U << (row - first);
         }
-        if (slice.size() > kLongestRow) return std::nullopt;
+        if (group.size() > kLongestRow) return std::nullopt;
       }
-      if (out.starts.emplace_back(out.starts.back() + slice.size()) > most_steps)
+      if (out.starts.emplace_back(out.starts.back() + group.size()) > most_steps)
         return std::nullopt;
-      AppendBytes(slice, out.columns);
+      AppendBytes(group, out.columns);
     }
     return out;
   }
 
   template <typename Distance>
-  Repacking Slices(Layout layout, int64_t steps) const {
+  Repacking RowGroups(Layout layout, int64_t steps) const {
     Repacking out{.layout = layout, .starts = {0}};
-    out.columns.reserve(steps * kSliceRows * sizeof(Distance));
-    std::vector<Distance> slice;
-    for (int64_t first = 0; first < rows_; first += kSliceRows) {
-      slice.assign(Widest(first) * kSliceRows, kernels::kGap<Distance>);
+    out.columns.reserve(steps * kRowsInGroup * sizeof(Distance));
+    std::vector<Distance> group;
+    for (int64_t first = 0; first < rows_; first += kRowsInGroup) {
+      group.assign(Widest(first) * kRowsInGroup, kernels::kGap<Distance>);
       for (int64_t row = first; row < End(first); ++row) {
         for (size_t k = 0; k < Row(row).size(); ++k)
-          slice[k * kSliceRows + (row - first)] = Row(row)[k] - row;
+          group[k * kRowsInGroup + (row - first)] = Row(row)[k] - row;
       }
       out.starts.push_back(out.starts.back() + Widest(first));
-      AppendBytes(slice, out.columns);
+      AppendBytes(group, out.columns);
     }
     return out;
   }

@@ -15,7 +15,7 @@ namespace reprise {
 struct Repacking {
   Layout layout = Layout::kRows;
 
-  // Slices.
+  // Row groups.
   std::vector<int32_t> starts = {};
   std::vector<std::byte> columns = {};
 

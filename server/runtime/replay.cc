@@ -50,7 +50,7 @@ class Replayer {
       Exchange exchange = Fetching(job_.device_loops ? copy_.size() : 0, stale_bytes);
       if (std::exchange(stale_bytes, 0) > 0 || control().between_passes != 0)
         exchange.gives_up = [&] { return (stop = observer_.StopRequested()).has_value(); };
-      const absl::Status status = RunSlice(exchange);
+      const absl::Status status = RunTimeSlice(exchange);
       if (stop) break;
       RETURN_IF_ERROR(status);
       if (control().pc != kernels::kPaused) break;
@@ -94,10 +94,10 @@ class Replayer {
     return queue_.Synchronize();
   }
 
-  absl::Status RunSlice(const Exchange& exchange) {
+  absl::Status RunTimeSlice(const Exchange& exchange) {
     RETURN_IF_ERROR(instance_.Begin(queue_, exchange));
     if (!job_.device_loops) {
-      for (uint32_t pc = control().resume; pc < plan_.segments.size(); pc = control().pc)
+      for (uint32_t pc = control().resume; pc < plan_.basic_blocks.size(); pc = control().pc)
         RETURN_IF_ERROR(instance_.Run(queue_, pc, Fetching(kWordsIn<Control>)));
       RETURN_IF_ERROR(queue_.Read(state_ + kStopBytes, Fetching(copy_.size()).read));
     }

@@ -1,5 +1,5 @@
-// Runs one replay, slice by slice. This is also the one host-side walker of a plan: it serves the
-// CPU and `host` mode.
+// Runs one replay, time slice by time slice. This is also the one host-side walker of a plan: it
+// serves the CPU and `host` mode.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@
 
 namespace reprise {
 
-// Called on the replay's thread, between slices.
+// Called on the replay's thread, between time slices.
 class ReplayObserver {
  public:
   virtual ~ReplayObserver() = default;

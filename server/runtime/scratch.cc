@@ -8,7 +8,7 @@
 namespace reprise {
 namespace {
 
-using kernels::kSliceRows;
+using kernels::kRowsInGroup;
 
 constexpr int64_t kPartialBytes = 16;  // the largest state of a reducer
 
@@ -19,28 +19,28 @@ int64_t ElementsOf(const PreparedJob& prepared, int id) {
   const int64_t elements = prepared.binding.sizes.Elements(plan.symbols[id].shape);
   if (!plan.repacked.contains(id)) return elements;
   const DeviceLayout& layout = *prepared.layouts.repacked.at(plan.repacked.at(id));
-  return IsSliced(layout.layout) ? layout.steps * kSliceRows
-                                 : 2 * (elements / kernels::kPieceEntries + 1);
+  return HasRowGroups(layout.layout) ? layout.steps * kRowsInGroup
+                                     : 2 * (elements / kernels::kPieceEntries + 1);
 }
 
-// At least what one block keeps of an array, or of a sliced matrix.
+// At least what one block keeps of an array, or of a grouped matrix.
 int64_t KeptBytes(const PreparedJob& prepared, int id, const Launch& launch) {
   const Plan& plan = *prepared.job.plan;
   const Sizes& sizes = prepared.binding.sizes;
   const Symbol& symbol = plan.symbols[id];
   if (symbol.role != Symbol::kPart)
-    return ShareOf(sizes.Elements(symbol.shape), launch) * SizeOf(symbol.type);
+    return RangeOfBlock(sizes.Elements(symbol.shape), launch) * SizeOf(symbol.type);
   const DeviceLayout& layout = *prepared.layouts.repacked.at(id);
-  const int64_t slices = ShareOf(*sizes.dims[RowsDim(plan, id)], launch) / kSliceRows;
-  const int64_t step = int64_t{kSliceRows} * SizeOf(plan.symbols[symbol.matrix].type) +
+  const int64_t groups = RangeOfBlock(*sizes.dims[RowsDim(plan, id)], launch) / kRowsInGroup;
+  const int64_t step = int64_t{kRowsInGroup} * SizeOf(plan.symbols[symbol.matrix].type) +
                        layout.columns->bytes / layout.steps;
-  return std::min(slices * layout.widest, layout.steps) * step + (slices + 1) * sizeof(int32_t);
+  return std::min(groups * layout.widest, layout.steps) * step + (groups + 1) * sizeof(int32_t);
 }
 
 }  // namespace
 
-int64_t ShareOf(int64_t count, const Launch& launch) {
-  return RoundedUp((count + launch.blocks - 1) / launch.blocks, kSliceRows);
+int64_t RangeOfBlock(int64_t count, const Launch& launch) {
+  return RoundedUp((count + launch.blocks - 1) / launch.blocks, kRowsInGroup);
 }
 
 absl::StatusOr<ScratchLayout> LayOutScratch(const PreparedJob& prepared, int64_t sort_bytes) {
@@ -58,8 +58,8 @@ absl::StatusOr<ScratchLayout> LayOutScratch(const PreparedJob& prepared, int64_t
     RETURN_IF_ERROR(Within("the temporaries", CheckedBytes({out.bytes}, Type::kU8).status()));
   }
   for (size_t stage = 0; stage < plan.stages.size(); ++stage) {
-    for (const Sweep& sweep : plan.stages[stage].sweeps) {
-      for (const Op& op : sweep.ops) {
+    for (const FusedLoop& fused : plan.stages[stage].fused_loops) {
+      for (const Op& op : fused.ops) {
         if (op.kind == Op::kTotals || (op.kind == Op::kReduce && !plan.variant.resident))
           out.partials[op.result] = take(job.launches[plan.UnitOf(stage)].blocks * kPartialBytes);
       }
@@ -79,7 +79,7 @@ std::map<std::pair<int, int>, int64_t> LayOutShared(PreparedJob& prepared) {
   const Plan& plan = *job.plan;
   std::map<std::pair<int, int>, int64_t> places;
   for (int loop = 0; loop < std::ssize(plan.loops); ++loop) {
-    const int unit = plan.UnitOf(plan.segments[plan.loops[loop].first].first_stage);
+    const int unit = plan.UnitOf(plan.basic_blocks[plan.loops[loop].first].first_stage);
     Launch& launch = job.launches[unit];
     int64_t used = 0;
     for (int id : plan.loops[loop].kept) {

@@ -25,7 +25,7 @@ absl::StatusOr<ScratchLayout> LayOutScratch(const PreparedJob& prepared, int64_t
 // is room. Sets the launches' `shared_bytes`.
 std::map<std::pair<int, int>, int64_t> LayOutShared(PreparedJob& prepared);
 
-// How many of `count` elements each block of a region takes: whole slices.
-int64_t ShareOf(int64_t count, const Launch& launch);
+// How many of `count` elements each block of a region takes: whole row groups.
+int64_t RangeOfBlock(int64_t count, const Launch& launch);
 
 }  // namespace reprise

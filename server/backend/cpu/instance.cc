@@ -21,7 +21,7 @@ const std::vector<std::string> kFlags = {
     "--param=iv-max-considered-uses=32", "-fopenmp-simd", "-fno-math-errno", "-fno-trapping-math",
     "-fno-strict-aliasing", "-fno-exceptions", "-fvisibility=hidden", "-w"};
 
-using Entry = void (*)(const uint64_t* words, kernels::Place place);
+using Entry = void (*)(const uint64_t* arguments, kernels::Place place);
 
 struct CpuCode : Code {
   int ResidentBlocks(int, int) const override { return 1; }
@@ -42,21 +42,23 @@ class CpuInstance : public Instance {
 
   absl::Status Begin(Queue& queue, const Exchange& exchange) override {
     RETURN_IF_ERROR(queue.Zero(exchange.address, exchange.zeroed_bytes));
-    code().begin(job_.begin_words.data(), {0, 1});
+    code().begin(job_.begin_arguments.data(), {0, 1});
     return queue.Read(exchange.address, exchange.read);
   }
 
   absl::Status Run(Queue& queue, int index, const Exchange& exchange) override {
     RETURN_IF_ERROR(queue.Zero(exchange.address, exchange.zeroed_bytes));
     const Plan& plan = *job_.plan;
-    const Segment& segment = plan.segments[index];
-    for (const Member& member : segment.group)
+    const BasicBlock& basic_block = plan.basic_blocks[index];
+    for (const Member& member : basic_block.group)
       SortOnCpu(std::get<SortJob>(job_.externals.at(&member)));
-    for (int unit = plan.UnitOf(segment.first_stage), last = plan.UnitOf(segment.last_stage);
+    for (int unit = plan.UnitOf(basic_block.first_stage),
+             last = plan.UnitOf(basic_block.last_stage);
          unit <= last; ++unit) {
       const int blocks = job_.launches[unit].blocks;
-      pool_.Run(blocks,
-                [&](int block) { code().units[unit](job_.words[unit].data(), {block, blocks}); });
+      pool_.Run(blocks, [&](int block) {
+        code().units[unit](job_.arguments[unit].data(), {block, blocks});
+      });
     }
     return queue.Read(exchange.address, exchange.read);
   }

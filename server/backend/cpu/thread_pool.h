@@ -24,7 +24,7 @@ class ThreadPool {
 
  private:
   // Takes blocks of kernel number `round` that nobody has taken, starting with `own`. So a thread
-  // keeps its share of the data in its cache, and one that the system has put aside delays nothing.
+  // keeps its range of the data in its cache, and one that the system has put aside delays nothing.
   void Help(uint32_t round, int own);
   void Work(int index);
 

@@ -16,7 +16,7 @@ std::string Toolchain(const Device& device, int architecture, std::string_view p
 // Kernels are numbered in the order of their names.
 class CudaCode : public Code {
  public:
-  // Waits for the running slices.
+  // Waits for the running time slices.
   static absl::StatusOr<std::shared_ptr<const Code>> Load(const Device& device,
                                                           const std::string& image,
                                                           const std::vector<std::string>& names);

@@ -42,7 +42,7 @@ class Device {
   CUdevice id() const { return id_; }
   CUcontext context() const { return context_; }
   // Launches go through it, and so do the calls that wait for them.
-  SliceGate& gate() const { return *gate_; }
+  TimeSliceGate& gate() const { return *gate_; }
 
  private:
   Driver driver_;
@@ -52,13 +52,13 @@ class Device {
   mutable std::once_flag first_fault_;
   mutable absl::Status fault_;  // written once, before faulted_
   mutable std::atomic<bool> faulted_ = false;
-  std::unique_ptr<SliceGate> gate_ = std::make_unique<SliceGate>();
+  std::unique_ptr<TimeSliceGate> gate_ = std::make_unique<TimeSliceGate>();
 };
 
 // Whether a driver call waits for all the work that is running in the context.
 enum class Waits { kNo, kYes };
 
-// Owns a driver handle, which the table's member kDestroy gives back: between slices if
+// Owns a driver handle, which the table's member kDestroy gives back: between time slices if
 // that call waits, and so perhaps after the owner has gone.
 template <typename Handle, auto kDestroy, Waits kWaits = Waits::kNo>
 class Owned {

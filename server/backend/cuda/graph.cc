@@ -23,38 +23,39 @@ class Chain {
     const auto grid = std::ranges::find(job_.launches, true, &Launch::cooperative);
     Launch launch;
     if (grid != job_.launches.end()) launch.threads = grid->threads;
-    return AddGenerated(code().begin(), launch, job_.begin_words);
+    return AddGenerated(code().begin(), launch, job_.begin_arguments);
   }
 
-  // The segment and the rest of its region. `steered` is the conditional node that the last exit
-  // arms or disarms.
-  absl::Status AddSegment(int index, CUgraphConditionalHandle steered) {
-    const Segment& segment = plan_.segments[index];
-    for (int unit = plan_.UnitOf(segment.first_stage); unit <= plan_.UnitOf(segment.last_stage);
-         ++unit) {
-      std::vector<uint64_t> words = job_.words[unit];
-      for (size_t k = 0; k < words.size(); ++k) {
-        if (job_.source->arguments[unit][k].kind == Word::kConditional) words[k] = steered;
+  // The basic block and the rest of its region. `steered` is the conditional node that the last
+  // exit arms or disarms.
+  absl::Status AddBasicBlock(int index, CUgraphConditionalHandle steered) {
+    const BasicBlock& basic_block = plan_.basic_blocks[index];
+    for (int unit = plan_.UnitOf(basic_block.first_stage);
+         unit <= plan_.UnitOf(basic_block.last_stage); ++unit) {
+      std::vector<uint64_t> arguments = job_.arguments[unit];
+      for (size_t k = 0; k < arguments.size(); ++k) {
+        if (job_.source->arguments[unit][k].kind == KernelArgument::kConditional)
+          arguments[k] = steered;
       }
-      RETURN_IF_ERROR(AddGenerated(code().kernel(unit), job_.launches[unit], words));
+      RETURN_IF_ERROR(AddGenerated(code().kernel(unit), job_.launches[unit], arguments));
     }
     return absl::OkStatus();
   }
 
-  // The segments [first, last], which are the body of the while node `own` if there is one.
+  // The basic blocks [first, last], which are the body of the while node `own` if there is one.
   absl::Status AddRange(int first, int last, CUgraphConditionalHandle own) {
     // A default applies only once a launch, so the kernel before a node sets its handle, even when
     // it is skipped.
     std::optional<CUgraphConditionalHandle> guard;
-    for (int segment = first; segment <= last; ++segment) {
-      RETURN_IF_ERROR(AddGuardedGroup(segment, std::exchange(guard, std::nullopt)));
-      segment = plan_.RunsThrough(segment);
-      const std::optional<Conditional> node = ArmedBy(plan_, segment);
+    for (int basic_block = first; basic_block <= last; ++basic_block) {
+      RETURN_IF_ERROR(AddGuardedGroup(basic_block, std::exchange(guard, std::nullopt)));
+      basic_block = plan_.RunsThrough(basic_block);
+      const std::optional<Conditional> node = ArmedBy(plan_, basic_block);
       CUgraphConditionalHandle handle = own;
       if (node) {
         ASSIGN_OR_RETURN(handle, NewHandle());
       }
-      RETURN_IF_ERROR(AddSegment(segment, handle));
+      RETURN_IF_ERROR(AddBasicBlock(basic_block, handle));
       if (!node) continue;
       if (!node->repeats) {
         guard = handle;
@@ -63,7 +64,7 @@ class Chain {
       ASSIGN_OR_RETURN(Chain body, AddConditional(handle, CU_GRAPH_COND_TYPE_WHILE));
       for (int copy = 0; copy < node->unroll; ++copy)
         RETURN_IF_ERROR(body.AddRange(node->first, node->last, handle));
-      segment = node->last;
+      basic_block = node->last;
     }
     return absl::OkStatus();
   }
@@ -102,15 +103,16 @@ class Chain {
 
   // `guard` is the handle that the previous kernel sets for it, if that does.
   absl::Status AddGuardedGroup(int index, std::optional<CUgraphConditionalHandle> guard) {
-    const Segment& segment = plan_.segments[index];
-    if (!segment.guarded) return AddGroup(segment.group);
+    const BasicBlock& basic_block = plan_.basic_blocks[index];
+    if (!basic_block.guarded) return AddGroup(basic_block.group);
     if (!guard) {
       ASSIGN_OR_RETURN(guard, NewHandle());
-      RETURN_IF_ERROR(AddGenerated(code().guard(), Launch(),
-                                   {job_.begin_words[0], *guard, static_cast<uint64_t>(index), 0}));
+      RETURN_IF_ERROR(
+          AddGenerated(code().guard(), Launch(),
+                       {job_.begin_arguments[0], *guard, static_cast<uint64_t>(index), 0}));
     }
     ASSIGN_OR_RETURN(Chain body, AddConditional(*guard, CU_GRAPH_COND_TYPE_IF));
-    return body.AddGroup(segment.group);
+    return body.AddGroup(basic_block.group);
   }
 
   // It adds at least one node, so that a size of 0 keeps the topology.
@@ -131,16 +133,17 @@ class Chain {
                std::ranges::count(job.grid, 0) == 0) {
       std::vector<void*> arguments;
       arguments.reserve(job.arguments.size());
-      for (const uint64_t& word : job.arguments) arguments.push_back(const_cast<uint64_t*>(&word));
+      for (const uint64_t& argument : job.arguments)
+        arguments.push_back(const_cast<uint64_t*>(&argument));
       return AddKernel(static_cast<const CudaKernel&>(*job.kernel).function, job.grid, job.block,
                        job.shared_bytes, arguments.data());
     }
-    return AddGenerated(code().empty(), Launch(), job_.begin_words);
+    return AddGenerated(code().empty(), Launch(), job_.begin_arguments);
   }
 
   absl::Status AddGenerated(CUfunction function, const Launch& launch,
-                            const std::vector<uint64_t>& words) {
-    void* argument = const_cast<uint64_t*>(words.data());
+                            const std::vector<uint64_t>& arguments) {
+    void* argument = const_cast<uint64_t*>(arguments.data());
     RETURN_IF_ERROR(AddKernel(function, {static_cast<unsigned>(launch.blocks), 1, 1},
                               {static_cast<unsigned>(launch.threads), 1, 1}, launch.shared_bytes,
                               &argument));
@@ -198,17 +201,17 @@ absl::StatusOr<std::vector<Graph>> BuildGraphs(const Device& device, Sorter& sor
     RETURN_IF_ERROR(REPRISE_CU(device, cuGraphCreate, graphs.emplace_back(device).out(), 0));
     return Chain(device, sorter, job, graphs.back().get());
   };
-  const int segments = job.plan->segments.size();
+  const int basic_blocks = job.plan->basic_blocks.size();
   ASSIGN_OR_RETURN(Chain first, start());
   RETURN_IF_ERROR(first.AddBegin());
   if (job.device_loops) {
-    RETURN_IF_ERROR(first.AddRange(0, segments - 1, kernels::kNoConditional));
+    RETURN_IF_ERROR(first.AddRange(0, basic_blocks - 1, kernels::kNoConditional));
     return graphs;
   }
-  for (int segment = 0; segment < segments; ++segment) {
+  for (int basic_block = 0; basic_block < basic_blocks; ++basic_block) {
     ASSIGN_OR_RETURN(Chain chain, start());
-    RETURN_IF_ERROR(chain.AddGroup(job.plan->segments[segment].group));
-    RETURN_IF_ERROR(chain.AddSegment(segment, kernels::kNoConditional));
+    RETURN_IF_ERROR(chain.AddGroup(job.plan->basic_blocks[basic_block].group));
+    RETURN_IF_ERROR(chain.AddBasicBlock(basic_block, kernels::kNoConditional));
   }
   return graphs;
 }

@@ -10,8 +10,8 @@
 namespace reprise::cuda {
 
 // With device loops, one graph: a chain of kernels, groups of sorts and clients' kernels, and
-// the conditional nodes of plan/conditionals.h. Otherwise one that begins a slice, and then one for
-// each segment.
+// the conditional nodes of plan/conditionals.h. Otherwise one that begins a time slice, and then
+// one for each basic block.
 absl::StatusOr<std::vector<Graph>> BuildGraphs(const Device& device, Sorter& sorter,
                                                const Job& job);
 

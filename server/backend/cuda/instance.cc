@@ -66,8 +66,9 @@ absl::Status CudaInstance::Begin(Queue& queue, const Exchange& exchange) {
   return static_cast<CudaQueue&>(queue).Launch(execs_[0].get(), grid_blocks_, exchange);
 }
 
-absl::Status CudaInstance::Run(Queue& queue, int segment, const Exchange& exchange) {
-  return static_cast<CudaQueue&>(queue).Launch(execs_[1 + segment].get(), grid_blocks_, exchange);
+absl::Status CudaInstance::Run(Queue& queue, int basic_block, const Exchange& exchange) {
+  return static_cast<CudaQueue&>(queue).Launch(execs_[1 + basic_block].get(), grid_blocks_,
+                                               exchange);
 }
 
 }  // namespace reprise::cuda

@@ -18,7 +18,7 @@ class CudaInstance : public Instance {
 
   absl::StatusOr<std::optional<std::string>> Update(const Job& job) override;
   absl::Status Begin(Queue& queue, const Exchange& exchange) override;
-  absl::Status Run(Queue& queue, int segment, const Exchange& exchange) override;
+  absl::Status Run(Queue& queue, int basic_block, const Exchange& exchange) override;
 
  private:
   const Device& device_;

@@ -77,8 +77,8 @@ TEST_P(SpillTest, NoKernelOfALoopUsesLocalMemory) {
     ASSERT_TRUE(output.compiled) << output.log;
     for (size_t stage = 0; stage < plan->stages.size(); ++stage) {
       // A graph without loops is its own work.
-      const Segment& segment = plan->segments[plan->stages[stage].segment];
-      if (segment.depth == 0 && !plan->loops.empty() && GetParam() != "tridiagonal") continue;
+      const BasicBlock& basic_block = plan->basic_blocks[plan->stages[stage].basic_block];
+      if (basic_block.depth == 0 && !plan->loops.empty() && GetParam() != "tridiagonal") continue;
       const std::string kernel = KernelName(plan->UnitOf(stage));
       std::string report;
       ASSERT_TRUE(RE2::PartialMatch(output.log,

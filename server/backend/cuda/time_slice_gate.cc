@@ -6,7 +6,7 @@
 namespace reprise::cuda {
 namespace {
 
-// A slice that has run this long is not about to end.
+// A time slice that has run this long is not about to end.
 constexpr std::chrono::milliseconds kLong(25);
 // How long calls that nobody waits for collect.
 constexpr std::chrono::milliseconds kCollect(100);
@@ -16,7 +16,7 @@ constexpr size_t kBacklog = 256;
 
 }  // namespace
 
-SliceGate::~SliceGate() {
+TimeSliceGate::~TimeSliceGate() {
   {
     const std::lock_guard lock(mutex_);
     stopping_ = true;
@@ -25,18 +25,20 @@ SliceGate::~SliceGate() {
   thread_.join();
 }
 
-bool SliceGate::Urgent() const { return !now_.empty() || later_.size() >= kBacklog || stopping_; }
+bool TimeSliceGate::Urgent() const {
+  return !now_.empty() || later_.size() >= kBacklog || stopping_;
+}
 
-// A queue that has had a long slice in this round gets no other, or two such queues could keep the
-// device busy for ever.
-bool SliceGate::Admits(const Lane& lane) const {
+// A queue that has had a long time slice in this round gets no other, or two such queues could keep
+// the device busy for ever.
+bool TimeSliceGate::Admits(const Lane& lane) const {
   if (calling_) return false;
   if (!draining_) return true;
   return !running_.empty() && Clock::now() - running_.front() >= kLong &&
          !(Urgent() && lane.held_in_round == round_);
 }
 
-void SliceGate::Run(Lane& lane, absl::FunctionRef<void()> slice) {
+void TimeSliceGate::Run(Lane& lane, absl::FunctionRef<void()> slice) {
   Lock lock(mutex_);
   if (!Admits(lane)) {
     ++held_;
@@ -56,7 +58,7 @@ void SliceGate::Run(Lane& lane, absl::FunctionRef<void()> slice) {
   running_.erase(began);
 }
 
-bool SliceGate::CallIfIdle(Lock& lock, absl::FunctionRef<void()> call) {
+bool TimeSliceGate::CallIfIdle(Lock& lock, absl::FunctionRef<void()> call) {
   if (!running_.empty() || held_ > 0 || draining_ || calling_) return false;
   calling_ = true;
   lock.unlock();
@@ -68,7 +70,7 @@ bool SliceGate::CallIfIdle(Lock& lock, absl::FunctionRef<void()> call) {
   return true;
 }
 
-void SliceGate::Now(absl::FunctionRef<void()> call) {
+void TimeSliceGate::Now(absl::FunctionRef<void()> call) {
   Lock lock(mutex_);
   if (CallIfIdle(lock, call)) return;
   now_.emplace_back(call);
@@ -77,26 +79,26 @@ void SliceGate::Now(absl::FunctionRef<void()> call) {
   opened_.wait(lock, [&] { return now_done_ >= ticket; });
 }
 
-void SliceGate::Later(std::function<void()> call) {
+void TimeSliceGate::Later(std::function<void()> call) {
   Lock lock(mutex_);
   if (later_.empty() && CallIfIdle(lock, call)) return;
   later_.push_back(std::move(call));
   if (later_.size() == 1 || later_.size() == kBacklog) work_.notify_one();
 }
 
-void SliceGate::AwaitRoom() {
+void TimeSliceGate::AwaitRoom() {
   Lock lock(mutex_);
   ++awaiting_room_;
   opened_.wait(lock, [this] { return later_.size() < kBacklog; });
   --awaiting_room_;
 }
 
-bool SliceGate::contended() {
+bool TimeSliceGate::contended() {
   const std::lock_guard lock(mutex_);
   return !now_.empty() || held_ > 0 || awaiting_room_ > 0;
 }
 
-void SliceGate::CallBatch(Lock& lock) {
+void TimeSliceGate::CallBatch(Lock& lock) {
   const Clock::time_point end = Clock::now() + kBatch;
   const auto call_first = [&](std::deque<std::function<void()>>& calls) {
     const std::function<void()> call = std::move(calls.front());
@@ -112,7 +114,7 @@ void SliceGate::CallBatch(Lock& lock) {
   }
 }
 
-void SliceGate::Serve() {
+void TimeSliceGate::Serve() {
   Lock lock(mutex_);
   bool unfinished = false;
   while (true) {

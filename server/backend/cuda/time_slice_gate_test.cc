@@ -13,31 +13,32 @@ namespace {
 
 using std::chrono::milliseconds;
 
-class SliceGateTest : public testing::Test {
+class TimeSliceGateTest : public testing::Test {
  protected:
   // Starts replays that never end, and returns once all are under way.
   void StartReplays(int count, milliseconds slice) {
     for (int k = 0; k < count; ++k) {
-      const int64_t before = slices_;
+      const int64_t before = time_slices_;
       replays_.emplace_back([this, slice](const std::stop_token& stop) {
-        for (SliceGate::Lane lane; !stop.stop_requested();) {
+        for (TimeSliceGate::Lane lane; !stop.stop_requested();) {
           gate_.Run(lane, [&] {
             ++running_;
-            ++slices_;
+            ++time_slices_;
             std::this_thread::sleep_for(slice);
             --running_;
           });
         }
       });
-      while (slices_ == before) std::this_thread::yield();
-      std::this_thread::sleep_for(slice / count);  // so that their slices end at different times
+      while (time_slices_ == before) std::this_thread::yield();
+      std::this_thread::sleep_for(slice /
+                                  count);  // so that their time slices end at different times
     }
   }
 
-  // Starts one slice, which lasts until `end` is counted down.
+  // Starts one time slice, which lasts until `end` is counted down.
   void StartPass(std::latch& end) {
     replays_.emplace_back([&] {
-      SliceGate::Lane lane;
+      TimeSliceGate::Lane lane;
       gate_.Run(lane, [&] {
         ++running_;
         end.wait();
@@ -48,40 +49,40 @@ class SliceGateTest : public testing::Test {
   }
 
   std::atomic<int> running_ = 0;
-  std::atomic<int64_t> slices_ = 0;
-  SliceGate gate_;
+  std::atomic<int64_t> time_slices_ = 0;
+  TimeSliceGate gate_;
   std::vector<std::jthread> replays_;
 };
 
-TEST_F(SliceGateTest, OnAnIdleDeviceACallIsMadeAtOnce) {
+TEST_F(TimeSliceGateTest, OnAnIdleDeviceACallIsMadeAtOnce) {
   std::thread::id caller;
   gate_.Later([&] { caller = std::this_thread::get_id(); });
   EXPECT_EQ(caller, std::this_thread::get_id());
 }
 
-TEST_F(SliceGateTest, ReplaysAndCallsDoNotStarveEachOther) {
+TEST_F(TimeSliceGateTest, ReplaysAndCallsDoNotStarveEachOther) {
   StartReplays(16, milliseconds(2));
   std::set<int64_t> moments;
   for (int call = 0; call < 20; ++call) {
     gate_.Now([&] {
       EXPECT_EQ(running_, 0);
-      moments.insert(slices_);
+      moments.insert(time_slices_);
     });
   }
   EXPECT_EQ(moments.size(), 20);
 }
 
-TEST_F(SliceGateTest, LongSlicesThatOverlapDoNotStarveACall) {
+TEST_F(TimeSliceGateTest, LongSlicesThatOverlapDoNotStarveACall) {
   StartReplays(3, milliseconds(120));
   gate_.Now([&] { EXPECT_EQ(running_, 0); });
 }
 
-TEST_F(SliceGateTest, ALongPassHoldsUpNeitherShortSlicesNorWhoeverLeavesACall) {
+TEST_F(TimeSliceGateTest, ALongPassHoldsUpNeitherShortSlicesNorWhoeverLeavesACall) {
   std::latch end(1);
   std::latch made(200);
   StartPass(end);
   std::vector<int> order;
-  SliceGate::Lane lane;
+  TimeSliceGate::Lane lane;
   for (int call = 0; call < 200; ++call) {
     gate_.AwaitRoom();
     gate_.Later([&, call] {
@@ -98,8 +99,8 @@ TEST_F(SliceGateTest, ALongPassHoldsUpNeitherShortSlicesNorWhoeverLeavesACall) {
   replays_.clear();
 }
 
-TEST_F(SliceGateTest, ALaneSaysWhileItIsHeldBack) {
-  SliceGate::Lane lane;
+TEST_F(TimeSliceGateTest, ALaneSaysWhileItIsHeldBack) {
+  TimeSliceGate::Lane lane;
   gate_.Now([&] {
     replays_.emplace_back([&] { gate_.Run(lane, [&] { EXPECT_FALSE(lane.held); }); });
     while (!lane.held) std::this_thread::yield();
@@ -107,7 +108,7 @@ TEST_F(SliceGateTest, ALaneSaysWhileItIsHeldBack) {
   replays_.clear();
 }
 
-TEST_F(SliceGateTest, CallsAreBatchedAndDoNotPileUp) {
+TEST_F(TimeSliceGateTest, CallsAreBatchedAndDoNotPileUp) {
   StartReplays(8, milliseconds(2));
   constexpr int kCalls = 2000;
   std::latch done(kCalls);
@@ -117,7 +118,7 @@ TEST_F(SliceGateTest, CallsAreBatchedAndDoNotPileUp) {
     gate_.AwaitRoom();
     EXPECT_LE(call - made, 257);
     gate_.Later([&] {
-      pauses.insert(slices_);
+      pauses.insert(time_slices_);
       ++made;
       done.count_down();
     });

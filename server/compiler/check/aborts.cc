@@ -10,7 +10,8 @@ namespace reprise {
 namespace {
 
 void AddAlternatives(const Syntax& syntax, std::vector<const Syntax*>& alternatives) {
-  if (syntax.kind != Syntax::kBinary || syntax.word != "or") return alternatives.push_back(&syntax);
+  if (syntax.kind != Syntax::kBinary || syntax.token != "or")
+    return alternatives.push_back(&syntax);
   AddAlternatives(syntax.children[0], alternatives);
   alternatives.push_back(&syntax.children[1]);
 }

@@ -78,10 +78,10 @@ class BlockChecker {
   }
 
   absl::StatusOr<ExprPtr> For(const StatementSyntax& syntax) {
-    if (syntax.value.word == "prange")
+    if (syntax.value.token == "prange")
       return Invalid("prange blocks do not nest; use range inside one");
-    if (scope_.locals.contains(syntax.word))
-      return Invalid(Quoted(syntax.word), " is already in use in this block");
+    if (scope_.locals.contains(syntax.token))
+      return Invalid(Quoted(syntax.token), " is already in use in this block");
     std::vector<ExprPtr> steps;
     const auto pin = [&](const ExprPtr& bound) {
       steps.push_back(Make({.kind = Expr::kSet, .id = scope_.NewVariable(), .args = {bound}}));
@@ -89,29 +89,29 @@ class BlockChecker {
     };
     ASSIGN_OR_RETURN(const CountedRange counted, CheckRange(scope_, syntax.value, "range", pin));
     const size_t before = assigned_.size();
-    Assign(std::string(syntax.word), {counted.value});
+    Assign(std::string(syntax.token), {counted.value});
     ++loops_;
     ASSIGN_OR_RETURN(const ExprPtr body, Sequence(syntax.body));
     --loops_;
     Forget(before);
-    scope_.finished_indices.emplace(syntax.word);
+    scope_.finished_indices.emplace(syntax.token);
     steps.push_back(Make({.kind = Expr::kFor, .args = {body}, .ranges = {counted.range}}));
     return Make({.kind = Expr::kSequence, .args = std::move(steps)});
   }
 
   absl::StatusOr<Operand> NewValue(const StatementSyntax& syntax) {
     ASSIGN_OR_RETURN(Operand value, CheckScalar(scope_, syntax.value));
-    if (syntax.word == "=") return value;
+    if (syntax.token == "=") return value;
     // Updating a local is no use of it.
     const bool unread =
-        syntax.target.kind == Syntax::kName && !scope_.locals_read.contains(syntax.target.word);
+        syntax.target.kind == Syntax::kName && !scope_.locals_read.contains(syntax.target.token);
     ASSIGN_OR_RETURN(const Operand old, CheckScalar(scope_, syntax.target));
-    if (unread) scope_.locals_read.erase(std::string(syntax.target.word));
-    return ApplyBinary(scope_, syntax.word.substr(0, 1), old, value);
+    if (unread) scope_.locals_read.erase(std::string(syntax.target.token));
+    return ApplyBinary(scope_, syntax.token.substr(0, 1), old, value);
   }
 
   absl::StatusOr<ExprPtr> Set(const StatementSyntax& syntax) {
-    const std::string name(syntax.target.word);
+    const std::string name(syntax.target.token);
     if (const auto local = scope_.locals.find(name);
         local != scope_.locals.end() && local->second.strength == Strength::kWeak) {
       return Invalid(Quoted(name), " is a loop's index, so it cannot be assigned");
@@ -140,7 +140,7 @@ class BlockChecker {
                      Quoted(syntax.target.text));
     RETURN_IF_ERROR(CheckWritable(scope_, syntax.target.children[0]).status());
     ASSIGN_OR_RETURN(Operand target, CheckScalar(scope_, syntax.target));
-    const bool adds = syntax.word == "+=" || syntax.word == "-=";
+    const bool adds = syntax.token == "+=" || syntax.token == "-=";
     ASSIGN_OR_RETURN(const Operand value,
                      adds ? CheckScalar(scope_, syntax.value) : NewValue(syntax));
     const Type type = adds && value.type() == Type::kBool ? Type::kI64 : value.type();
@@ -154,11 +154,11 @@ class BlockChecker {
       return Make(
           {.kind = Expr::kAccumulate,
            .site = site,
-           .name = syntax.word == "+=" ? "Add" : "Subtract",
+           .name = syntax.token == "+=" ? "Add" : "Subtract",
            .args = {target.expr, Cast(value.expr, type == Type::kU64 ? type : Type::kI64)}});
     }
     ExprPtr addend = Wrap(scope_, value, target.type());
-    if (syntax.word == "-=") addend = Call("Negate", target.type(), {addend});
+    if (syntax.token == "-=") addend = Call("Negate", target.type(), {addend});
     return Make({.kind = Expr::kAccumulate, .args = {target.expr, addend}});
   }
 
@@ -189,7 +189,7 @@ absl::Status RefuseStaleTranspose(const Program& program, const ExprPtr& body) {
 
 absl::Status CheckBlock(Scope& scope, const Locator& where, const StatementSyntax& syntax,
                         Compute& compute) {
-  if (syntax.kind != StatementSyntax::kFor || syntax.value.word != "prange") {
+  if (syntax.kind != StatementSyntax::kFor || syntax.value.token != "prange") {
     return Invalid(
         "`if`, `break` and `for ... in range` belong in a `for ... in prange(...)` block; outside "
         "one, use a branch node, a loop node or `a if c else b`");
@@ -203,7 +203,7 @@ absl::Status CheckBlock(Scope& scope, const Locator& where, const StatementSynta
   };
   ASSIGN_OR_RETURN(CountedRange counted, CheckRange(scope, syntax.value, "prange", pin));
   const int item = std::exchange(counted.range.variable, 0);
-  scope.locals[std::string(syntax.word)] = {counted.value};
+  scope.locals[std::string(syntax.token)] = {counted.value};
   BlockChecker checker(scope, where, scope.block_bodies.size());
   ASSIGN_OR_RETURN(const ExprPtr body, checker.Sequence(syntax.body));
   checker.WarnOfUnreadLocals();

@@ -12,15 +12,15 @@ namespace {
 absl::Status DeclareExtents(Scope& scope, const Syntax& syntax) {
   for (const Syntax& child : syntax.children) RETURN_IF_ERROR(DeclareExtents(scope, child));
   if (syntax.kind != Syntax::kName) return absl::OkStatus();
-  std::optional<int> id = scope.Find(syntax.word);
+  std::optional<int> id = scope.Find(syntax.token);
   if (!id) {
     ASSIGN_OR_RETURN(
         id, scope.Declare(
-                {.name = std::string(syntax.word), .role = Symbol::kExtent, .type = Type::kI64}));
+                {.name = std::string(syntax.token), .role = Symbol::kExtent, .type = Type::kI64}));
   }
   Symbol& symbol = scope.program.symbols[*id];
   if (symbol.role == Symbol::kBuffer)
-    return Invalid(Quoted(syntax.word), " is a buffer, so it cannot be an extent");
+    return Invalid(Quoted(syntax.token), " is a buffer, so it cannot be an extent");
   symbol.extent = true;
   return absl::OkStatus();
 }

@@ -37,7 +37,7 @@ absl::StatusOr<std::vector<Operand>> CheckChildren(Scope& scope, const Syntax& s
 
 absl::StatusOr<Operand> CheckNumber(const Syntax& syntax) {
   ASSIGN_OR_RETURN(const Literal literal,
-                   ParseLiteral(syntax.word, syntax.kind == Syntax::kInteger));
+                   ParseLiteral(syntax.token, syntax.kind == Syntax::kInteger));
   return OperandOf(literal);
 }
 
@@ -74,7 +74,7 @@ absl::StatusOr<Operand> CheckName(Scope& scope, std::string_view name) {
 absl::StatusOr<Operand> CheckGenerator(Scope& scope, std::string_view reducer,
                                        const Syntax& generator) {
   ASSIGN_OR_RETURN(const CountedRange counted, CheckRange(scope, generator.children[1], "range"));
-  const std::string name(generator.word);
+  const std::string name(generator.token);
   auto hidden = scope.locals.extract(name);
   scope.locals[name] = {counted.value};
   ASSIGN_OR_RETURN(const Operand term, CheckScalar(scope, generator.children[0]));
@@ -88,10 +88,10 @@ absl::StatusOr<Operand> CheckGenerator(Scope& scope, std::string_view reducer,
 
 absl::StatusOr<Operand> CheckConverged(Scope& scope, const Syntax& argument) {
   const bool named = argument.kind == Syntax::kName || argument.kind == Syntax::kString;
-  const auto loop = scope.converged.find(argument.word);
+  const auto loop = scope.converged.find(argument.token);
   if (!named || loop == scope.converged.end()) {
     return Invalid("no loop is named ", Quoted(argument.text),
-                   DidYouMean(argument.word, std::views::keys(scope.converged)));
+                   DidYouMean(argument.token, std::views::keys(scope.converged)));
   }
   return Whole(scope, loop->second);
 }
@@ -105,7 +105,7 @@ absl::Status RefuseDotOfMatrices(const Operand& a, const Operand& b) {
 }
 
 absl::StatusOr<Operand> CheckCall(Scope& scope, const Syntax& call) {
-  const std::string_view name = call.word;
+  const std::string_view name = call.token;
   if (scope.Find(name) || scope.locals.contains(name)) {
     return Invalid(Quoted(name), " is one of the graph's own names, so it cannot be called");
   }
@@ -154,7 +154,7 @@ absl::StatusOr<Operand> CheckComparison(Scope& scope, const Syntax& syntax) {
 absl::StatusOr<Operand> Dispatch(Scope& scope, const Syntax& syntax) {
   switch (syntax.kind) {
     case Syntax::kName:
-      return CheckName(scope, syntax.word);
+      return CheckName(scope, syntax.token);
     case Syntax::kInteger:
     case Syntax::kFloat:
       return CheckNumber(syntax);
@@ -168,21 +168,21 @@ absl::StatusOr<Operand> Dispatch(Scope& scope, const Syntax& syntax) {
       return CheckComparison(scope, syntax);
     case Syntax::kAttribute: {
       ASSIGN_OR_RETURN(const Operand array, CheckOperand(scope, syntax.children[0]));
-      return ApplyAttribute(scope, array, syntax.word);
+      return ApplyAttribute(scope, array, syntax.token);
     }
     default:
       break;
   }
-  if (syntax.word == "@") {
+  if (syntax.token == "@") {
     ASSIGN_OR_RETURN(const Operand a, CheckOperand(scope, syntax.children[0]));
     ASSIGN_OR_RETURN(const Operand b, CheckOperand(scope, syntax.children[1]));
     return ApplyProduct(scope, a, b);
   }
   ASSIGN_OR_RETURN(const std::vector<Operand> args, CheckChildren(scope, syntax));
-  if (syntax.kind == Syntax::kUnary) return ApplyUnary(scope, syntax.word, args[0]);
+  if (syntax.kind == Syntax::kUnary) return ApplyUnary(scope, syntax.token, args[0]);
   if (syntax.kind == Syntax::kBinary) {
     WarnOfCaret(scope, syntax, args[0], args[1]);
-    return ApplyBinary(scope, syntax.word, args[0], args[1]);
+    return ApplyBinary(scope, syntax.token, args[0], args[1]);
   }
   if (syntax.kind == Syntax::kConditional)
     return ApplyConditional(scope, args[1], args[0], args[2]);
@@ -240,7 +240,7 @@ absl::StatusOr<ExprPtr> CheckInteger(Scope& scope, const Syntax& syntax) {
 absl::StatusOr<CountedRange> CheckRange(Scope& scope, const Syntax& call, std::string_view function,
                                         const std::function<ExprPtr(const ExprPtr&)>& pin) {
   const size_t count = call.children.size();
-  if (call.kind != Syntax::kCall || call.word != function || count < 1 || count > 3) {
+  if (call.kind != Syntax::kCall || call.token != function || count < 1 || count > 3) {
     return Invalid("expected ", function, "(...) with 1 to 3 arguments, but found ",
                    Quoted(call.text));
   }

@@ -12,7 +12,7 @@ constexpr size_t kLongestIndexName = 2;
 constexpr int kMostNameSearches = 32;
 
 bool Mentions(const Syntax& syntax, std::string_view name) {
-  return (syntax.kind == Syntax::kName && syntax.word == name) ||
+  return (syntax.kind == Syntax::kName && syntax.token == name) ||
          std::ranges::any_of(syntax.children,
                              [&](const Syntax& child) { return Mentions(child, name); });
 }
@@ -20,15 +20,15 @@ bool Mentions(const Syntax& syntax, std::string_view name) {
 }  // namespace
 
 void WarnOfReversedOperator(Scope& scope, const StatementSyntax& assignment) {
-  if (assignment.word != "=") return;
-  const std::string_view rest(assignment.word.end(), assignment.text.end());
+  if (assignment.token != "=") return;
+  const std::string_view rest(assignment.token.end(), assignment.text.end());
   if (!rest.starts_with('+') && !rest.starts_with("- ")) return;
   const std::string_view sign = rest.substr(0, 1);
   scope.Warn(absl::StrCat("\"=", sign, "\" assigns (did you mean \"", sign, "=\"?)"));
 }
 
 void WarnOfCaret(Scope& scope, const Syntax& syntax, const Operand& a, const Operand& b) {
-  if (syntax.word != "^") return;
+  if (syntax.token != "^") return;
   const bool of_sizes = a.strength == Strength::kWeak && a.expr->free.empty();
   const bool tight = *std::prev(b.text.begin()) == '^';
   if (a.text == "2" || a.text == "10" || ((b.text == "2" || b.text == "3") && (of_sizes || tight)))
@@ -38,12 +38,12 @@ void WarnOfCaret(Scope& scope, const Syntax& syntax, const Operand& a, const Ope
 void WarnOfSubscripts(Scope& scope, const StatementSyntax& assignment, const Shape& shape) {
   const auto subscripts = assignment.target.children | std::views::drop(1);
   const auto runs = [&](const Syntax& s) {
-    return s.kind == Syntax::kName && scope.IsNewName(s.word);
+    return s.kind == Syntax::kName && scope.IsNewName(s.token);
   };
   if (std::ranges::none_of(subscripts, runs)) return;
   for (size_t axis = 0; axis < subscripts.size(); ++axis) {
     if (subscripts[axis].kind != Syntax::kName) continue;
-    const std::string_view name = subscripts[axis].word;
+    const std::string_view name = subscripts[axis].token;
     if (name.size() > kLongestIndexName) {
       if (!runs(subscripts[axis]) || Mentions(assignment.value, name) ||
           ++scope.name_searches > kMostNameSearches)

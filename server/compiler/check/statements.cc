@@ -33,9 +33,9 @@ absl::StatusOr<Operand> CheckSubscriptTarget(Scope& scope, const StatementSyntax
   std::vector<Operand> indices;
   for (size_t axis = 0; axis + 1 < target.children.size(); ++axis) {
     const Syntax& subscript = target.children[axis + 1];
-    if (subscript.kind == Syntax::kName && scope.IsNewName(subscript.word)) {
+    if (subscript.kind == Syntax::kName && scope.IsNewName(subscript.token)) {
       runs.push_back(Over(scope.NewVariable(), array.shape[axis]));
-      scope.locals[std::string(subscript.word)] = {Variable(runs.back().variable)};
+      scope.locals[std::string(subscript.token)] = {Variable(runs.back().variable)};
     }
     ASSIGN_OR_RETURN(indices.emplace_back(), CheckScalar(scope, subscript));
     if (const ExprPtr& index = indices.back().expr;
@@ -51,13 +51,13 @@ absl::StatusOr<Operand> CheckSubscriptTarget(Scope& scope, const StatementSyntax
 absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& syntax) {
   const bool subscripted = syntax.target.kind == Syntax::kSubscript;
   const Syntax& base = subscripted ? syntax.target.children[0] : syntax.target;
-  const std::optional<int> known = scope.Find(base.word);
+  const std::optional<int> known = scope.Find(base.token);
   const bool temporary = base.kind == Syntax::kName &&
                          (!known || scope.program.symbols[*known].role == Symbol::kTemporary);
   if (subscripted && temporary && !known) {
-    return Invalid(Quoted(base.word),
+    return Invalid(Quoted(base.token),
                    " has no shape for a subscript to run over; declare it as a buffer",
-                   scope.Suggest(base.word));
+                   scope.Suggest(base.token));
   }
 
   WarnOfReversedOperator(scope, syntax);
@@ -65,21 +65,21 @@ absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& s
   Operand target;
   if (subscripted) {
     ASSIGN_OR_RETURN(target, CheckSubscriptTarget(scope, syntax, runs));
-  } else if (!temporary || syntax.word != "=") {
+  } else if (!temporary || syntax.token != "=") {
     ASSIGN_OR_RETURN(target, CheckWritable(scope, base));
   }
   target.text = syntax.target.text;
   ASSIGN_OR_RETURN(Operand value, CheckExpression(scope, syntax.value));
   scope.locals.clear();
   // The shapes of its operands may suit a matrix product once the extents are known.
-  if (target.shape.size() > 1 && syntax.value.kind == Syntax::kCall && syntax.value.word == "dot" &&
-      value.expr->ranges.size() > 1)
+  if (target.shape.size() > 1 && syntax.value.kind == Syntax::kCall &&
+      syntax.value.token == "dot" && value.expr->ranges.size() > 1)
     return DotIsNoMatrixProduct();
-  if (syntax.word != "=") {
-    ASSIGN_OR_RETURN(value, ApplyBinary(scope, syntax.word.substr(0, 1), target, value));
+  if (syntax.token != "=") {
+    ASSIGN_OR_RETURN(value, ApplyBinary(scope, syntax.token.substr(0, 1), target, value));
   }
   if (temporary && !subscripted) {
-    ASSIGN_OR_RETURN(const int id, DeclareTemporary(scope, base.word, value));
+    ASSIGN_OR_RETURN(const int id, DeclareTemporary(scope, base.token, value));
     scope.MarkAssigned(id);
     target = Whole(scope, id);
   }
@@ -107,14 +107,15 @@ absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& s
 }  // namespace
 
 absl::StatusOr<Operand> CheckWritable(Scope& scope, const Syntax& syntax) {
-  if (syntax.kind == Syntax::kAttribute && (syntax.word == "indptr" || syntax.word == "indices")) {
+  if (syntax.kind == Syntax::kAttribute &&
+      (syntax.token == "indptr" || syntax.token == "indices")) {
     return Invalid("cannot assign to ", Quoted(syntax.text),
                    ": a sparse matrix's pattern is fixed");
   }
-  if (syntax.kind != Syntax::kName && (syntax.kind != Syntax::kAttribute || syntax.word != "data"))
+  if (syntax.kind != Syntax::kName && (syntax.kind != Syntax::kAttribute || syntax.token != "data"))
     return Invalid("cannot assign to ", Quoted(syntax.text));
   // Updating a temporary is no use of it.
-  auto unread = scope.unread.extract(scope.Find(syntax.word).value_or(kNone));
+  auto unread = scope.unread.extract(scope.Find(syntax.token).value_or(kNone));
   ASSIGN_OR_RETURN(Operand array, CheckExpression(scope, syntax));
   scope.unread.insert(std::move(unread));
   if (array.expr->kind == Expr::kHost) {
@@ -130,11 +131,11 @@ absl::StatusOr<Operand> CheckNamedArray(Scope& scope, std::string_view field, st
                                         bool written) {
   const absl::StatusOr<Syntax> syntax = ParseExpression(name);
   if (!syntax.ok() || (syntax->kind != Syntax::kName &&
-                       (syntax->kind != Syntax::kAttribute || syntax->word == "T"))) {
+                       (syntax->kind != Syntax::kAttribute || syntax->token == "T"))) {
     return Invalid(field, " must name an array, not ", Quoted(name));
   }
-  if (syntax->kind == Syntax::kName && !scope.Find(syntax->word)) {
-    return Invalid(field, " ", Quoted(name), " is not declared", scope.Suggest(syntax->word));
+  if (syntax->kind == Syntax::kName && !scope.Find(syntax->token)) {
+    return Invalid(field, " ", Quoted(name), " is not declared", scope.Suggest(syntax->token));
   }
   ASSIGN_OR_RETURN(Operand array,
                    written ? CheckWritable(scope, *syntax) : CheckExpression(scope, *syntax));

@@ -11,16 +11,18 @@ namespace reprise {
 namespace {
 
 // 4 KiB, which every GPU accepts.
-constexpr size_t kMaxWords = 512;
+constexpr size_t kMaxKernelArguments = 512;
 
 // A region is compiled for one block on a processor, so that it has all the registers. Any other
 // kernel is for two: with more, it would have too few to keep several loads in flight.
-void OpenKernel(Target target, std::string_view name, size_t words, bool region, Lines& out) {
+void OpenKernel(Target target, std::string_view name, size_t arguments, bool region, Lines& out) {
   if (target == Target::kCpu) {
-    out.Add("extern \"C\" REPRISE_KERNEL void $0(const Words<$1>& a, Place place) {", name, words);
+    out.Add("extern \"C\" REPRISE_KERNEL void $0(const KernelArguments<$1>& a, Place place) {",
+            name, arguments);
   } else {
-    out.Add("extern \"C\" __global__ void __launch_bounds__($2, $3) $0(const Words<$1> a) {", name,
-            words, kMaxBlockThreads, region ? 1 : 2);
+    out.Add(
+        "extern \"C\" __global__ void __launch_bounds__($2, $3) $0(const KernelArguments<$1> a) {",
+        name, arguments, kMaxBlockThreads, region ? 1 : 2);
     out.Add("const Place place = {};");
   }
   if (!region) out.Add("Context c(a.w[0], place);");
@@ -31,8 +33,9 @@ void PrintScalars(Printer& printer, const Scalars& scalars, Lines& out) {
   for (int id : scalars.from_home) printer.Define(id, printer.Home(plan.values[id].symbol), out);
   for (int id : scalars.from_state) printer.Define(id, printer.Spill(id), out);
   for (const Op& op : scalars.finishes) {
-    const std::string partials = printer.Argument({Word::kPartials, op.result});
-    const std::string blocks = printer.Argument({Word::kBlocks, plan.values[op.result].stage});
+    const std::string partials = printer.Argument({KernelArgument::kPartials, op.result});
+    const std::string blocks =
+        printer.Argument({KernelArgument::kBlocks, plan.values[op.result].stage});
     printer.Define(op.result,
                    absl::Substitute("Finish<$0>($1, $2)",
                                     printer.Reducer(op.reducer, op.value->type), partials, blocks),
@@ -43,30 +46,31 @@ void PrintScalars(Printer& printer, const Scalars& scalars, Lines& out) {
 
 void PrintStage(Printer& printer, int index, Lines& out) {
   const Stage& stage = printer.plan().stages[index];
-  const Segment& segment = printer.plan().segments[stage.segment];
-  printer.SetSegment(segment);
-  PrintGate(
-      printer,
-      absl::StrCat("!c.", index == segment.first_stage ? "Enter(" : "Inside(", stage.segment, ")"),
-      index == segment.last_stage ? stage.segment : kNone, out);
+  const BasicBlock& basic_block = printer.plan().basic_blocks[stage.basic_block];
+  printer.SetBasicBlock(basic_block);
+  PrintGate(printer,
+            absl::StrCat("!c.", index == basic_block.first_stage ? "Enter(" : "Inside(",
+                         stage.basic_block, ")"),
+            index == basic_block.last_stage ? stage.basic_block : kNone, out);
   PrintScalars(printer, stage.scalars, out);
   for (int id : stage.spills) out.Add("if (place.leads()) $0 = v$1;", printer.Spill(id), id);
-  for (const Sweep& sweep : stage.sweeps) {
-    PrintSweep(printer, sweep, out);
-    for (const Op& op : sweep.ops) {
+  for (const FusedLoop& fused : stage.fused_loops) {
+    PrintFusedLoop(printer, fused, out);
+    for (const Op& op : fused.ops) {
       if (op.kind == Op::kReduce)
-        out.Add("r$0.Publish(c, $1);", op.result, printer.Argument({Word::kPartials, op.result}));
+        out.Add("r$0.Publish(c, $1);", op.result,
+                printer.Argument({KernelArgument::kPartials, op.result}));
     }
   }
-  if (index != segment.last_stage) return;
+  if (index != basic_block.last_stage) return;
   out.Add("if (!place.leads()) return;");
-  if (segment.exit.check) out.Add("News news = ReadNews(c);");
-  PrintScalars(printer, segment.exit_scalars, out);
-  PrintExitValues(printer, segment.exit, out);
-  const std::string next = PrintExitDecision(printer, segment.exit, "news", out);
-  out.Add(segment.exit.check ? "Advance(c, news, $0);" : "Jump(c, $0, $1);", next,
-          !segment.runs_on);
-  PrintSteering(printer, stage.segment, out);
+  if (basic_block.exit.check) out.Add("News news = ReadNews(c);");
+  PrintScalars(printer, basic_block.exit_scalars, out);
+  PrintExitValues(printer, basic_block.exit, out);
+  const std::string next = PrintExitDecision(printer, basic_block.exit, "news", out);
+  out.Add(basic_block.exit.check ? "Advance(c, news, $0);" : "Jump(c, $0, $1);", next,
+          !basic_block.runs_on);
+  PrintSteering(printer, stage.basic_block, out);
 }
 
 }  // namespace
@@ -77,7 +81,7 @@ absl::StatusOr<Source> Emit(const Plan& plan, Target target) {
   const bool resident = plan.variant.resident;
   Lines out;
   OpenKernel(target, kBeginKernel, 4, false, out);
-  out.Add("BeginSlice(c, a.w[1]);");
+  out.Add("BeginTimeSlice(c, a.w[1]);");
   if (target == Target::kCuda) {
     if (resident) out.Add("ClearSlots(a.w[2], a.w[3]);");
     out.Add("}");
@@ -97,16 +101,17 @@ absl::StatusOr<Source> Emit(const Plan& plan, Target target) {
     } else {
       PrintStage(printer, unit.first_stage, body);
     }
-    if (printer.words().size() > kMaxWords) {
+    if (printer.arguments().size() > kMaxKernelArguments) {
       return Invalid(resident ? "one loop" : "one statement",
-                     " uses more arrays, sizes and parameters than a kernel's limit of ", kMaxWords,
-                     resident ? "; use another loop mode" : "; split it");
+                     " uses more arrays, sizes and parameters than a kernel's limit of ",
+                     kMaxKernelArguments, resident ? "; use another loop mode" : "; split it");
     }
-    OpenKernel(target, KernelName(source.arguments.size()), printer.words().size(), resident, out);
+    OpenKernel(target, KernelName(source.arguments.size()), printer.arguments().size(), resident,
+               out);
     printer.Unpack(out);
     out.Add(body);
     out.Add("}\n");
-    source.arguments.push_back(printer.words());
+    source.arguments.push_back(printer.arguments());
   }
   source.text = absl::StrCat("namespace reprise::kernels {\n\n", out.text(),
                              "}  // namespace reprise::kernels\n");

@@ -11,8 +11,8 @@ namespace {
 
 constexpr int kLongestSample = 2 + kMaxNesting + kMaxMonitors;
 
-std::string CounterOf(const Plan& plan, int segment) {
-  return segment < std::ssize(plan.segments) ? absl::StrCat(segment) : "kFinished";
+std::string CounterOf(const Plan& plan, int basic_block) {
+  return basic_block < std::ssize(plan.basic_blocks) ? absl::StrCat(basic_block) : "kFinished";
 }
 
 void PrintCheckValues(Printer& printer, const LoopCheck& check, Lines& out) {
@@ -21,18 +21,18 @@ void PrintCheckValues(Printer& printer, const LoopCheck& check, Lines& out) {
   out.Add("const u32 abort = due ? $0 : 0;", printer.Print(check.abort_if));
   out.Add("const bool at_cap = due && $0;", printer.Print(check.at_cap));
   if (check.monitors.empty()) return;
-  std::vector<std::string> words = {absl::StrCat(check.loop)};
+  std::vector<std::string> arguments = {absl::StrCat(check.loop)};
   for (const ExprPtr& count : check.iterations)
-    words.push_back(absl::StrCat("u64(", printer.Print(count), ")"));
+    arguments.push_back(absl::StrCat("u64(", printer.Print(count), ")"));
   std::vector<std::string> nans;
   for (const ExprPtr& value : check.monitors) {
     const std::string name = absl::StrCat("monitor", nans.size());
     out.Add("const f64 $0 = due ? $1 : 0;", name, printer.Print(value));
-    words.push_back(absl::StrCat("BitCast<u64>(", name, ")"));
+    arguments.push_back(absl::StrCat("BitCast<u64>(", name, ")"));
     nans.push_back(absl::StrCat(name, " != ", name));
   }
   out.Add("const bool nan_monitor = $0;", absl::StrJoin(nans, " || "));
-  out.Add("const u64 sample[] = {$0};", absl::StrJoin(words, ", "));
+  out.Add("const u64 sample[] = {$0};", absl::StrJoin(arguments, ", "));
 }
 
 std::string SampleIsDue(const Loop& loop, const std::string& iteration) {
@@ -44,12 +44,13 @@ std::string SampleIsDue(const Loop& loop, const std::string& iteration) {
   });
 }
 
-std::string Steering(Printer& printer, int segment) {
-  const std::optional<Conditional> ended = EndedBy(printer.plan(), segment);
-  const std::optional<Conditional> node = ended ? ended : ArmedBy(printer.plan(), segment);
+std::string Steering(Printer& printer, int basic_block) {
+  const std::optional<Conditional> ended = EndedBy(printer.plan(), basic_block);
+  const std::optional<Conditional> node = ended ? ended : ArmedBy(printer.plan(), basic_block);
   if (!node) return "";
   return absl::Substitute("$0(c, $1, $2, $3);", ended ? "Disarm" : "Arm",
-                          printer.Argument({Word::kConditional}), node->first, node->last);
+                          printer.Argument({KernelArgument::kConditional}), node->first,
+                          node->last);
 }
 
 }  // namespace
@@ -96,13 +97,13 @@ std::string PrintExitDecision(Printer& printer, const Exit& exit, std::string_vi
   return absl::StrCat("exit.Route(", iteration, ")");
 }
 
-void PrintSteering(Printer& printer, int segment, Lines& out) {
-  if (const std::string steering = Steering(printer, segment); !steering.empty())
+void PrintSteering(Printer& printer, int basic_block, Lines& out) {
+  if (const std::string steering = Steering(printer, basic_block); !steering.empty())
     out.Add("$0", steering);
 }
 
-void PrintGate(Printer& printer, std::string_view skips, int ended_segment, Lines& out) {
-  const std::string steering = ended_segment == kNone ? "" : Steering(printer, ended_segment);
+void PrintGate(Printer& printer, std::string_view skips, int ended_block, Lines& out) {
+  const std::string steering = ended_block == kNone ? "" : Steering(printer, ended_block);
   if (steering.empty()) return out.Add("if ($0) return;", skips);
   out.Add("if ($0) {", skips);
   out.Add("if (place.leads()) $0", steering);

@@ -1,4 +1,4 @@
-// Prints the end of a segment.
+// Prints the end of a basic block.
 #pragma once
 
 #include <string>
@@ -14,9 +14,9 @@ void PrintExitValues(Printer& printer, const Exit& exit, Lines& out);
 std::string PrintExitDecision(Printer& printer, const Exit& exit, std::string_view news,
                               Lines& out);
 
-// Sets the conditional node that follows `segment`, or that it ends, if there is one.
-void PrintSteering(Printer& printer, int segment, Lines& out);
-// Leaves the kernel if `skips` holds. If it ends a segment, that must still steer.
-void PrintGate(Printer& printer, std::string_view skips, int ended_segment, Lines& out);
+// Sets the conditional node that follows `basic block`, or that it ends, if there is one.
+void PrintSteering(Printer& printer, int basic_block, Lines& out);
+// Leaves the kernel if `skips` holds. If it ends a basic block, that must still steer.
+void PrintGate(Printer& printer, std::string_view skips, int ended_block, Lines& out);
 
 }  // namespace reprise

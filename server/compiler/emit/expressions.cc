@@ -75,14 +75,14 @@ Printer::Position Printer::PositionOf(const Expr& load) {
       if (distance == 0) continue;
       absl::StrAppend(&text, distance < 0 ? " - " : " + ", std::abs(distance));
       for (size_t inner = axis + 1; inner < shape.size(); ++inner)
-        absl::StrAppend(&text, " * ", Argument({Word::kDim, shape[inner]}));
+        absl::StrAppend(&text, " * ", Argument({KernelArgument::kDim, shape[inner]}));
     }
     return {text == "e" ? text : absl::StrCat("(", text, ")"), false};
   }
   std::string text = checked ? "Offset()" : Print(load.args[0]);
   for (size_t axis = checked ? 0 : 1; axis < shape.size(); ++axis) {
     const ExprPtr& index = load.args[axis];
-    const std::string size = Argument({Word::kDim, shape[axis]});
+    const std::string size = Argument({KernelArgument::kDim, shape[axis]});
     if (!checked) {
       text = absl::Substitute("($0 * $1 + $2)", text, size, Print(index));
       continue;
@@ -146,7 +146,7 @@ std::string Printer::PrintCall(const Expr& call) {
   return absl::StrCat(call.name, "(", absl::StrJoin(args, ", "), ")");
 }
 
-std::pair<std::string, std::string> Printer::SlicedTerm(const Expr& sum) {
+std::pair<std::string, std::string> Printer::GroupedTerm(const Expr& sum) {
   const int entry = sum.ranges[0].variable;
   const std::string parameters = absl::Substitute("$0 value_$1, i64 column_$1",
                                                   StoredType(sum.source->id), VariableName(entry));
@@ -161,12 +161,12 @@ std::pair<std::string, std::string> Printer::SlicedTerm(const Expr& sum) {
 std::string Printer::PrintReduce(const Expr& reduce) {
   if (summed.contains(&reduce)) return summed.at(&reduce);
   const std::string reducer = Reducer(reduce.name, reduce.args[0]->type);
-  if (IsSlicedSum(plan_, reduce)) {
-    const std::string matrix = Slices(reduce.id);
+  if (IsGroupedSum(plan_, reduce)) {
+    const std::string matrix = RowGroups(reduce.id);
     const std::string row = Print(RowOf(reduce));
-    const auto [parameters, term] = SlicedTerm(reduce);
-    return absl::Substitute("FoldSlice<$0>($1, $2, [&]($3) { return $4; })", reducer, matrix, row,
-                            parameters, term);
+    const auto [parameters, term] = GroupedTerm(reduce);
+    return absl::Substitute("FoldGroupedRow<$0>($1, $2, [&]($3) { return $4; })", reducer, matrix,
+                            row, parameters, term);
   }
   // Only the outermost fold is shared by the team.
   const std::string team = fold_depth_++ == 0 ? "team" : "Solo()";
@@ -194,9 +194,9 @@ std::string Printer::Print(const ExprPtr& expr) {
     case Expr::kConstant:
       return PrintConstant(*expr);
     case Expr::kHost:
-      return Argument({Word::kHost, expr->id});
+      return Argument({KernelArgument::kHost, expr->id});
     case Expr::kDim:
-      return Argument({Word::kDim, expr->id});
+      return Argument({KernelArgument::kDim, expr->id});
     case Expr::kVariable:
       return VariableName(expr->id);
     case Expr::kLoad:

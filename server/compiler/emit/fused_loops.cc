@@ -29,16 +29,16 @@ void Unflatten(const std::string& position, std::span<const std::string> sizes, 
 
 class LoopWriter {
  public:
-  LoopWriter(Printer& printer, const Sweep& sweep, std::string lanes, Lines& out)
-      : printer_(printer), sweep_(sweep), lanes_(std::move(lanes)), out_(out) {
-    for (const Range& range : sweep.domain) sizes_.push_back(printer.Print(range.end));
+  LoopWriter(Printer& printer, const FusedLoop& fused, std::string lanes, Lines& out)
+      : printer_(printer), fused_(fused), lanes_(std::move(lanes)), out_(out) {
+    for (const Range& range : fused.domain) sizes_.push_back(printer.Print(range.end));
   }
 
   void Write() {
     const bool gpu = printer_.target() == Target::kCuda;
-    if (!sweep_.bounded) return Unbounded();
-    if (gpu && sweep_.pack > 1) return Packed();
-    if (!gpu && !sweep_.slices.empty() && sweep_.folds.empty()) return Sliced();
+    if (!fused_.bounded) return Unbounded();
+    if (gpu && fused_.pack > 1) return Packed();
+    if (!gpu && !fused_.grouped_sums.empty() && fused_.folds.empty()) return InRowGroups();
     const Lines element = Element();
     if (by_cells()) {
       out_.Add("ForEachCell(c, $0, $1 {", Rows(), CellBody());
@@ -53,8 +53,8 @@ class LoopWriter {
   Lines Element() {
     Lines computing;
     Lines storing;
-    printer_.SetDomain(sweep_.domain);
-    for (const Op& op : sweep_.ops) {
+    printer_.SetDomain(fused_.domain);
+    for (const Op& op : fused_.ops) {
       if (op.kind == Op::kBlock) {
         PrintBlock(printer_, op.value, computing);
         continue;
@@ -69,12 +69,12 @@ class LoopWriter {
     }
     axes_ = printer_.used_axes();
     printer_.SetDomain({});
-    if (!sweep_.folds.empty()) computing.Add("if (!team.Commits()) return;");
+    if (!fused_.folds.empty()) computing.Add("if (!team.Commits()) return;");
     computing.Add(storing);
     return computing;
   }
 
-  bool by_cells() const { return sweep_.folds.empty() && axes_ && sizes_.size() > 1; }
+  bool by_cells() const { return fused_.folds.empty() && axes_ && sizes_.size() > 1; }
   std::span<const std::string> outer() const { return std::span(sizes_).first(sizes_.size() - 1); }
   std::string Rows() const { return absl::StrCat(Product(outer()), ", ", sizes_.back()); }
   std::string CellBody() const {
@@ -89,36 +89,37 @@ class LoopWriter {
   }
 
   std::string Call() {
-    const Op& op = sweep_.ops[0];
+    const Op& op = fused_.ops[0];
     if (op.kind == Op::kBlock) return absl::StrCat("ForEachItem(c, ", sizes_[0]);
     if (op.segments && !op.segments->longest) {
       return absl::StrCat("ForEachSegment(c, ", sizes_[0], ", ", lanes_, ", ",
                           printer_.Array(op.segments->offsets));
     }
-    if (sweep_.rows != kNone) {
-      std::vector<std::string> words;
-      for (Word::Kind kind :
-           {Word::kArray, Word::kLongRows, Word::kLongCount, Word::kLongThreshold})
-        words.push_back(printer_.Argument({kind, sweep_.rows}));
+    if (fused_.rows != kNone) {
+      std::vector<std::string> arguments;
+      for (KernelArgument::Kind kind : {KernelArgument::kArray, KernelArgument::kLongRows,
+                                        KernelArgument::kLongCount, KernelArgument::kLongThreshold})
+        arguments.push_back(printer_.Argument({kind, fused_.rows}));
       return absl::StrCat("ForEachRow(c, ", sizes_[0], ", ", lanes_, ", Rows<",
-                          printer_.StoredType(sweep_.rows), ">{", absl::StrJoin(words, ", "), "}");
+                          printer_.StoredType(fused_.rows), ">{", absl::StrJoin(arguments, ", "),
+                          "}");
     }
-    if (!sweep_.folds.empty())
+    if (!fused_.folds.empty())
       return absl::StrCat("ForEachTeam(c, ", Product(sizes_), ", ", lanes_);
     if (printer_.target() == Target::kCuda && printer_.plan().variant.resident &&
-        RunsInShares(sweep_))
-      return absl::StrCat("ForEachIn(c, ", printer_.Share(DimOf(sweep_.domain[0])));
+        RunsInRanges(fused_))
+      return absl::StrCat("ForEachIn(c, ", printer_.BlockRange(DimOf(fused_.domain[0])));
     return absl::StrCat("ForEach(c, ", Product(sizes_));
   }
 
   void Unbounded() {
     // Only a domain of one axis can start anywhere but at 0.
-    const std::string first = absl::StrCat("first", sweep_.ops[0].result);
-    out_.Add("const i64 $0 = $1;", first, printer_.Print(sweep_.domain[0].begin));
+    const std::string first = absl::StrCat("first", fused_.ops[0].result);
+    out_.Add("const i64 $0 = $1;", first, printer_.Print(fused_.domain[0].begin));
     std::string count = absl::StrCat("Length(", first, ", ", sizes_[0], ")");
     for (size_t axis = 1; axis < sizes_.size(); ++axis)
       count = absl::StrCat("Area(", count, ", ", sizes_[axis], ")");
-    out_.Add(sweep_.folds.empty() ? "ForEachItem(c, $0$1, [&](i64 e, auto team) {"
+    out_.Add(fused_.folds.empty() ? "ForEachItem(c, $0$1, [&](i64 e, auto team) {"
                                   : "ForEachTeam(c, $0, $1, [&](i64 e, auto team) {",
              count, lanes_);
     Unflatten(absl::StrCat("Add(", first, ", e)"), sizes_, out_);
@@ -131,40 +132,42 @@ class LoopWriter {
     std::vector<std::string> stores;
     const auto note = [&](const ExprPtr& e, std::string_view verb,
                           std::vector<std::string>& calls) {
-      if (!IsWhole(printer_.plan(), sweep_.domain, *e)) return;
+      if (!IsWhole(printer_.plan(), fused_.domain, *e)) return;
       const auto [pack, added] = printer_.packs.emplace(
-          e->id, absl::StrCat("p", sweep_.ops[0].result, "_", printer_.packs.size()));
+          e->id, absl::StrCat("p", fused_.ops[0].result, "_", printer_.packs.size()));
       if (added)
-        out_.Add("Pack<$0, $1> $2;", printer_.StoredType(e->id), sweep_.pack, pack->second);
+        out_.Add("Pack<$0, $1> $2;", printer_.StoredType(e->id), fused_.pack, pack->second);
       std::string call =
           absl::StrCat(pack->second, ".", verb, "(", printer_.Array(e->id), " + e, n);");
       if (std::ranges::count(calls, call) == 0) calls.push_back(std::move(call));
     };
-    for (const Op& op : sweep_.ops) {
+    for (const Op& op : fused_.ops) {
       Visit(op.value, [&](const ExprPtr& e) { note(e, "Load", loads); });
       if (op.target) note(op.target, "Store", stores);
     }
     const Lines element = Element();
     printer_.packs.clear();
-    out_.Add("ForEachPack<$0>(c, $1, [&](i64 e, int n) { $2 }, $3 {", sweep_.pack,
+    out_.Add("ForEachPack<$0>(c, $1, [&](i64 e, int n) { $2 }, $3 {", fused_.pack,
              by_cells() ? Rows() : Product(sizes_), absl::StrJoin(loads, " "),
              by_cells() ? CellBody() : "[&](i64 e, auto team)");
     Finish(element, absl::StrCat("}, [&](i64 e, int n) { ", absl::StrJoin(stores, " "), " });"));
   }
 
-  void Sliced() {
-    out_.Add("ForEachSlice(c, $0, [&](i64 first, i64 end) {", sizes_[0]);
-    printer_.SetDomain(sweep_.domain);
-    for (const ExprPtr& sum : sweep_.slices) {
+  void InRowGroups() {
+    out_.Add("ForEachRowGroup(c, $0, [&](i64 first, i64 end) {", sizes_[0]);
+    printer_.SetDomain(fused_.domain);
+    for (const ExprPtr& sum : fused_.grouped_sums) {
       const std::string name = absl::StrCat("s", printer_.summed.size());
       if (!printer_.summed.emplace(sum.get(), name + "[e - first]").second) continue;
-      const std::string matrix = printer_.Slices(sum->id);
-      const auto [parameters, term] = printer_.SlicedTerm(*sum);
-      out_.Add("$0 $1[kSliceRows];", CodeNameOf(sum->type), name);
+      const std::string matrix = printer_.RowGroups(sum->id);
+      const auto [parameters, term] = printer_.GroupedTerm(*sum);
+      out_.Add("$0 $1[kRowsInGroup];", CodeNameOf(sum->type), name);
       out_.Add(
-          "FoldSlices<$0>($1, $2, first, $3, $4, [&](i64 e, $5) { const i64 i0 = e; return $6; });",
+          "FoldRowGroup<$0>($1, $2, first, $3, $4, [&](i64 e, $5) { const i64 i0 = e; return $6; "
+          "});",
           printer_.Reducer(sum->name, sum->type), name, matrix, sizes_[0],
-          printer_.Argument({Word::kDim, ColumnsDim(printer_.plan(), sum->id)}), parameters, term);
+          printer_.Argument({KernelArgument::kDim, ColumnsDim(printer_.plan(), sum->id)}),
+          parameters, term);
     }
     const Lines element = Element();
     printer_.summed.clear();
@@ -174,7 +177,7 @@ class LoopWriter {
   }
 
   Printer& printer_;
-  const Sweep& sweep_;
+  const FusedLoop& fused_;
   const std::string lanes_;
   Lines& out_;
   std::vector<std::string> sizes_;
@@ -183,17 +186,17 @@ class LoopWriter {
 
 }  // namespace
 
-void PrintSweep(Printer& printer, const Sweep& sweep, Lines& out) {
-  std::string lanes = printer.NextLanes(!sweep.folds.empty());
-  out.Add("c.weight = $0;", printer.segment().runs_on ? 0 : PolledWork(WorkOf(sweep)));
-  if (sweep.ops[0].kind > Op::kBlock) return PrintPrimitive(printer, sweep.ops[0], out);
-  for (const Op& op : sweep.ops) {
+void PrintFusedLoop(Printer& printer, const FusedLoop& fused, Lines& out) {
+  std::string lanes = printer.NextLanes(!fused.folds.empty());
+  out.Add("c.weight = $0;", printer.basic_block().runs_on ? 0 : PolledWork(WorkOf(fused)));
+  if (fused.ops[0].kind > Op::kBlock) return PrintPrimitive(printer, fused.ops[0], out);
+  for (const Op& op : fused.ops) {
     if (op.kind == Op::kReduce)
       out.Add("Accumulator<$0> r$1;", printer.Reducer(op.reducer, op.value->type), op.result);
   }
-  if (sweep.guard) out.Add("if ($0) {", printer.Print(sweep.guard));
-  LoopWriter(printer, sweep, std::move(lanes), out).Write();
-  if (sweep.guard) out.Add("}");
+  if (fused.guard) out.Add("if ($0) {", printer.Print(fused.guard));
+  LoopWriter(printer, fused, std::move(lanes), out).Write();
+  if (fused.guard) out.Add("}");
 }
 
 }  // namespace reprise

@@ -6,6 +6,6 @@
 namespace reprise {
 
 // It leaves the reduction that is value k in the accumulator `rk`.
-void PrintSweep(Printer& printer, const Sweep& sweep, Lines& out);
+void PrintFusedLoop(Printer& printer, const FusedLoop& fused, Lines& out);
 
 }  // namespace reprise

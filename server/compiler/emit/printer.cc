@@ -18,62 +18,64 @@ Printer::Printer(const Plan& plan, Target target, const Unit& unit, std::map<int
   }
 }
 
-std::string Printer::Argument(Word word) {
-  if (word.kind == Word::kDim || word.kind == Word::kShare)
-    word.id = plan_.program->dims[word.id].group;
-  const auto [entry, added] = word_indices_.emplace(word, words_.size());
-  if (added) words_.push_back(word);
+std::string Printer::Argument(KernelArgument argument) {
+  if (argument.kind == KernelArgument::kDim || argument.kind == KernelArgument::kRangeLength)
+    argument.id = plan_.program->dims[argument.id].group;
+  const auto [entry, added] = argument_indices_.emplace(argument, arguments_.size());
+  if (added) arguments_.push_back(argument);
   return absl::StrCat("w", entry->second);
 }
 
 void Printer::Unpack(Lines& out) const {
-  for (size_t k = 1; k < words_.size(); ++k) {
-    const Word& word = words_[k];
+  for (size_t k = 1; k < arguments_.size(); ++k) {
+    const KernelArgument& argument = arguments_[k];
     std::string conversion = "i64";
-    if (word.kind == Word::kArray) conversion = absl::StrCat("Pointer<", StoredType(word.id), ">");
-    if (word.kind == Word::kLongRows) conversion = "Pointer<i64>";
-    if (word.kind == Word::kSliceStarts) conversion = "Pointer<i32>";
-    if (word.kind == Word::kSliceColumns)
-      conversion = absl::StrCat("Pointer<", ColumnType(word.id), ">");
-    if (word.kind == Word::kPieces) conversion = "Pointer<Piece>";
-    if (word.kind == Word::kHost && IsFloat(plan_.symbols[word.id].type))
+    if (argument.kind == KernelArgument::kArray)
+      conversion = absl::StrCat("Pointer<", StoredType(argument.id), ">");
+    if (argument.kind == KernelArgument::kLongRows) conversion = "Pointer<i64>";
+    if (argument.kind == KernelArgument::kRowGroupStarts) conversion = "Pointer<i32>";
+    if (argument.kind == KernelArgument::kRowGroupColumns)
+      conversion = absl::StrCat("Pointer<", ColumnType(argument.id), ">");
+    if (argument.kind == KernelArgument::kPieces) conversion = "Pointer<Piece>";
+    if (argument.kind == KernelArgument::kHost && IsFloat(plan_.symbols[argument.id].type))
       conversion = "BitCast<f64>";
     out.Add("const auto w$0 = $1(a.w[$0]);", k, conversion);
   }
 }
 
 std::string Printer::Array(int symbol) {
-  // A sliced matrix is kept under the symbol of its offsets, which themselves are not.
+  // A grouped matrix is kept under the symbol of its offsets, which themselves are not.
   if (kept.contains(symbol) && plan_.symbols[symbol].role != Symbol::kPart) return kept.at(symbol);
-  if (!plan_.swaps.contains(symbol)) return Argument({Word::kArray, symbol});
+  if (!plan_.swaps.contains(symbol)) return Argument({KernelArgument::kArray, symbol});
   return absl::StrCat(symbol < plan_.swaps.at(symbol).partner ? "one" : "other",
-                      segment_->parities.at(symbol));
+                      basic_block_->parities.at(symbol));
 }
 
 std::string Printer::ColumnType(int offsets) const {
   const Layout layout = plan_.LayoutOf(offsets);
-  return layout == Layout::kDiagonals ? "Diagonal" : layout == Layout::kShortSlices ? "i16" : "i32";
+  return layout == Layout::kDiagonals ? "Diagonal" : layout == Layout::kShortEll ? "i16" : "i32";
 }
 
-std::string Printer::Slices(int offsets) {
+std::string Printer::RowGroups(int offsets) {
   if (kept.contains(offsets)) return kept.at(offsets);
   const int values = std::ranges::find_if(plan_.repacked, [&](const auto& copy) {
                        return copy.second == offsets;
                      })->first;
-  const std::string starts = Argument({Word::kSliceStarts, offsets});
-  const std::string columns = Argument({Word::kSliceColumns, offsets});
-  return absl::Substitute("Slices<$0, $1>{$2, $3, $4}", ColumnType(offsets), StoredType(values),
+  const std::string starts = Argument({KernelArgument::kRowGroupStarts, offsets});
+  const std::string columns = Argument({KernelArgument::kRowGroupColumns, offsets});
+  return absl::Substitute("RowGroups<$0, $1>{$2, $3, $4}", ColumnType(offsets), StoredType(values),
                           starts, columns, Array(values));
 }
 
-std::string Printer::Share(int dim) {
-  const std::string count = Argument({Word::kDim, dim});
-  return absl::StrCat("ShareOf(", count, ", ", Argument({Word::kShare, dim}), ")");
+std::string Printer::BlockRange(int dim) {
+  const std::string count = Argument({KernelArgument::kDim, dim});
+  return absl::StrCat("RangeOfBlock(", count, ", ", Argument({KernelArgument::kRangeLength, dim}),
+                      ")");
 }
 
 std::string Printer::NextLanes(bool needed) {
-  const int sweep = sweeps_++;
-  return needed ? Argument({Word::kLanes, sweep}) : "";
+  const int fused = fused_loops_++;
+  return needed ? Argument({KernelArgument::kLanes, fused}) : "";
 }
 
 std::string Printer::StoredType(int id) const {
@@ -86,7 +88,7 @@ std::string Printer::StoredType(int id) const {
 std::string Printer::Home(int symbol, bool written) {
   std::string memory =
       plan_.symbols[symbol].role == Symbol::kBuffer
-          ? "*" + Argument({Word::kArray, symbol})
+          ? "*" + Argument({KernelArgument::kArray, symbol})
           : absl::StrCat("c.State<", StoredType(symbol), ">(", plan_.homes.at(symbol), ")");
   if (!plan_.variant.resident) return memory;
   const auto [entry, added] = register_indices_.emplace(symbol, registers_.size());
@@ -102,11 +104,11 @@ std::string Printer::Spill(int value) const {
 
 void Printer::Define(int value, const std::string& text, Lines& out) {
   out.Add("const $0 v$1 = $2;", CodeNameOf(plan_.values[value].type), value, text);
-  for (const auto& [array, parity] : segment_->parities) {
+  for (const auto& [array, parity] : basic_block_->parities) {
     if (parity != value) continue;
-    const std::string own = Argument({Word::kArray, array});
+    const std::string own = Argument({KernelArgument::kArray, array});
     out.Add("const auto $0 = v$1 ? $2 : $3;", Array(array), value,
-            Argument({Word::kArray, plan_.swaps.at(array).partner}), own);
+            Argument({KernelArgument::kArray, plan_.swaps.at(array).partner}), own);
   }
 }
 

@@ -34,22 +34,22 @@ class Printer {
   // A kAccumulate, atomic if other threads may add to the element too.
   std::string Accumulate(const Expr& statement, bool shared);
   // The parameters, after any of the caller's, and the returned value of a function for the terms
-  // of a sum over a sliced row.
-  std::pair<std::string, std::string> SlicedTerm(const Expr& sum);
+  // of a sum over a grouped row.
+  std::pair<std::string, std::string> GroupedTerm(const Expr& sum);
 
   // printer.cc
 
   // The name of a local that holds the word.
-  std::string Argument(Word word);
+  std::string Argument(KernelArgument argument);
   // Where an array is now.
   std::string Array(int symbol);
-  // The sliced matrix whose row offsets are that symbol.
-  std::string Slices(int offsets);
+  // The grouped matrix whose row offsets are that symbol.
+  std::string RowGroups(int offsets);
   // In a region: this block's part of the size `dim`.
-  std::string Share(int dim);
-  // The lanes of the kernel's next sweep, if it has a team.
+  std::string BlockRange(int dim);
+  // The lanes of the kernel's next fused loop, if it has a team.
   std::string NextLanes(bool needed);
-  // Where a scalar symbol lives between segments, and where a value waits for a later kernel.
+  // Where a scalar symbol lives between basic blocks, and where a value waits for a later kernel.
   std::string Home(int symbol, bool written = false);
   std::string Spill(int value) const;
   // A parity also defines where its two arrays are.
@@ -58,16 +58,16 @@ class Printer {
   // The type of a symbol's elements in memory.
   std::string StoredType(int symbol) const;
 
-  const Segment& segment() const { return *segment_; }
-  void SetSegment(const Segment& segment) { segment_ = &segment; }
-  // Starts on the body of a sweep, where `e` counts the elements of `domain`, or ends it.
+  const BasicBlock& basic_block() const { return *basic_block_; }
+  void SetBasicBlock(const BasicBlock& basic_block) { basic_block_ = &basic_block; }
+  // Starts on the body of a fused loop, where `e` counts the elements of `domain`, or ends it.
   void SetDomain(std::vector<Range> domain);
   // Whether anything printed since then needs an axis variable.
   bool used_axes() const { return used_axes_; }
 
   // Defines the locals that Argument has named.
   void Unpack(Lines& out) const;
-  const std::vector<Word>& words() const { return words_; }
+  const std::vector<KernelArgument>& arguments() const { return arguments_; }
 
   // The homes that a region holds.
   struct Register {
@@ -78,9 +78,9 @@ class Printer {
   const std::vector<Register>& registers() const { return registers_; }
 
   // What the caller has put into locals, and their names.
-  std::map<int, std::string> kept;            // arrays and sliced matrices, in shared memory
+  std::map<int, std::string> kept;            // arrays and grouped matrices, in shared memory
   std::map<int, std::string> packs;           // arrays: the element itself
-  std::map<const Expr*, std::string> summed;  // the element's sums over sliced rows
+  std::map<const Expr*, std::string> summed;  // the element's sums over grouped rows
 
  private:
   struct Position {
@@ -98,15 +98,15 @@ class Printer {
   const Plan& plan_;
   const Target target_;
   std::map<int, int>& sites_;
-  const Segment* segment_ = nullptr;
+  const BasicBlock* basic_block_ = nullptr;
   std::set<int> written_;
-  std::vector<Word> words_ = {{Word::kState}};
-  std::map<Word, int> word_indices_;
+  std::vector<KernelArgument> arguments_ = {{KernelArgument::kState}};
+  std::map<KernelArgument, int> argument_indices_;
   std::vector<Register> registers_;
   std::map<int, int> register_indices_;  // by symbol
-  int sweeps_ = 0;
+  int fused_loops_ = 0;
   std::map<int, int> variables_;
-  std::set<int> entries_;  // the variables that run over sliced rows
+  std::set<int> entries_;  // the variables that run over grouped rows
   std::vector<Range> domain_;
   bool used_axes_ = false;
   int fold_depth_ = 0;

@@ -20,24 +20,24 @@ class RegionWriter {
 
   // A jump is always forwards, but for those that repeat or restart a loop.
   void Segments(int first, int last, int own_loop = kNone, int own_restart = kNone) {
-    for (int segment = first; segment <= last; ++segment) {
-      if (const int id = plan_.LoopRestartingAt(segment);
+    for (int basic_block = first; basic_block <= last; ++basic_block) {
+      if (const int id = plan_.LoopRestartingAt(basic_block);
           id != kNone && id != own_restart && plan_.loops[id].resident) {
         const int end = plan_.loops[id].end();
-        out_.Add("while (pc - $0 < $1) {", segment, end - segment);
-        Segments(segment, end - 1, kNone, id);
+        out_.Add("while (pc - $0 < $1) {", basic_block, end - basic_block);
+        Segments(basic_block, end - 1, kNone, id);
         out_.Add("}");
-        segment = end - 1;
+        basic_block = end - 1;
         continue;
       }
-      const int id = plan_.LoopStartingAt(segment);
+      const int id = plan_.LoopStartingAt(basic_block);
       if (id != kNone && id != own_loop && plan_.loops[id].resident) {
         Loop(id);
-        segment = plan_.loops[id].last;
+        basic_block = plan_.loops[id].last;
         continue;
       }
-      out_.Add("if (pc == $0) {", segment);
-      Body(plan_.segments[segment]);
+      out_.Add("if (pc == $0) {", basic_block);
+      Body(plan_.basic_blocks[basic_block]);
       out_.Add("}");
     }
   }
@@ -50,11 +50,11 @@ class RegionWriter {
       Segments(loop.first, loop.last, id);
       return out_.Add("}");
     }
-    const Segment& segment = plan_.segments[loop.first];
+    const BasicBlock& basic_block = plan_.basic_blocks[loop.first];
     out_.Add("if (pc == $0) {", loop.first);
-    const Lines leaving = printer_.target() == Target::kCuda ? Keep(id, segment) : Lines();
+    const Lines leaving = printer_.target() == Target::kCuda ? Keep(id, basic_block) : Lines();
     out_.Add("do {");
-    Body(segment);
+    Body(basic_block);
     out_.Add("} while (pc == $0);", loop.first);
     printer_.kept.clear();
     out_.Add(leaving);
@@ -62,9 +62,9 @@ class RegionWriter {
   }
 
   // Returns what puts the arrays back.
-  Lines Keep(int loop, const Segment& segment) {
+  Lines Keep(int loop, const BasicBlock& basic_block) {
     std::set<int> written;
-    for (int stage = segment.first_stage; stage <= segment.last_stage; ++stage) {
+    for (int stage = basic_block.first_stage; stage <= basic_block.last_stage; ++stage) {
       VisitAccesses(plan_, stage, [&](const Expr& access, const Op*, bool store) {
         if (store) written.insert(access.id);
       });
@@ -74,39 +74,39 @@ class RegionWriter {
     Lines leaving;
     for (int id : plan_.loops[loop].kept) {
       const bool matrix = plan_.symbols[id].role == Symbol::kPart;
-      const std::string whole = matrix ? printer_.Slices(id) : printer_.Array(id);
-      const std::string share =
-          printer_.Share(matrix ? RowsDim(plan_, id) : plan_.symbols[id].shape[0]);
+      const std::string whole = matrix ? printer_.RowGroups(id) : printer_.Array(id);
+      const std::string range =
+          printer_.BlockRange(matrix ? RowsDim(plan_, id) : plan_.symbols[id].shape[0]);
       const std::string name = absl::StrCat("kept", printer_.kept.size());
       out_.Add("const auto $0 = Keep($1, $2, $3);", name, whole,
-               printer_.Argument({Word::kKeptAt, id, loop}), share);
-      if (written.contains(id)) leaving.Add("PutBack($0, $1, $2);", whole, name, share);
+               printer_.Argument({KernelArgument::kKeptAt, id, loop}), range);
+      if (written.contains(id)) leaving.Add("PutBack($0, $1, $2);", whole, name, range);
       printer_.kept[id] = name;
     }
     if (!printer_.kept.empty()) out_.Add("__syncthreads();");
-    if (!leaving.text().empty()) leaving.Add("c.Meet<true>();");
+    if (!leaving.text().empty()) leaving.Add("c.Barrier<true>();");
     return leaving;
   }
 
-  void Body(const Segment& segment) {
-    printer_.SetSegment(segment);
+  void Body(const BasicBlock& basic_block) {
+    printer_.SetBasicBlock(basic_block);
     defined_.clear();
-    int last_meeting = kNone;
-    for (int index = segment.first_stage; index <= segment.last_stage; ++index) {
-      if (plan_.stages[index].meets) last_meeting = index;
+    int last_barrier = kNone;
+    for (int index = basic_block.first_stage; index <= basic_block.last_stage; ++index) {
+      if (plan_.stages[index].barrier) last_barrier = index;
     }
-    for (int index = segment.first_stage; index <= segment.last_stage; ++index) {
+    for (int index = basic_block.first_stage; index <= basic_block.last_stage; ++index) {
       const Stage& stage = plan_.stages[index];
       Define(stage.scalars);
-      for (const Sweep& sweep : stage.sweeps) PrintSweep(printer_, sweep, out_);
-      if (index == segment.last_stage) {
-        Define(segment.exit_scalars);
-        PrintExitValues(printer_, segment.exit, out_);
+      for (const FusedLoop& fused : stage.fused_loops) PrintFusedLoop(printer_, fused, out_);
+      if (index == basic_block.last_stage) {
+        Define(basic_block.exit_scalars);
+        PrintExitValues(printer_, basic_block.exit, out_);
       }
-      if (index == last_meeting && segment.exit.check) out_.Add("c.WatchClock();");
-      if (stage.meets) Meet(stage);
+      if (index == last_barrier && basic_block.exit.check) out_.Add("c.WatchClock();");
+      if (stage.barrier) Barrier(stage);
     }
-    const std::string next = PrintExitDecision(printer_, segment.exit, "c.Hear()", out_);
+    const std::string next = PrintExitDecision(printer_, basic_block.exit, "c.Hear()", out_);
     out_.Add("pc = $0;", next);
   }
 
@@ -121,17 +121,17 @@ class RegionWriter {
     for (const Op& op : scalars.steps) printer_.Define(op.result, printer_.Print(op.value), out_);
   }
 
-  void Meet(const Stage& stage) {
+  void Barrier(const Stage& stage) {
     std::vector<std::string> totals;
-    for (const Sweep& sweep : stage.sweeps) {
-      for (const Op& op : sweep.ops) {
+    for (const FusedLoop& fused : stage.fused_loops) {
+      for (const Op& op : fused.ops) {
         if (op.kind == Op::kReduce) totals.push_back(absl::StrCat("r", op.result));
       }
     }
     std::span<const std::string> left = totals;
     do {
-      const size_t count = std::min<size_t>(left.size(), kernels::kReductionsPerMeeting);
-      out_.Add("c.Meet<$0>($1);", stage.publishes && count == left.size(),
+      const size_t count = std::min<size_t>(left.size(), kernels::kReductionsPerBarrier);
+      out_.Add("c.Barrier<$0>($1);", stage.publishes && count == left.size(),
                absl::StrJoin(left.first(count), ", "));
       left = left.subspan(count);
     } while (!left.empty());
@@ -140,15 +140,15 @@ class RegionWriter {
   Printer& printer_;
   const Plan& plan_;
   Lines& out_;
-  std::set<int> defined_;  // the values that the segment has taken from their homes
+  std::set<int> defined_;  // the values that the basic block has taken from their homes
 };
 
 }  // namespace
 
 void PrintRegion(Printer& printer, const Unit& region, Lines& out) {
-  const int first = printer.plan().stages[region.first_stage].segment;
-  const int last = printer.plan().stages[region.last_stage].segment;
-  out.Add("Resident c(a.w[0], place, $0);", printer.Argument({Word::kSlots}));
+  const int first = printer.plan().stages[region.first_stage].basic_block;
+  const int last = printer.plan().stages[region.last_stage].basic_block;
+  out.Add("Resident c(a.w[0], place, $0);", printer.Argument({KernelArgument::kSlots}));
   out.Add("u32 pc = c.control->pc;");
   PrintGate(printer, absl::StrCat("pc - ", first, " > ", last - first), last, out);
   Lines body;
@@ -156,12 +156,12 @@ void PrintRegion(Printer& printer, const Unit& region, Lines& out) {
   for (const Printer::Register& home : printer.registers())
     out.Add("auto $0 = $1;", home.name, home.memory);
   out.Add(body);
-  out.Add("c.Meet<true>();");
+  out.Add("c.Barrier<true>();");
   out.Add("if (!place.leads()) return;");
   for (const Printer::Register& home : printer.registers()) {
     if (home.written) out.Add("$0 = $1;", home.memory, home.name);
   }
-  out.Add("c.Leave(pc, $0);", !printer.plan().segments[last].runs_on);
+  out.Add("c.Leave(pc, $0);", !printer.plan().basic_blocks[last].runs_on);
   PrintSteering(printer, last, out);
 }
 

@@ -43,14 +43,14 @@ class Explainer {
                              Counted(plan_.units.size(), "kernel"), "\n");
     AddShape();
     AddChoices();
-    for (int segment = 0; segment < std::ssize(plan_.segments); ++segment) {
-      OpenRegion(plan_.segments[segment]);
-      if (const int loop = plan_.LoopStartingAt(segment); loop != kNone)
+    for (int basic_block = 0; basic_block < std::ssize(plan_.basic_blocks); ++basic_block) {
+      OpenRegion(plan_.basic_blocks[basic_block]);
+      if (const int loop = plan_.LoopStartingAt(basic_block); loop != kNone)
         OpenLoop(plan_.loops[loop]);
-      for (int stage = plan_.segments[segment].first_stage;
-           stage <= plan_.segments[segment].last_stage; ++stage)
+      for (int stage = plan_.basic_blocks[basic_block].first_stage;
+           stage <= plan_.basic_blocks[basic_block].last_stage; ++stage)
         AddKernel(stage);
-      if (plan_.LoopEndingAt(segment) != kNone) indent_.resize(indent_.size() - 2);
+      if (plan_.LoopEndingAt(basic_block) != kNone) indent_.resize(indent_.size() - 2);
     }
     out_.dot = DrawPlan(plan_, sizes_, titles_);
     std::vector<std::string> stored;
@@ -92,12 +92,12 @@ class Explainer {
     }
   }
 
-  void OpenRegion(const Segment& segment) {
-    const int unit = plan_.UnitOf(segment.first_stage);
-    if (!plan_.variant.resident || plan_.units[unit].first_stage != segment.first_stage) return;
+  void OpenRegion(const BasicBlock& basic_block) {
+    const int unit = plan_.UnitOf(basic_block.first_stage);
+    if (!plan_.variant.resident || plan_.units[unit].first_stage != basic_block.first_stage) return;
     absl::StrAppend(&out_.text, indent_, "resident kernel ", unit);
     Json& region = json_["regions"].emplace_back(Json::object());
-    region["stages"] = plan_.units[unit].last_stage - segment.first_stage + 1;
+    region["stages"] = plan_.units[unit].last_stage - basic_block.first_stage + 1;
     if (sizes_.known() && limits_.gpu()) {
       const Launch launch = PlanRegionLaunch(plan_, plan_.units[unit], sizes_, limits_);
       absl::StrAppend(&out_.text, ", ", Counted(launch.blocks, "block"), " of ",
@@ -109,8 +109,8 @@ class Explainer {
   }
 
   void OpenLoop(const PlannedLoop& loop) {
-    const int first = plan_.segments[loop.first].first_stage;
-    const int last = plan_.segments[loop.last].last_stage;
+    const int first = plan_.basic_blocks[loop.first].first_stage;
+    const int last = plan_.basic_blocks[loop.last].last_stage;
     const Traffic traffic = CountTraffic(plan_, first, last, sizes_);
     const LoopMode mode = choice_.ModeOf(loop);
     const int unroll = mode == LoopMode::kWhile ? loop.unroll : 1;
@@ -139,10 +139,10 @@ class Explainer {
   }
 
   void AddKernel(int stage) {
-    const Segment& segment = plan_.segments[plan_.stages[stage].segment];
+    const BasicBlock& basic_block = plan_.basic_blocks[plan_.stages[stage].basic_block];
     std::vector<std::string> lines;
-    for (size_t k = 0; stage == segment.first_stage && k < segment.group.size(); ++k)
-      lines.push_back(LineOf(segment.group, segment.group[k]));
+    for (size_t k = 0; stage == basic_block.first_stage && k < basic_block.group.size(); ++k)
+      lines.push_back(LineOf(basic_block.group, basic_block.group[k]));
     std::ranges::move(DescribeStage(plan_, stage, sizes_), std::back_inserter(lines));
     absl::StrAppend(&out_.text, indent_, plan_.variant.resident ? "stage " : "kernel ", stage,
                     "\n");
@@ -161,8 +161,8 @@ class Explainer {
   void AddShape() {
     const int conditionals = choice_.device_loops ? CountConditionals(plan_) : 0;
     int width = 1;
-    for (const Segment& segment : plan_.segments)
-      width = std::max(width, limits_.gpu() ? WidthOf(segment.group) : 1);
+    for (const BasicBlock& basic_block : plan_.basic_blocks)
+      width = std::max(width, limits_.gpu() ? WidthOf(basic_block.group) : 1);
     json_["conditional_nodes"] = conditionals;
     json_["width"] = width;
     if (limits_.gpu())

@@ -17,14 +17,14 @@ class Drawing {
   Drawing(const Plan& plan, const Sizes& sizes) : plan_(plan), sizes_(sizes) {}
 
   std::string Run(const std::vector<std::string>& titles) {
-    for (int segment = 0; segment < std::ssize(plan_.segments); ++segment) {
-      if (const int loop = plan_.LoopStartingAt(segment); loop != kNone)
-        absl::StrAppend(&nodes_, "  subgraph cluster_", segment, " {\n  label=\"",
+    for (int basic_block = 0; basic_block < std::ssize(plan_.basic_blocks); ++basic_block) {
+      if (const int loop = plan_.LoopStartingAt(basic_block); loop != kNone)
+        absl::StrAppend(&nodes_, "  subgraph cluster_", basic_block, " {\n  label=\"",
                         DotText(titles[loop]), "\";\n");
-      AddGroup(segment);
-      AddStages(plan_.segments[segment]);
-      AddExits(plan_.segments[segment]);
-      if (plan_.LoopEndingAt(segment) != kNone) nodes_ += "  }\n";
+      AddGroup(basic_block);
+      AddStages(plan_.basic_blocks[basic_block]);
+      AddExits(plan_.basic_blocks[basic_block]);
+      if (plan_.LoopEndingAt(basic_block) != kNone) nodes_ += "  }\n";
     }
     return absl::StrCat("digraph plan {\n  node [shape=box, fontname=monospace];\n", nodes_,
                         "  end [shape=oval];\n", edges_, "}\n");
@@ -32,7 +32,9 @@ class Drawing {
 
  private:
   static std::string StageId(int stage) { return absl::StrCat("k", stage); }
-  static std::string MemberId(int segment, int k) { return absl::StrCat("n", segment, "_", k); }
+  static std::string MemberId(int basic_block, int k) {
+    return absl::StrCat("n", basic_block, "_", k);
+  }
 
   void AddNode(std::string_view id, std::string_view title, const std::vector<std::string>& lines) {
     absl::StrAppend(&nodes_, "  ", id, " [label=\"", DotText(title), "\\l");
@@ -46,48 +48,48 @@ class Drawing {
   }
 
   void AddGroup(int index) {
-    const Segment& segment = plan_.segments[index];
+    const BasicBlock& basic_block = plan_.basic_blocks[index];
     std::set<int> followed;
-    for (int k = 0; k < std::ssize(segment.group); ++k) {
-      const Member& member = segment.group[k];
+    for (int k = 0; k < std::ssize(basic_block.group); ++k) {
+      const Member& member = basic_block.group[k];
       AddNode(MemberId(index, k), "node " + Quoted(member.node->path),
               {DescribeMember(plan_, member)});
       for (int earlier : member.after) AddEdge(MemberId(index, earlier), MemberId(index, k));
       followed.insert(member.after.begin(), member.after.end());
     }
-    for (int k = 0; k < std::ssize(segment.group); ++k) {
-      if (!followed.contains(k)) AddEdge(MemberId(index, k), StageId(segment.first_stage));
+    for (int k = 0; k < std::ssize(basic_block.group); ++k) {
+      if (!followed.contains(k)) AddEdge(MemberId(index, k), StageId(basic_block.first_stage));
     }
   }
 
-  void AddStages(const Segment& segment) {
-    for (int stage = segment.first_stage; stage <= segment.last_stage; ++stage) {
+  void AddStages(const BasicBlock& basic_block) {
+    for (int stage = basic_block.first_stage; stage <= basic_block.last_stage; ++stage) {
       AddNode(StageId(stage), absl::StrCat(plan_.variant.resident ? "stage " : "kernel ", stage),
               DescribeStage(plan_, stage, sizes_));
-      if (stage != segment.last_stage) AddEdge(StageId(stage), StageId(stage + 1));
+      if (stage != basic_block.last_stage) AddEdge(StageId(stage), StageId(stage + 1));
     }
   }
 
-  void AddJump(const Segment& from, int target, std::string_view label) {
+  void AddJump(const BasicBlock& from, int target, std::string_view label) {
     const std::string id = StageId(from.last_stage);
-    if (target >= std::ssize(plan_.segments)) return AddEdge(id, "end", label);
-    const Segment& to = plan_.segments[target];
+    if (target >= std::ssize(plan_.basic_blocks)) return AddEdge(id, "end", label);
+    const BasicBlock& to = plan_.basic_blocks[target];
     if (to.group.empty()) return AddEdge(id, StageId(to.first_stage), label);
     for (int k = 0; k < std::ssize(to.group); ++k) {
       if (to.group[k].after.empty()) AddEdge(id, MemberId(target, k), label);
     }
   }
 
-  void AddExits(const Segment& segment) {
-    const Exit& exit = segment.exit;
+  void AddExits(const BasicBlock& basic_block) {
+    const Exit& exit = basic_block.exit;
     if (exit.check) {
       const PlannedLoop& loop = plan_.loops[exit.check->loop];
-      AddJump(segment, loop.first, "pass");
-      if (!IsInteger(exit.check->due, 0)) AddJump(segment, loop.After(*exit.check), "stop");
+      AddJump(basic_block, loop.first, "pass");
+      if (!IsInteger(exit.check->due, 0)) AddJump(basic_block, loop.After(*exit.check), "stop");
       return;
     }
-    AddJump(segment, exit.next, exit.condition ? "then" : "");
-    if (exit.condition) AddJump(segment, exit.otherwise, "else");
+    AddJump(basic_block, exit.next, exit.condition ? "then" : "");
+    if (exit.condition) AddJump(basic_block, exit.otherwise, "else");
   }
 
   const Plan& plan_;

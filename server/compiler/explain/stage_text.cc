@@ -40,7 +40,7 @@ std::string DescribeMember(const Plan& plan, const Member& member) {
 
 std::vector<std::string> DescribeStage(const Plan& plan, int index, const Sizes& sizes) {
   const Stage& stage = plan.stages[index];
-  const Segment& segment = plan.segments[stage.segment];
+  const BasicBlock& basic_block = plan.basic_blocks[stage.basic_block];
   std::vector<std::string> lines;
   const auto add = [&](const std::string& head, const std::vector<Op>& ops) {
     std::vector<std::string> texts;
@@ -53,25 +53,26 @@ std::vector<std::string> DescribeStage(const Plan& plan, int index, const Sizes&
     if (!texts.empty()) lines.push_back(absl::StrCat(head, ": ", absl::StrJoin(texts, ", ")));
   };
   add("scalars", stage.scalars.steps);
-  for (const Sweep& sweep : stage.sweeps) {
+  for (const FusedLoop& fused : stage.fused_loops) {
     const std::string domain =
-        absl::StrJoin(sweep.domain, ", ", [&](std::string* out, const Range& range) {
+        absl::StrJoin(fused.domain, ", ", [&](std::string* out, const Range& range) {
           out->append(DimOf(range) == kNone ? "a range" : plan.program->dims[DimOf(range)].text);
         });
-    add(sweep.ops[0].kind == Op::kPieces ? "over the pieces of long rows"
+    add(fused.ops[0].kind == Op::kPieces ? "over the pieces of long rows"
         : domain.empty()                 ? "one element"
                                          : absl::StrCat("over [", domain, "]"),
-        sweep.ops);
-    if (sweep.ops[0].segments)
-      lines.back() += "; " + ChoiceFor(plan, *sweep.ops[0].segments, sizes);
+        fused.ops);
+    if (fused.ops[0].segments)
+      lines.back() += "; " + ChoiceFor(plan, *fused.ops[0].segments, sizes);
   }
-  if (index != segment.last_stage) return lines;
-  std::vector<Op> last_steps = segment.exit_scalars.steps;
-  if (segment.exit.check)
+  if (index != basic_block.last_stage) return lines;
+  std::vector<Op> last_steps = basic_block.exit_scalars.steps;
+  if (basic_block.exit.check)
     last_steps.push_back(
-        {.text = "check of " + Quoted(plan.loops[segment.exit.check->loop].source->name)});
-  if (segment.exit.condition) last_steps.push_back({.text = "choose a branch"});
-  if (segment.exit.next <= stage.segment) last_steps.push_back({.text = "restart the loop"});
+        {.text = "check of " + Quoted(plan.loops[basic_block.exit.check->loop].source->name)});
+  if (basic_block.exit.condition) last_steps.push_back({.text = "choose a branch"});
+  if (basic_block.exit.next <= stage.basic_block)
+    last_steps.push_back({.text = "restart the loop"});
   const std::string who = plan.variant.resident ? "every thread" : "one thread";
   add(who, last_steps);
   if (lines.empty()) lines.push_back(who + ": go on");

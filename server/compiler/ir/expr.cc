@@ -21,8 +21,8 @@ class CountedExpr : public Expr {
 
  private:
   int64_t Bytes() const {
-    constexpr int kAllocatorsShare = 80;
-    return sizeof(Expr) + kAllocatorsShare + args.capacity() * sizeof(ExprPtr) +
+    constexpr int kAllocatorsBytes = 80;
+    return sizeof(Expr) + kAllocatorsBytes + args.capacity() * sizeof(ExprPtr) +
            ranges.capacity() * sizeof(Range) + free.capacity() * sizeof(int);
   }
 };

@@ -32,51 +32,52 @@ ExprPtr Redirect(const ExprPtr& expr, int from, int to) {
 
 }  // namespace
 
-SegmentBuilder::SegmentBuilder(Plan& plan)
+BlockBuilder::BlockBuilder(Plan& plan)
     : plan_(plan), variables_(plan.program->variables), prover_(*plan.program) {
-  plan_.segments.emplace_back().after.emplace_back();
+  plan_.basic_blocks.emplace_back().after.emplace_back();
 }
 
-Exit& SegmentBuilder::Close() {
-  Budget::Hold(2 * (sizeof(Segment) + sizeof(Stage)));
+Exit& BlockBuilder::Close() {
+  Budget::Hold(2 * (sizeof(BasicBlock) + sizeof(Stage)));
   scalars_.clear();
   copies_.clear();
   symbols_used_.clear();
-  plan_.segments.emplace_back().after.emplace_back();
-  Exit& exit = plan_.segments[index() - 1].exit;
+  plan_.basic_blocks.emplace_back().after.emplace_back();
+  Exit& exit = plan_.basic_blocks[index() - 1].exit;
   exit.next = index();
   return exit;
 }
 
-bool SegmentBuilder::full() const {
-  return plan_.segments.back().ops.size() >= 96 || symbols_used_.size() >= 128;
+bool BlockBuilder::full() const {
+  return plan_.basic_blocks.back().ops.size() >= 96 || symbols_used_.size() >= 128;
 }
 
-int SegmentBuilder::StartGroup(std::vector<int> after) {
-  plan_.segments.back().after.push_back(std::move(after));
-  return plan_.segments.back().after.size() - 1;
+int BlockBuilder::StartGroup(std::vector<int> after) {
+  plan_.basic_blocks.back().after.push_back(std::move(after));
+  return plan_.basic_blocks.back().after.size() - 1;
 }
 
-int SegmentBuilder::NewTemporary(std::string name, Type type, Shape shape) {
+int BlockBuilder::NewTemporary(std::string name, Type type, Shape shape) {
   plan_.symbols.push_back({.name = std::move(name), .type = type, .shape = std::move(shape)});
   return plan_.symbols.size() - 1;
 }
 
-ExprPtr SegmentBuilder::Push(Op op, Type type) {
-  // It may get a sweep and a stage of its own, and the lists that hold them have room to spare.
-  Budget::Hold(2 * sizeof(Op) + sizeof(Sweep) + sizeof(Stage) + text_.size());
+ExprPtr BlockBuilder::Push(Op op, Type type) {
+  // It may get a fused loop and a stage of its own, and the lists that hold them have room to
+  // spare.
+  Budget::Hold(2 * sizeof(Op) + sizeof(FusedLoop) + sizeof(Stage) + text_.size());
   op.result = plan_.values.size();
-  op.group = plan_.segments.back().after.size() - 1;
+  op.group = plan_.basic_blocks.back().after.size() - 1;
   op.text = text_;
   plan_.values.push_back({type});
-  return Leaf(Expr::kValue, type, plan_.segments.back().ops.emplace_back(std::move(op)).result);
+  return Leaf(Expr::kValue, type, plan_.basic_blocks.back().ops.emplace_back(std::move(op)).result);
 }
 
-ExprPtr SegmentBuilder::Step(const ExprPtr& lowered) {
+ExprPtr BlockBuilder::Step(const ExprPtr& lowered) {
   return lowered->args.empty() ? lowered : Push({.value = lowered}, lowered->type);
 }
 
-ExprPtr SegmentBuilder::Current(int symbol) {
+ExprPtr BlockBuilder::Current(int symbol) {
   ExprPtr& value = scalars_[symbol];
   if (!value) {
     value = Leaf(Expr::kValue, plan_.symbols[symbol].type, plan_.values.size());
@@ -85,18 +86,18 @@ ExprPtr SegmentBuilder::Current(int symbol) {
   return value;
 }
 
-ExprPtr SegmentBuilder::Evaluate(const ExprPtr& expr, std::string text, const ExprPtr& condition) {
+ExprPtr BlockBuilder::Evaluate(const ExprPtr& expr, std::string text, const ExprPtr& condition) {
   text_ = std::move(text);
   return RewriteIn({.condition = condition}, expr);
 }
 
-void SegmentBuilder::Add(const Statement& statement) {
+void BlockBuilder::Add(const Statement& statement) {
   text_ = statement.text;
   const std::vector<int> written = WrittenBy(statement);
   if (statement.target && statement.target->kind == Expr::kScalar) {
     const ExprPtr value = Step(Rewrite(statement.value));
     symbols_used_.insert(written[0]);
-    plan_.segments.back().exit.commits[written[0]] = scalars_[written[0]] = value;
+    plan_.basic_blocks.back().exit.commits[written[0]] = scalars_[written[0]] = value;
     return;
   }
   std::vector<Range> domain = statement.domain;
@@ -137,7 +138,7 @@ void SegmentBuilder::Add(const Statement& statement) {
 }
 
 // A subscript may read the array that is being stored to, so it is read before any element is.
-ExprPtr SegmentBuilder::PinSubscript(const ExprPtr& index) {
+ExprPtr BlockBuilder::PinSubscript(const ExprPtr& index) {
   bool reads = false;
   Visit(index, [&](const ExprPtr& e) { reads |= e->kind == Expr::kLoad; });
   if (!reads) return index;
@@ -146,7 +147,7 @@ ExprPtr SegmentBuilder::PinSubscript(const ExprPtr& index) {
       index, [&](const ExprPtr& position) { return Step(Select(reached, position, Integer(0))); });
 }
 
-void SegmentBuilder::AddMap(const Statement& statement, const ExprPtr& target, ExprPtr value) {
+void BlockBuilder::AddMap(const Statement& statement, const ExprPtr& target, ExprPtr value) {
   const int rank = statement.domain.size();
   Op op{.kind = Op::kMap,
         .domain = statement.domain,

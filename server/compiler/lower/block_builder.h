@@ -1,4 +1,4 @@
-// Turns statements into the ops of one segment after another.
+// Turns statements into the ops of one basic block after another.
 #pragma once
 
 #include <map>
@@ -12,22 +12,22 @@
 
 namespace reprise {
 
-class SegmentBuilder {
+class BlockBuilder {
  public:
-  explicit SegmentBuilder(Plan& plan);
+  explicit BlockBuilder(Plan& plan);
 
-  // The open segment.
-  int index() const { return plan_.segments.size() - 1; }
+  // The open basic block.
+  int index() const { return plan_.basic_blocks.size() - 1; }
   // Closes it and opens the next. Returns its exit, which stays valid until the next Close.
   Exit& Close();
   // Whether a kernel could not take much more: its arguments and its compile time are bounded.
   bool full() const;
 
-  // Later ops form a group that follows `after`, which are groups of the open segment.
+  // Later ops form a group that follows `after`, which are groups of the open basic block.
   int StartGroup(std::vector<int> after);
 
   void Add(const Statement& statement);
-  // Copies the entries of a matrix, `values`, into its slices, if its layout has any.
+  // Copies the entries of a matrix, `values`, into its row groups, if its layout has any.
   void Repack(int offsets, int values);
   // `expr` in terms of values, with ops added for the reductions in it. The caller evaluates it
   // only if `condition`, which is already lowered, holds.
@@ -70,14 +70,14 @@ class SegmentBuilder {
   Plan& plan_;
   int variables_;
   const IndexProver prover_;
-  std::map<int, int> sliced_;  // row offsets -> the temporary that has the entries in slices
+  std::map<int, int> grouped_;  // row offsets -> the temporary that has the entries in row groups
   std::string text_;
   std::vector<Frame> frames_;
   // What the open frames have made of large trees. That holds in the frames inside them too, so a
   // shared part, such as the middle of `a < b < c`, stays shared.
   absl::flat_hash_map<ExprPtr, ExprPtr> rewritten_;
   std::optional<std::set<int>> block_writes_;  // set inside a prange block
-  // Of the open segment.
+  // Of the open basic block.
   std::map<int, ExprPtr> scalars_;
   std::map<int, int> copies_;  // array -> another with the same contents
   std::set<int> symbols_used_;

@@ -20,14 +20,14 @@ class Lowering {
     }
     List(plan_.program->nodes);
     builder_.Close();
-    plan_.segments.pop_back();
-    const Segment& last = plan_.segments.back();
-    if (plan_.segments.size() > 1 && last.group.empty() && last.ops.empty() &&
+    plan_.basic_blocks.pop_back();
+    const BasicBlock& last = plan_.basic_blocks.back();
+    if (plan_.basic_blocks.size() > 1 && last.group.empty() && last.ops.empty() &&
         last.exit.commits.empty())
-      plan_.segments.pop_back();
+      plan_.basic_blocks.pop_back();
     for (const PlannedLoop& loop : plan_.loops) {
-      for (int segment = loop.first; segment <= loop.last; ++segment)
-        ++plan_.segments[segment].depth;
+      for (int basic_block = loop.first; basic_block <= loop.last; ++basic_block)
+        ++plan_.basic_blocks[basic_block].depth;
     }
   }
 
@@ -65,7 +65,7 @@ class Lowering {
   // Adds the node at `position` in its list to the open group, starts one, or ends it.
   void Join(const Node& node, int position, std::optional<GroupBuilder>& members) {
     if (std::holds_alternative<External>(node.content)) {
-      const Segment& open = plan_.segments.back();
+      const BasicBlock& open = plan_.basic_blocks.back();
       if (!members || open.group.size() == kMostInGroup) {
         if (!open.group.empty() || !open.ops.empty() || !open.exit.commits.empty())
           builder_.Close();
@@ -74,12 +74,12 @@ class Lowering {
     } else if (!std::holds_alternative<Marker>(node.content)) {
       members.reset();
     }
-    if (members) members->Add(node, plan_.segments.back().group);
+    if (members) members->Add(node, plan_.basic_blocks.back().group);
   }
 
   void List(const Nodes& nodes) {
     struct Group {
-      int segment;
+      int basic_block;
       int index;
     };
     std::vector<Group> groups;
@@ -97,11 +97,11 @@ class Lowering {
       if (node.wall) wall = groups.size();
       std::vector<int> after;
       for (int k : earlier) {
-        if (groups[k].segment == builder_.index()) after.push_back(groups[k].index);
+        if (groups[k].basic_block == builder_.index()) after.push_back(groups[k].index);
       }
       groups.push_back({builder_.index(), builder_.StartGroup(std::move(after))});
       std::visit([&](const auto& content) { Add(node, content); }, node.content);
-      if (groups.back().segment != builder_.index()) groups.back() = {builder_.index(), 0};
+      if (groups.back().basic_block != builder_.index()) groups.back() = {builder_.index(), 0};
     }
   }
 
@@ -125,11 +125,11 @@ class Lowering {
     List(branch.then_nodes);
     const int then_end = builder_.index();
     builder_.Close();
-    plan_.segments[fork].exit.otherwise = builder_.index();
+    plan_.basic_blocks[fork].exit.otherwise = builder_.index();
     if (branch.else_nodes.empty()) return;
     List(branch.else_nodes);
     builder_.Close();
-    plan_.segments[then_end].exit.next = builder_.index();
+    plan_.basic_blocks[then_end].exit.next = builder_.index();
   }
 
   // An expression that keeps the value that `bound` has now.
@@ -192,7 +192,7 @@ class Lowering {
   }
 
   Plan& plan_;
-  SegmentBuilder builder_;
+  BlockBuilder builder_;
   std::vector<ExprPtr> iterations_;  // of the loops around the node being lowered
 };
 

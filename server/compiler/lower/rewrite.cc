@@ -1,4 +1,4 @@
-// The part of SegmentBuilder that lowers expressions: it drops the index checks that cannot fail,
+// The part of BlockBuilder that lowers expressions: it drops the index checks that cannot fail,
 // and moves reductions out into ops of their own without making lazy operators eager.
 #include <algorithm>
 #include <ranges>
@@ -9,7 +9,7 @@
 
 namespace reprise {
 
-ExprPtr SegmentBuilder::RewriteIn(Frame frame, const ExprPtr& expr) {
+ExprPtr BlockBuilder::RewriteIn(Frame frame, const ExprPtr& expr) {
   frames_.push_back(std::move(frame));
   ExprPtr result = Rewrite(expr);
   for (const ExprPtr& key : frames_.back().rewritten) rewritten_.erase(key);
@@ -17,7 +17,7 @@ ExprPtr SegmentBuilder::RewriteIn(Frame frame, const ExprPtr& expr) {
   return result;
 }
 
-ExprPtr SegmentBuilder::Rewrite(const ExprPtr& expr) {
+ExprPtr BlockBuilder::Rewrite(const ExprPtr& expr) {
   if (expr->size < kLeastSharedSize) return RewriteAfresh(expr);
   if (frames_.empty()) return RewriteIn({}, expr);
   if (const auto found = rewritten_.find(expr); found != rewritten_.end()) return found->second;
@@ -26,7 +26,7 @@ ExprPtr SegmentBuilder::Rewrite(const ExprPtr& expr) {
   return rewritten_[expr] = std::move(result);
 }
 
-ExprPtr SegmentBuilder::RewriteAfresh(const ExprPtr& expr) {
+ExprPtr BlockBuilder::RewriteAfresh(const ExprPtr& expr) {
   if (expr->kind == Expr::kHost || expr->kind == Expr::kLoad || expr->kind == Expr::kScalar)
     symbols_used_.insert(expr->id);
   switch (expr->kind) {
@@ -61,13 +61,13 @@ ExprPtr SegmentBuilder::RewriteAfresh(const ExprPtr& expr) {
   }
 }
 
-ExprPtr SegmentBuilder::RewriteIndex(const ExprPtr& index) {
+ExprPtr BlockBuilder::RewriteIndex(const ExprPtr& index) {
   ExprPtr checked = MapChildren(index, [this](const ExprPtr& child) { return Rewrite(child); });
   const ExprPtr& position = checked->args[0];
   return prover_.InRange(position, index->id, FactsIn(frames_.size())) ? position : checked;
 }
 
-const IndexProver::Facts& SegmentBuilder::FactsIn(size_t depth) {
+const IndexProver::Facts& BlockBuilder::FactsIn(size_t depth) {
   static const IndexProver::Facts kNothing;
   if (depth == 0) return kNothing;
   Frame& frame = frames_[depth - 1];
@@ -79,7 +79,7 @@ const IndexProver::Facts& SegmentBuilder::FactsIn(size_t depth) {
   return *(frame.facts = std::move(facts));
 }
 
-ExprPtr SegmentBuilder::RewriteReduce(const ExprPtr& reduce) {
+ExprPtr BlockBuilder::RewriteReduce(const ExprPtr& reduce) {
   std::vector<Range> ranges = reduce->ranges;
   for (Range& range : ranges) range = {range.variable, Rewrite(range.begin), Rewrite(range.end)};
   ExprPtr lowered =
@@ -96,7 +96,7 @@ ExprPtr SegmentBuilder::RewriteReduce(const ExprPtr& reduce) {
   return lowered->id == kNone || block_writes_ ? lowered : RewriteRowSum(lowered);
 }
 
-ExprPtr SegmentBuilder::RewriteStored(const ExprPtr& stored) {
+ExprPtr BlockBuilder::RewriteStored(const ExprPtr& stored) {
   if (block_writes_) return Rewrite(At(stored->source, stored->args));
   // The axis variables may be in use by the frames around it.
   std::vector<Range> ranges;
@@ -118,7 +118,7 @@ ExprPtr SegmentBuilder::RewriteStored(const ExprPtr& stored) {
   return Rewrite(Load(held, value->type, stored->args));
 }
 
-ExprPtr SegmentBuilder::Hoist(const ExprPtr& reduce, size_t depth) {
+ExprPtr BlockBuilder::Hoist(const ExprPtr& reduce, size_t depth) {
   Op op{.kind = Op::kReduce,
         .domain = reduce->ranges,
         .guard = GuardFor(reduce, depth),
@@ -132,7 +132,7 @@ ExprPtr SegmentBuilder::Hoist(const ExprPtr& reduce, size_t depth) {
   return Push(std::move(op), reduce->type);
 }
 
-bool SegmentBuilder::NeedsGuard(const ExprPtr& hoisted, size_t depth) const {
+bool BlockBuilder::NeedsGuard(const ExprPtr& hoisted, size_t depth) const {
   bool needed = hoisted->effects;
   // Under an explicit test of an index, loads have no checks of their own.
   for (const Frame& frame : frames_ | std::views::take(depth)) {
@@ -142,13 +142,13 @@ bool SegmentBuilder::NeedsGuard(const ExprPtr& hoisted, size_t depth) const {
   return needed;
 }
 
-ExprPtr SegmentBuilder::GuardFor(const ExprPtr& hoisted, size_t depth) {
+ExprPtr BlockBuilder::GuardFor(const ExprPtr& hoisted, size_t depth) {
   if (!NeedsGuard(hoisted, depth)) return nullptr;
   ExprPtr reached = Reached(depth);
   return IsInteger(reached, 1) ? nullptr : reached;
 }
 
-ExprPtr SegmentBuilder::Reached(size_t depth) {
+ExprPtr BlockBuilder::Reached(size_t depth) {
   if (depth == 0) return Truth(true);
   if (frames_[depth - 1].reached) return frames_[depth - 1].reached;
   ExprPtr reached = Truth(true);

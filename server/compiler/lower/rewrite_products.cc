@@ -1,4 +1,4 @@
-// The part of SegmentBuilder that has products read their matrices in the variant's layouts.
+// The part of BlockBuilder that has products read their matrices in the variant's layouts.
 #include <algorithm>
 #include <utility>
 
@@ -9,23 +9,23 @@
 
 namespace reprise {
 
-void SegmentBuilder::Repack(int offsets, int values) {
-  if (!IsSliced(plan_.LayoutOf(offsets))) return;
+void BlockBuilder::Repack(int offsets, int values) {
+  if (!HasRowGroups(plan_.LayoutOf(offsets))) return;
   const Symbol entries = plan_.symbols[values];
-  if (!sliced_.contains(offsets)) {
-    sliced_[offsets] = NewTemporary("sliced " + entries.name, entries.type, entries.shape);
-    plan_.repacked[sliced_[offsets]] = offsets;
+  if (!grouped_.contains(offsets)) {
+    grouped_[offsets] = NewTemporary("sliced " + entries.name, entries.type, entries.shape);
+    plan_.repacked[grouped_[offsets]] = offsets;
   }
   text_ = absl::StrCat("repack ", entries.name);
   Push({.kind = Op::kRepack,
         .domain = {Over(0, RowsDim(plan_, offsets))},
         .value = Load(values, entries.type, Axes(1)),
-        .target = Load(sliced_[offsets], entries.type, Axes(1)),
+        .target = Load(grouped_[offsets], entries.type, Axes(1)),
         .rows = offsets},
        entries.type);
 }
 
-ExprPtr SegmentBuilder::RewriteRowSum(const ExprPtr& sum) {
+ExprPtr BlockBuilder::RewriteRowSum(const ExprPtr& sum) {
   const Layout layout = plan_.LayoutOf(sum->id);
   const int entry = sum->ranges[0].variable;
   const Symbol& offsets = plan_.symbols[sum->id];
@@ -33,12 +33,12 @@ ExprPtr SegmentBuilder::RewriteRowSum(const ExprPtr& sum) {
   const int values =
       offsets.part == Part::kOffsets ? matrix.PartSymbol(Part::kValues) : matrix.transposed;
   Expr changed = *sum;
-  if (IsSliced(layout)) {
-    const int sliced = sliced_.at(sum->id);
-    changed.source = Load(sliced, matrix.type, {Integer(0)});
+  if (HasRowGroups(layout)) {
+    const int grouped = grouped_.at(sum->id);
+    changed.source = Load(grouped, matrix.type, {Integer(0)});
     changed.args[0] = MapLoads(sum->args[0], [&](const ExprPtr& load) {
       const bool own = load->id == values && IsVariable(load->args[0], entry);
-      return own ? Load(sliced, load->type, load->args) : load;
+      return own ? Load(grouped, load->type, load->args) : load;
     });
     return Make(std::move(changed));
   }

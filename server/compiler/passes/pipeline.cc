@@ -15,7 +15,7 @@
 namespace reprise {
 namespace {
 
-// About a slice of samples from a short loop on a GPU, and little beside even a small problem.
+// About a time slice of samples from a short loop on a GPU, and little beside even a small problem.
 constexpr int kLogWords = 2048;
 
 // A pass of a while node costs about four kernel launches, so short bodies are repeated in it. The
@@ -25,7 +25,7 @@ int ChooseUnroll(const Plan& plan, size_t index) {
   if (index + 1 < plan.loops.size() && plan.loops[index + 1].depth > loop.depth) return 1;
   if (HoldsExternal(plan, loop)) return 1;
   const int kernels =
-      plan.segments[loop.last].last_stage - plan.segments[loop.first].first_stage + 1;
+      plan.basic_blocks[loop.last].last_stage - plan.basic_blocks[loop.first].first_stage + 1;
   return std::clamp(32 / kernels, 1, loop.depth == 0 ? 8 : 4);
 }
 
@@ -44,29 +44,29 @@ void LayOutState(Plan& plan) {
 
 }  // namespace
 
-int Plan::LoopStartingAt(int segment) const {
-  const auto found = std::ranges::lower_bound(loops, segment, {}, &PlannedLoop::first);
-  return found != loops.end() && found->first == segment ? found - loops.begin() : kNone;
+int Plan::LoopStartingAt(int basic_block) const {
+  const auto found = std::ranges::lower_bound(loops, basic_block, {}, &PlannedLoop::first);
+  return found != loops.end() && found->first == basic_block ? found - loops.begin() : kNone;
 }
 
-int Plan::LoopEndingAt(int segment) const {
-  const std::optional<LoopCheck>& check = segments[segment].exit.check;
+int Plan::LoopEndingAt(int basic_block) const {
+  const std::optional<LoopCheck>& check = basic_blocks[basic_block].exit.check;
   return check && check->after_pass ? check->loop : kNone;
 }
 
-int Plan::LoopRestartingAt(int segment) const {
-  const auto found = std::ranges::upper_bound(loops, segment, {}, &PlannedLoop::first);
-  return found != loops.end() && found->restart == segment ? found - loops.begin() : kNone;
+int Plan::LoopRestartingAt(int basic_block) const {
+  const auto found = std::ranges::upper_bound(loops, basic_block, {}, &PlannedLoop::first);
+  return found != loops.end() && found->restart == basic_block ? found - loops.begin() : kNone;
 }
 
-std::vector<int> Plan::Successors(int segment) const {
-  const Exit& exit = segments[segment].exit;
+std::vector<int> Plan::Successors(int basic_block) const {
+  const Exit& exit = basic_blocks[basic_block].exit;
   std::vector<int> next = {exit.next, exit.otherwise};
   if (exit.check) {
     const PlannedLoop& loop = loops[exit.check->loop];
     next = {loop.first, loop.After(*exit.check)};
   }
-  std::erase_if(next, [&](int other) { return other < 0 || other >= std::ssize(segments); });
+  std::erase_if(next, [&](int other) { return other < 0 || other >= std::ssize(basic_blocks); });
   return next;
 }
 
@@ -79,8 +79,8 @@ int Plan::UnitOf(int stage) const {
   return std::ranges::lower_bound(units, stage, {}, &Unit::last_stage) - units.begin();
 }
 
-int Plan::RunsThrough(int segment) const {
-  return stages[units[UnitOf(segments[segment].last_stage)].last_stage].segment;
+int Plan::RunsThrough(int basic_block) const {
+  return stages[units[UnitOf(basic_blocks[basic_block].last_stage)].last_stage].basic_block;
 }
 
 Plan MakePlan(std::shared_ptr<const Program> program, Variant variant) {
@@ -99,7 +99,8 @@ Plan MakePlan(std::shared_ptr<const Program> program, Variant variant) {
   LayOutState(plan);
 
   const Liveness liveness(plan);
-  for (size_t segment = 0; segment < plan.segments.size(); ++segment) Fuse(plan, segment, liveness);
+  for (size_t basic_block = 0; basic_block < plan.basic_blocks.size(); ++basic_block)
+    Fuse(plan, basic_block, liveness);
   AssignStorage(plan, liveness);
   for (size_t loop = 0; loop < plan.loops.size(); ++loop)
     plan.loops[loop].unroll = ChooseUnroll(plan, loop);

@@ -41,8 +41,8 @@ absl::Status TooDeep() {
   return Invalid("the expression is nested deeper than the limit of ", kMaxExpressionDepth);
 }
 
-Syntax Around(Syntax::Kind kind, std::string_view word, Syntax child) {
-  Syntax node{.kind = kind, .word = word};
+Syntax Around(Syntax::Kind kind, std::string_view token, Syntax child) {
+  Syntax node{.kind = kind, .token = token};
   node.children.push_back(std::move(child));
   return node;
 }
@@ -175,7 +175,7 @@ absl::StatusOr<Syntax> ExpressionParser::Atom() {
     return inner;
   }
   const std::string_view text = Peek().text;
-  Syntax node{.word = text, .text = text};
+  Syntax node{.token = text, .text = text};
   switch (Peek().kind) {
     case Token::kName:
       break;
@@ -187,7 +187,7 @@ absl::StatusOr<Syntax> ExpressionParser::Atom() {
       break;
     case Token::kString:
       node.kind = Syntax::kString;
-      node.word = text.substr(1, text.size() - 2);
+      node.token = text.substr(1, text.size() - 2);
       break;
     default:
       return Unexpected("an expression");

@@ -66,7 +66,7 @@ class StatementParser : public ExpressionParser {
       statement.kind = StatementSyntax::kBreak;
     } else {
       ASSIGN_OR_RETURN(statement.target, Expression());
-      statement.word = Peek().text;
+      statement.token = Peek().text;
       if (!std::ranges::any_of(std::array{"=", "+=", "-=", "*=", "/="},
                                [&](const char* op) { return Accept(op); })) {
         return Unexpected("=, +=, -=, *= or /=");
@@ -86,7 +86,7 @@ class StatementParser : public ExpressionParser {
     StatementSyntax statement;
     statement.kind = first.text == "for" ? StatementSyntax::kFor : StatementSyntax::kIf;
     if (statement.kind == StatementSyntax::kFor) {
-      ASSIGN_OR_RETURN(statement.word, ExpectName());
+      ASSIGN_OR_RETURN(statement.token, ExpectName());
       RETURN_IF_ERROR(Expect("in"));
     }
     ASSIGN_OR_RETURN(statement.value, Expression());

@@ -10,21 +10,21 @@ namespace reprise {
 
 struct Syntax {
   enum Kind {
-    kName,         // word
-    kInteger,      // word
-    kFloat,        // word
-    kString,       // word, without its quotes
-    kUnary,        // word children[0]
-    kBinary,       // children[0] word children[1]; `and` and `or` too
+    kName,         // token
+    kInteger,      // token
+    kFloat,        // token
+    kString,       // token, without its quotes
+    kUnary,        // token children[0]
+    kBinary,       // children[0] token children[1]; `and` and `or` too
     kComparison,   // children, with operators[k] between children[k] and children[k + 1]
     kConditional,  // children[0] if children[1] else children[2]
-    kCall,         // word(children...)
+    kCall,         // token(children...)
     kSubscript,    // children[0][children[1], ...]
-    kAttribute,    // children[0].word
-    kGenerator,    // children[0] for word in children[1]
+    kAttribute,    // children[0].token
+    kGenerator,    // children[0] for token in children[1]
   };
   Kind kind = kName;
-  std::string_view word = {};
+  std::string_view token = {};
   std::vector<Syntax> children = {};
   std::vector<std::string_view> operators = {};
   std::string_view text = {};  // all of it, for messages
@@ -33,13 +33,13 @@ struct Syntax {
 
 struct StatementSyntax {
   enum Kind {
-    kAssign,  // target word value, where word is "=", "+=", ...
-    kFor,     // for word in value: body
+    kAssign,  // target token value, where token is "=", "+=", ...
+    kFor,     // for token in value: body
     kIf,      // if value: body, else: otherwise
     kBreak,
   };
   Kind kind = kAssign;
-  std::string_view word;
+  std::string_view token;
   Syntax target;
   Syntax value;
   std::vector<StatementSyntax> body;

@@ -15,10 +15,10 @@ bool IsSmall(const Plan& plan) {
   const auto is_argument = [](const Symbol& symbol) {
     return symbol.role != Symbol::kTemporary || !symbol.shape.empty();
   };
-  size_t sweeps = 0;
-  for (const Stage& stage : plan.stages) sweeps += stage.sweeps.size();
+  size_t fused_loops = 0;
+  for (const Stage& stage : plan.stages) fused_loops += stage.fused_loops.size();
   return std::ranges::count_if(plan.symbols, is_argument) <= 80 &&
-         plan.program->dims.size() <= 32 && sweeps <= 48 && plan.stages.size() <= 96 &&
+         plan.program->dims.size() <= 32 && fused_loops <= 48 && plan.stages.size() <= 96 &&
          plan.homes.size() <= 48;
 }
 
@@ -85,7 +85,7 @@ absl::StatusOr<Choice> ChoosePlan(const std::shared_ptr<const Plan>& general, Va
   const auto barriers = [](const Plan& plan) {
     int count = 0;
     for (int stage = 0; stage < std::ssize(plan.stages); ++stage) {
-      if (plan.segments[plan.stages[stage].segment].depth > 0)
+      if (plan.basic_blocks[plan.stages[stage].basic_block].depth > 0)
         count += CountBarriers(plan, stage, stage);
     }
     return count;

@@ -50,15 +50,16 @@ struct Pass {
     const Choice choice = ChoosePlan(general, variant, LoopMode::kAuto, sizes, limits).value();
     const Plan& plan = *choice.plan;
     const PlannedLoop& loop = plan.loops.back();
-    const int first = plan.segments[loop.first].first_stage;
-    const int last = plan.segments[loop.last].last_stage;
+    const int first = plan.basic_blocks[loop.first].first_stage;
+    const int last = plan.basic_blocks[loop.last].last_stage;
     mode = choice.ModeOf(loop);
     barriers = loop.resident ? CountBarriers(plan, first, last) : last - first + 1;
     for (int stage = first; stage <= last; ++stage) fences += plan.stages[stage].publishes;
     bytes = CountTraffic(plan, first, last, sizes).formula;
     if (loop.resident)
       blocks = PlanRegionLaunch(plan, plan.units[plan.UnitOf(first)], sizes, limits).blocks;
-    pack = plan.stages[last - 1].sweeps.empty() ? 1 : plan.stages[last - 1].sweeps[0].pack;
+    pack =
+        plan.stages[last - 1].fused_loops.empty() ? 1 : plan.stages[last - 1].fused_loops[0].pack;
   }
 
   LoopMode mode;
@@ -91,13 +92,13 @@ TEST(ChooseTest, CgGoesFromOneBlockThroughAGridToAWhileNode) {
 TEST(ChooseTest, CgMovesFewerBytesInEachLayout) {
   const auto bytes = [](Layout layout) { return Pass(Example("cg"), 1 << 24, 5, layout).bytes; };
   EXPECT_EQ(bytes(Layout::kRows), "80 n + 12 A.nnz + 4 (n + 1)");
-  EXPECT_EQ(bytes(Layout::kSlices), "80 n + 12 A.nnz");
-  EXPECT_EQ(bytes(Layout::kShortSlices), "80 n + 10 A.nnz");
+  EXPECT_EQ(bytes(Layout::kEll), "80 n + 12 A.nnz");
+  EXPECT_EQ(bytes(Layout::kShortEll), "80 n + 10 A.nnz");
   EXPECT_EQ(bytes(Layout::kDiagonals), "80 n + 8 A.nnz");
 }
 
 TEST(ChooseTest, LongRowsAreNotWorthGatheringTwice) {
-  const Pass pass(Example("cg"), 1 << 18, 80, Layout::kShortSlices);
+  const Pass pass(Example("cg"), 1 << 18, 80, Layout::kShortEll);
   EXPECT_EQ(pass.barriers, 3);
 }
 

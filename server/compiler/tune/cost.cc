@@ -35,25 +35,26 @@ class Model {
  public:
   Model(const Plan& plan, const Sizes& sizes, const DeviceLimits& limits)
       : plan_(plan), sizes_(sizes), limits_(limits) {
-    for (const Segment& segment : plan.segments) deepest_ = std::max(deepest_, segment.depth);
+    for (const BasicBlock& basic_block : plan.basic_blocks)
+      deepest_ = std::max(deepest_, basic_block.depth);
   }
 
-  double Weight(int segment) const {
-    return std::pow(kPasses, plan_.segments[segment].depth - deepest_);
+  double Weight(int basic_block) const {
+    return std::pow(kPasses, plan_.basic_blocks[basic_block].depth - deepest_);
   }
 
   // On that many processors, of which each runs that many threads.
   double Running(int stage, int processors, int threads, double efficiency) const {
-    const Segment& segment = plan_.segments[plan_.stages[stage].segment];
-    const double pass = Bytes(segment.first_stage, segment.last_stage);
+    const BasicBlock& basic_block = plan_.basic_blocks[plan_.stages[stage].basic_block];
+    const double pass = Bytes(basic_block.first_stage, basic_block.last_stage);
     const bool near = processors == 1 && pass <= kNearCache * limits_.threads_per_processor;
     const bool cached = pass <= kFarCache * limits_.threads_per_processor * limits_.processors;
     const double rate = processors * (cached ? kCachedBytes : kUncachedBytes * efficiency);
     double rounds = 0;
     double steps = 0;
-    for (const Sweep& sweep : plan_.stages[stage].sweeps) {
-      const Workload work = WorkloadOf(plan_, sweep, sizes_);
-      const int lanes = Lanes(sweep, work, processors, threads);
+    for (const FusedLoop& fused : plan_.stages[stage].fused_loops) {
+      const Workload work = WorkloadOf(plan_, fused, sizes_);
+      const int lanes = Lanes(fused, work, processors, threads);
       rounds += std::ceil(work.elements * lanes / processors / threads) *
                 (1 + work.steps / lanes / kStepsPerRound);
       steps += work.elements * work.steps;
@@ -63,14 +64,14 @@ class Model {
                  : std::max(rounds * kFarLatency, Bytes(stage, stage) / rate));
   }
 
-  int Lanes(const Sweep& sweep, const Workload& work, int processors, int threads) const {
-    return ChooseLanes(plan_, sweep, work, sizes_, {processors, threads, block()}, block());
+  int Lanes(const FusedLoop& fused, const Workload& work, int processors, int threads) const {
+    return ChooseLanes(plan_, fused, work, sizes_, {processors, threads, block()}, block());
   }
 
   double Region(const Unit& region, const Launch& launch) const {
     double time = 0;
     for (int stage = region.first_stage; stage <= region.last_stage; ++stage) {
-      time += Weight(plan_.stages[stage].segment) *
+      time += Weight(plan_.stages[stage].basic_block) *
               (Running(stage, launch.blocks, launch.threads, kRegionEfficiency) +
                CountBarriers(plan_, stage, stage) *
                    (launch.cooperative ? kGridBarrier : kBlockBarrier));
@@ -81,16 +82,16 @@ class Model {
   Launch BestLaunch(const Unit& region) const {
     double wanted = 1;  // threads
     for (int stage = region.first_stage; stage <= region.last_stage; ++stage) {
-      for (const Sweep& sweep : plan_.stages[stage].sweeps) {
-        const Workload work = WorkloadOf(plan_, sweep, sizes_);
-        wanted = std::max(wanted, work.elements * Lanes(sweep, work, limits_.processors, block()));
+      for (const FusedLoop& fused : plan_.stages[stage].fused_loops) {
+        const Workload work = WorkloadOf(plan_, fused, sizes_);
+        wanted = std::max(wanted, work.elements * Lanes(fused, work, limits_.processors, block()));
       }
     }
     Launch alone;
     alone.threads = std::min<double>(RoundUp(wanted, kWarp), block());
-    const int segment = plan_.stages[region.first_stage].segment;
+    const int basic_block = plan_.stages[region.first_stage].basic_block;
     const auto is_around = [&](const PlannedLoop& loop) {
-      return !loop.resident && loop.begin() <= segment && segment < loop.end();
+      return !loop.resident && loop.begin() <= basic_block && basic_block < loop.end();
     };
     if (limits_.mps && std::ranges::any_of(plan_.loops, is_around)) return alone;
     Launch grid;
@@ -128,7 +129,7 @@ double TimeOfLaunches(const Plan& plan, const Sizes& sizes, const DeviceLimits& 
   const Model model(plan, sizes, limits);
   double time = 0;
   for (int stage = 0; stage < std::ssize(plan.stages); ++stage) {
-    time += model.Weight(plan.stages[stage].segment) *
+    time += model.Weight(plan.stages[stage].basic_block) *
             (kKernel + model.Running(stage, limits.processors, limits.threads_per_processor, 1));
   }
   for (const PlannedLoop& loop : plan.loops)
@@ -140,7 +141,7 @@ double TimeOfRegions(const Plan& plan, const Sizes& sizes, const DeviceLimits& l
   const Model model(plan, sizes, limits);
   double time = 0;
   for (const Unit& region : plan.units) {
-    time += model.Weight(plan.stages[region.first_stage].segment) * kKernel +
+    time += model.Weight(plan.stages[region.first_stage].basic_block) * kKernel +
             model.Region(region, model.BestLaunch(region));
   }
   for (const PlannedLoop& loop : plan.loops) {
@@ -155,8 +156,8 @@ Launch PlanRegionLaunch(const Plan& plan, const Unit& region, const Sizes& sizes
   Launch launch = limits.gpu() ? Model(plan, extents, limits).BestLaunch(region) : Launch();
   const Model model(plan, sizes, limits);
   for (int stage = region.first_stage; stage <= region.last_stage; ++stage) {
-    for (const Sweep& sweep : plan.stages[stage].sweeps) {
-      launch.lanes.push_back(limits.gpu() ? model.Lanes(sweep, WorkloadOf(plan, sweep, sizes),
+    for (const FusedLoop& fused : plan.stages[stage].fused_loops) {
+      launch.lanes.push_back(limits.gpu() ? model.Lanes(fused, WorkloadOf(plan, fused, sizes),
                                                         launch.blocks, launch.threads)
                                           : 1);
     }

@@ -11,10 +11,10 @@ constexpr double kCpuGrain = 32 * 1024;
 
 }  // namespace
 
-int ChooseLanes(const Plan& plan, const Sweep& sweep, const Workload& work, const Sizes& sizes,
+int ChooseLanes(const Plan& plan, const FusedLoop& fused, const Workload& work, const Sizes& sizes,
                 const DeviceLimits& limits, int block) {
-  if (sweep.folds.empty()) return 1;
-  if (const std::optional<Segments>& segments = sweep.ops[0].segments) {
+  if (fused.folds.empty()) return 1;
+  if (const std::optional<Segments>& segments = fused.ops[0].segments) {
     const double length = segments->longest
                               ? EvaluateOnHost(segments->longest, sizes.values).value_or(0)
                               : work.trips;
@@ -46,16 +46,16 @@ int64_t LongRowThreshold(int64_t rows, int64_t nonzeros) {
 Launch PlanLaunch(const Plan& plan, const Stage& stage, const Sizes& sizes,
                   const DeviceLimits& limits, const std::function<int(int)>& resident) {
   Launch launch;
-  if (stage.sweeps.empty() && stage.scalars.finishes.empty()) return launch;
+  if (stage.fused_loops.empty() && stage.scalars.finishes.empty()) return launch;
   const bool gpu = limits.gpu();
   const int large = std::min(kMaxBlockThreads, limits.threads_per_block);
   double wanted = 1;  // threads
-  for (const Sweep& sweep : stage.sweeps) {
-    const Workload work = WorkloadOf(plan, sweep, sizes);
+  for (const FusedLoop& fused : stage.fused_loops) {
+    const Workload work = WorkloadOf(plan, fused, sizes);
     const int lanes =
-        launch.lanes.emplace_back(gpu ? ChooseLanes(plan, sweep, work, sizes, limits, large) : 1);
+        launch.lanes.emplace_back(gpu ? ChooseLanes(plan, fused, work, sizes, limits, large) : 1);
     wanted = std::max(
-        wanted, gpu ? work.elements * lanes / sweep.pack
+        wanted, gpu ? work.elements * lanes / fused.pack
                     : std::min(work.elements,
                                std::floor(work.elements * std::max(1.0, work.steps) / kCpuGrain)));
   }

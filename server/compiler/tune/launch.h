@@ -14,7 +14,7 @@ namespace reprise {
 struct DeviceLimits {
   int processors = 1;  // a GPU's multiprocessors, or a CPU's threads
   int threads_per_processor = 1;
-  int threads_per_block = 1;  // 1 on a CPU, where a block is a share of the elements
+  int threads_per_block = 1;  // 1 on a CPU, where a block is a range of the elements
 
   // Under the Multi-Process Service, the body of a conditional node takes no cooperative kernel.
   bool mps = false;
@@ -25,7 +25,7 @@ struct DeviceLimits {
 struct Launch {
   int blocks = 1;
   int threads = 1;
-  // For each sweep, how many threads share an element: a power of two up to 32, or the block.
+  // For each fused loop, how many threads share an element: a power of two up to 32, or the block.
   std::vector<int> lanes;
   bool cooperative = false;  // its blocks wait for each other
   int64_t shared_bytes = 0;  // dynamic
@@ -39,8 +39,8 @@ inline constexpr int kMaxBlockThreads = 512;
 Launch PlanLaunch(const Plan& plan, const Stage& stage, const Sizes& sizes,
                   const DeviceLimits& limits, const std::function<int(int)>& resident);
 
-// How many threads, in blocks of `block`, share an element of the sweep on a GPU.
-int ChooseLanes(const Plan& plan, const Sweep& sweep, const Workload& work, const Sizes& sizes,
+// How many threads, in blocks of `block`, share an element of the fused loop on a GPU.
+int ChooseLanes(const Plan& plan, const FusedLoop& fused, const Workload& work, const Sizes& sizes,
                 const DeviceLimits& limits, int block);
 
 // How many threads share a segment of up to `length` items of `bytes` each: 1, up to a warp, or

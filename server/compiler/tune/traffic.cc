@@ -14,8 +14,8 @@ int BytesOfElement(const Plan& plan, int id) {
   if (symbol.role != Symbol::kPart || symbol.part == Part::kValues) return SizeOf(symbol.type);
   const bool columns = symbol.part == Part::kColumns || symbol.part == Part::kTransposedColumns;
   const Layout layout = plan.LayoutOf(columns ? id - 1 : id);
-  if (!IsSliced(layout)) return plan.variant.wide.contains(symbol.matrix) ? 8 : 4;
-  return !columns || layout == Layout::kDiagonals ? 0 : layout == Layout::kShortSlices ? 2 : 4;
+  if (!HasRowGroups(layout)) return plan.variant.wide.contains(symbol.matrix) ? 8 : 4;
+  return !columns || layout == Layout::kDiagonals ? 0 : layout == Layout::kShortEll ? 2 : 4;
 }
 
 }  // namespace

@@ -15,8 +15,8 @@ struct Traffic {
 };
 
 // For one run of each of the stages [first, last], as if caches held exactly one kernel's data: a
-// kernel moves what it reads of an array once, and what it writes once. The padding of slices, and
-// what is stored once for each slice, do not count.
+// kernel moves what it reads of an array once, and what it writes once. The padding of row groups,
+// and what is stored once for each row group, do not count.
 Traffic CountTraffic(const Plan& plan, int first, int last, const Sizes& sizes);
 
 }  // namespace reprise

@@ -75,21 +75,21 @@ class Counter {
 
 }  // namespace
 
-Workload WorkloadOf(const Plan& plan, const Sweep& sweep, const Sizes& sizes) {
+Workload WorkloadOf(const Plan& plan, const FusedLoop& fused, const Sizes& sizes) {
   Workload work;
-  std::vector<ExprPtr> values(sweep.ops.size());
-  std::ranges::transform(sweep.ops, values.begin(), &Op::value);
-  for (const Range& range : sweep.domain) work.elements *= Trips(plan, range, values, sizes, kMany);
-  const Op& first = sweep.ops[0];
+  std::vector<ExprPtr> values(fused.ops.size());
+  std::ranges::transform(fused.ops, values.begin(), &Op::value);
+  for (const Range& range : fused.domain) work.elements *= Trips(plan, range, values, sizes, kMany);
+  const Op& first = fused.ops[0];
   if (first.segments) {
     work.steps = work.trips =
         sizes.Elements(plan.symbols[first.segments->input].shape) / std::max(1.0, work.elements);
     return work;
   }
   const Counter counter(plan, sizes, work.elements);
-  for (const Op& op : sweep.ops) work.steps += counter.StepsOf(op.value) + (op.target ? 1 : 0);
+  for (const Op& op : fused.ops) work.steps += counter.StepsOf(op.value) + (op.target ? 1 : 0);
   if (first.kind == Op::kRepack) work.steps *= MeanRowLength(plan, first.rows, sizes);
-  for (const ExprPtr& fold : sweep.folds) {
+  for (const ExprPtr& fold : fused.folds) {
     const Range& range = fold->ranges[0];
     const double trips = counter.TripsOf(*fold, range);
     if (trips <= work.trips) continue;

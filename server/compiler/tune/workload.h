@@ -1,4 +1,4 @@
-// About how much a sweep does, for given sizes.
+// About how much a fused loop does, for given sizes.
 #pragma once
 
 #include "server/compiler/ir/plan/plan.h"
@@ -15,6 +15,6 @@ struct Workload {
 };
 
 // All dims must be known.
-Workload WorkloadOf(const Plan& plan, const Sweep& sweep, const Sizes& sizes);
+Workload WorkloadOf(const Plan& plan, const FusedLoop& fused, const Sizes& sizes);
 
 }  // namespace reprise

@@ -48,8 +48,8 @@ class CudaQueue : public Queue {
   absl::Status Read(uint64_t address, std::span<std::byte> data) override;
   absl::Status Synchronize() override { return device_.fault(); }
 
-  // Runs one slice. `grid_blocks` are those of the graph's largest cooperative kernel, or 0. The
-  // slice's clock starts on the device, so after any wait for a turn.
+  // Runs one time slice. `grid_blocks` are those of the graph's largest cooperative kernel, or 0.
+  // The time slice's clock starts on the device, so after any wait for a turn.
   absl::Status Launch(CUgraphExec exec, int grid_blocks, const Exchange& exchange);
 
  private:
@@ -70,7 +70,7 @@ class CudaQueue : public Queue {
   const Device& device_;
   const std::shared_ptr<MemoryMeter> meter_;
   std::vector<PinnedRange> pins_;
-  SliceGate::Lane lane_;
+  TimeSliceGate::Lane lane_;
   std::atomic<bool> launched_ = false;
   std::atomic<bool> has_grid_ = false;
 };

@@ -37,7 +37,7 @@ absl::Status StreamPool::Allocate() {
 }
 
 StreamPool::Lease StreamPool::Borrow(std::atomic<bool>& held) {
-  turns_.Acquire(1, held);
+  rounds_.Acquire(1, held);
   const std::lock_guard lock(mutex_);
   Lease lease(free_.back(), {this});
   free_.pop_back();
@@ -47,7 +47,7 @@ StreamPool::Lease StreamPool::Borrow(std::atomic<bool>& held) {
 void StreamPool::GiveBack::operator()(const Entry* entry) const {
   const std::lock_guard lock(pool->mutex_);
   pool->free_.push_back(entry);
-  pool->turns_.Release(1);
+  pool->rounds_.Release(1);
 }
 
 }  // namespace reprise::cuda

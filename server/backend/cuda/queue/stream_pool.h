@@ -41,13 +41,13 @@ class StreamPool {
 
   // Waits its turn for a free one, with `held` set. The stream must be idle when the lease goes.
   Lease Borrow(std::atomic<bool>& held);
-  bool contended() const { return turns_.contended(); }
+  bool contended() const { return rounds_.contended(); }
 
  private:
   const Device& device_;
   Pinned staging_;
   std::deque<Entry> entries_;
-  FairSemaphore turns_{kStreams};
+  FairSemaphore rounds_{kStreams};
   std::mutex mutex_;
   std::vector<const Entry*> free_;  // guarded by mutex_
 };

@@ -62,9 +62,9 @@ bool Overwrites(const Plan& plan, const Op& op) {
   return op.kind == Op::kMap && op.target && IsWhole(plan, op.domain, *op.target);
 }
 
-int64_t WorkOf(const Sweep& sweep) {
+int64_t WorkOf(const FusedLoop& fused) {
   int64_t work = 0;
-  for (const Op& op : sweep.ops) work += op.value->size + 1;
+  for (const Op& op : fused.ops) work += op.value->size + 1;
   return work;
 }
 
@@ -124,11 +124,11 @@ void VisitAccesses(const Plan& plan, int stage,
   const auto read = [&](const ExprPtr& e) {
     if (e->kind == Expr::kLoad) visit(*e, current, false);
   };
-  const Segment& segment = plan.segments[plan.stages[stage].segment];
-  if (stage == segment.last_stage) VisitOperands(segment.exit, read);
+  const BasicBlock& basic_block = plan.basic_blocks[plan.stages[stage].basic_block];
+  if (stage == basic_block.last_stage) VisitOperands(basic_block.exit, read);
   for (const Op& op : plan.stages[stage].scalars.steps) VisitOperands(*(current = &op), read);
-  for (const Sweep& sweep : plan.stages[stage].sweeps) {
-    for (const Op& op : sweep.ops) {
+  for (const FusedLoop& fused : plan.stages[stage].fused_loops) {
+    for (const Op& op : fused.ops) {
       VisitOperands(*(current = &op), read);
       VisitTargets(op, [&](const Expr& target) { visit(target, &op, true); });
     }

@@ -21,7 +21,7 @@ bool IsWhole(const Plan& plan, const std::vector<Range>& domain, const Expr& exp
 bool Overwrites(const Plan& plan, const Op& op);
 
 // The operations for one element, with each fold's term counted once.
-int64_t WorkOf(const Sweep& sweep);
+int64_t WorkOf(const FusedLoop& fused);
 
 // Replaces each of the op's expressions, its target too, by what `change` makes of it.
 void MapExpressions(Op& op, const std::function<ExprPtr(const ExprPtr&)>& change);

@@ -19,24 +19,24 @@ std::optional<Conditional> RestartsOf(const Plan& plan, int id) {
 
 }  // namespace
 
-std::optional<Conditional> ArmedBy(const Plan& plan, int segment) {
-  const int next = segment + 1;
-  if (next == std::ssize(plan.segments) || EndedBy(plan, segment)) return std::nullopt;
+std::optional<Conditional> ArmedBy(const Plan& plan, int basic_block) {
+  const int next = basic_block + 1;
+  if (next == std::ssize(plan.basic_blocks) || EndedBy(plan, basic_block)) return std::nullopt;
   if (const auto body = BodyOf(plan, plan.LoopStartingAt(next))) return body;
   if (const auto restarts = RestartsOf(plan, plan.LoopRestartingAt(next))) return restarts;
-  if (plan.segments[next].guarded) return Conditional{next, next, false};
+  if (plan.basic_blocks[next].guarded) return Conditional{next, next, false};
   return std::nullopt;
 }
 
-std::optional<Conditional> EndedBy(const Plan& plan, int segment) {
-  if (const auto body = BodyOf(plan, plan.LoopEndingAt(segment))) return body;
-  return RestartsOf(plan, segment > 0 ? plan.LoopEndingAt(segment - 1) : kNone);
+std::optional<Conditional> EndedBy(const Plan& plan, int basic_block) {
+  if (const auto body = BodyOf(plan, plan.LoopEndingAt(basic_block))) return body;
+  return RestartsOf(plan, basic_block > 0 ? plan.LoopEndingAt(basic_block - 1) : kNone);
 }
 
 int CountConditionals(const Plan& plan) {
-  int count = std::ranges::count(plan.segments, true, &Segment::guarded);
-  for (int segment = 0; segment < std::ssize(plan.segments); ++segment)
-    count += EndedBy(plan, segment).has_value();
+  int count = std::ranges::count(plan.basic_blocks, true, &BasicBlock::guarded);
+  for (int basic_block = 0; basic_block < std::ssize(plan.basic_blocks); ++basic_block)
+    count += EndedBy(plan, basic_block).has_value();
   return count;
 }
 

@@ -1,17 +1,18 @@
 // A program as kernels. The plan is plain data: it depends on the program and on a small variant
 // key, but on no extent or parameter value.
 //
-// Control flow cuts the program into straight-line *segments*, numbered in program order, so a loop
-// is a range of them. The device keeps a program counter: the segment to run next. A segment is a
-// chain of *stages*, one kernel each, which return at once unless the counter names their segment.
-// Its last stage also runs the *exit*, which moves the counter. Branches, the end of an unrolled
-// loop, failure, and leaving and resuming a slice are all just values of that counter.
+// Control flow cuts the program into straight-line *basic blocks*, numbered in program order, so a
+// loop is a range of them. The device keeps a program counter: the basic block to run next. A basic
+// block is a chain of *stages*, one kernel each, which return at once unless the counter names
+// their basic block. Its last stage also runs the *exit*, which moves the counter. Branches, the
+// end of an unrolled loop, failure, and leaving and resuming a time slice are all just values of
+// that counter.
 //
-// Within a segment, scalars are *values* that are assigned once. Every thread of a stage computes
-// the ones it needs, finishing the reductions of earlier stages. Only the exit writes a scalar's
-// home, so no thread reads what another is writing.
+// Within a basic block, scalars are *values* that are assigned once. Every thread of a stage
+// computes the ones it needs, finishing the reductions of earlier stages. Only the exit writes a
+// scalar's home, so no thread reads what another is writing.
 //
-// In `resident` mode a *region*, a range of segments, is one kernel. Its stages are parted by
+// In `resident` mode a *region*, a range of basic blocks, is one kernel. Its stages are parted by
 // barriers, and every thread keeps the homes and the counter in registers and runs the exits.
 #pragma once
 
@@ -29,13 +30,13 @@ namespace reprise {
 
 // How products read a sparse matrix, or its transpose. See kernels/common/layouts.h.
 enum class Layout {
-  kRows,         // compressed rows, as the client sent them
-  kSplitRows,    // the same, with long rows cut into pieces that are summed first
-  kDiagonals,    // slices in which all rows share their distances to the diagonal
-  kShortSlices,  // slices with a 16-bit distance for each entry
-  kSlices,       // the same with 32 bits
+  kRows,       // compressed rows, as the client sent them
+  kSplitRows,  // the same, with long rows cut into pieces that are summed first
+  kDiagonals,  // row groups in which all rows share their distances to the diagonal
+  kShortEll,   // row groups with a 16-bit distance for each entry
+  kEll,        // the same with 32 bits
 };
-inline bool IsSliced(Layout layout) { return layout >= Layout::kDiagonals; }
+inline bool HasRowGroups(Layout layout) { return layout >= Layout::kDiagonals; }
 
 struct Variant {
   bool fuse = true;    // without it, every array operation gets a stage of its own
@@ -56,7 +57,7 @@ struct Op {
     kBlock,   // run the statements in value, over the domain
     kTotals,  // result = the reducer of value, for each chunk of the domain
     kScan,    // target = the scan of value, given those `totals`
-    kRepack,  // target = the entries `value` of the matrix `rows`, in slices
+    kRepack,  // target = the entries `value` of the matrix `rows`, in row groups
     kPieces,  // target = the sums of value, a term for each entry, over the pieces of `rows`
   };
   Kind kind = kStep;
@@ -65,8 +66,8 @@ struct Op {
   ExprPtr value = {};
   ExprPtr target = {};  // a kLoad; null if nothing reads the store
   std::string_view reducer = {};
-  int result = kNone;  // for a map: the element, which later ops of its sweep may use
-  int group = 0;       // see Segment::after
+  int result = kNone;  // for a map: the element, which later ops of its fused loop may use
+  int group = 0;       // see BasicBlock::after
   std::string text = {};
   Scan scan = {};
   int totals = kNone;
@@ -79,7 +80,7 @@ struct Op {
 
 struct Value {
   Type type;
-  int symbol = kNone;  // whose home holds it when the segment starts
+  int symbol = kNone;  // whose home holds it when the basic block starts
   int word = kNone;    // where in the state it waits for a later stage
   int stage = kNone;   // for a reduction: the stage that writes its partial results
 };
@@ -96,25 +97,25 @@ struct LoopCheck {
   std::vector<ExprPtr> monitors;
 };
 
-// The end of a segment, run by one thread.
+// The end of a basic block, run by one thread.
 struct Exit {
   std::map<int, ExprPtr> commits;  // scalar symbol -> its new contents
-  std::optional<LoopCheck> check;  // goes on to the loop's first segment, or past its last
+  std::optional<LoopCheck> check;  // goes on to the loop's first basic block, or past its last
   ExprPtr condition;               // else goes to `next` unless this is set and false
-  int next = kNone;                // the number of segments stands for the end
+  int next = kNone;                // the number of basic blocks stands for the end
   int otherwise = kNone;
 };
 
 // Ops over one domain, fused into one loop.
-struct Sweep {
+struct FusedLoop {
   std::vector<Range> domain;
   ExprPtr guard;
   std::vector<Op> ops;
   // The outermost reductions inside an element. A team of threads shares each.
   std::vector<ExprPtr> folds;
   int rows = kNone;  // if the elements are a sparse matrix's rows: the symbol of its offsets
-  // The sums over a sliced matrix's rows that every element takes, each over its own row.
-  std::vector<ExprPtr> slices = {};
+  // The sums over a grouped matrix's rows that every element takes, each over its own row.
+  std::vector<ExprPtr> grouped_sums = {};
   bool bounded = false;  // it goes through an array in memory, which bounds its length
   int pack = 1;          // on a GPU, how many neighbouring elements a thread loads at once
 };
@@ -128,11 +129,11 @@ struct Scalars {
 };
 
 struct Stage {
-  int segment;
+  int basic_block;
   Scalars scalars;
   std::vector<int> spills;  // values to leave for later stages
-  std::vector<Sweep> sweeps;
-  bool meets = false;      // in a region: a barrier follows it,
+  std::vector<FusedLoop> fused_loops;
+  bool barrier = false;    // in a region: a barrier follows it,
   bool publishes = false;  // which lets other blocks see what has been stored
 };
 
@@ -145,7 +146,7 @@ struct Member {
   const External& external() const { return std::get<External>(node->content); }
 };
 
-struct Segment {
+struct BasicBlock {
   // These run before its stages, side by side as far as their edges allow. They do not read the
   // program counter, so they are `guarded` by an if node wherever that could be elsewhere.
   std::vector<Member> group;
@@ -168,20 +169,21 @@ struct Segment {
 
 struct PlannedLoop {
   const Loop* source;
-  int first = 0;  // segments
+  int first = 0;  // basic blocks
   int last = 0;
-  // If it has `restart` nodes, they are the segments from this one up to `first`, and end with the
-  // check that counts. The check after a pass leaves to segment `last + 1`, which jumps back here.
+  // If it has `restart` nodes, they are the basic blocks from this one up to `first`, and end with
+  // the check that counts. The check after a pass leaves to basic block `last + 1`, which jumps
+  // back here.
   int restart = kNone;
   int depth = 0;
   int unroll = 1;
   int record = 0;  // where in the state its LoopRecord starts
   bool resident = false;
   // What each block of its region may hold in shared memory while the loop runs: arrays, and
-  // sliced matrices by the symbol of their offsets.
+  // grouped matrices by the symbol of their offsets.
   std::vector<int> kept = {};
 
-  // All its segments are [begin, end).
+  // All its basic blocks are [begin, end).
   int begin() const { return restart == kNone ? first : restart; }
   int end() const { return last + (restart == kNone ? 1 : 2); }
   // Where a check goes on when it makes no pass.
@@ -209,9 +211,9 @@ struct Plan {
   Variant variant;
   std::vector<Symbol> symbols;  // the program's, then hidden temporaries
   std::vector<Value> values;
-  std::vector<Segment> segments;
+  std::vector<BasicBlock> basic_blocks;
   std::vector<Stage> stages;
-  std::vector<PlannedLoop> loops;  // in the order of their first segments
+  std::vector<PlannedLoop> loops;  // in the order of their first basic blocks
   std::vector<Unit> units;         // in order; every stage is in one
   std::map<int, Swap> swaps;       // by each of the two arrays
   // The temporaries whose size follows from a layout, not from their shape: to its row offsets.
@@ -232,15 +234,15 @@ struct Plan {
   std::vector<int> parts;
 
   // kNone if no loop does.
-  int LoopStartingAt(int segment) const;
-  int LoopEndingAt(int segment) const;
-  int LoopRestartingAt(int segment) const;
-  // The segments that may run next.
-  std::vector<int> Successors(int segment) const;
+  int LoopStartingAt(int basic_block) const;
+  int LoopEndingAt(int basic_block) const;
+  int LoopRestartingAt(int basic_block) const;
+  // The basic blocks that may run next.
+  std::vector<int> Successors(int basic_block) const;
   Layout LayoutOf(int offsets) const;
   int UnitOf(int stage) const;
-  // The last segment that runs together with `segment`: itself, or the end of its region.
-  int RunsThrough(int segment) const;
+  // The last basic block that runs together with `basic block`: itself, or the end of its region.
+  int RunsThrough(int basic_block) const;
 };
 
 // With no more than `fuse` and `repack` set, it is the *general* plan, which holds for any

@@ -11,13 +11,13 @@ std::vector<int> WorthRepacking(const Plan& plan) {
   std::map<int, int> products;  // the greatest depths, by row offsets
   std::map<int, int> writes;    // and by matrix
   for (const Stage& stage : plan.stages) {
-    const Segment& segment = plan.segments[stage.segment];
-    const auto note = [&](int& depth) { depth = std::max(depth, segment.depth); };
-    for (const Member& member : segment.group) {
+    const BasicBlock& basic_block = plan.basic_blocks[stage.basic_block];
+    const auto note = [&](int& depth) { depth = std::max(depth, basic_block.depth); };
+    for (const Member& member : basic_block.group) {
       for (int id : member.external().writes) note(writes[plan.symbols[id].matrix]);
     }
-    for (const Sweep& sweep : stage.sweeps) {
-      for (const Op& op : sweep.ops) {
+    for (const FusedLoop& fused : stage.fused_loops) {
+      for (const Op& op : fused.ops) {
         VisitTargets(op, [&](const Expr& target) { note(writes[plan.symbols[target.id].matrix]); });
         if (op.kind == Op::kBlock) continue;
         Visit(op.value, [&](const ExprPtr& e) {
@@ -33,8 +33,8 @@ std::vector<int> WorthRepacking(const Plan& plan) {
   return worth;
 }
 
-bool IsSlicedSum(const Plan& plan, const Expr& expr) {
-  return expr.kind == Expr::kReduce && expr.source && IsSliced(plan.LayoutOf(expr.id));
+bool IsGroupedSum(const Plan& plan, const Expr& expr) {
+  return expr.kind == Expr::kReduce && expr.source && HasRowGroups(plan.LayoutOf(expr.id));
 }
 
 const ExprPtr& RowOf(const Expr& sum) { return sum.ranges[0].begin->args[0]; }

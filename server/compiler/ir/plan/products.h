@@ -11,8 +11,8 @@ namespace reprise {
 // every write to the entries, so a product must be in a deeper loop than any write.
 std::vector<int> WorthRepacking(const Plan& plan);
 
-// Whether `expr` sums a row of a matrix in slices.
-bool IsSlicedSum(const Plan& plan, const Expr& expr);
+// Whether `expr` sums a row of a matrix in row groups.
+bool IsGroupedSum(const Plan& plan, const Expr& expr);
 // The row that a sum over a sparse row is of.
 const ExprPtr& RowOf(const Expr& sum);
 // The sizes of the matrix, or the transpose, whose row offsets are that symbol.

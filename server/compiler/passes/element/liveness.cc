@@ -10,7 +10,7 @@
 namespace reprise {
 namespace {
 
-// Walks a segment backwards. An array is absent until the walk meets it.
+// Walks a basic block backwards. An array is absent until the walk meets it.
 struct Walk {
   std::map<int, bool> live;
 
@@ -24,25 +24,25 @@ struct Walk {
     if (Overwrites(plan, op)) live[op.target->id] = false;
   }
   // Whether the op is a map whose store cannot fail and is never loaded.
-  bool IsDead(const Op& op, int segment, const Liveness& liveness) const {
+  bool IsDead(const Op& op, int basic_block, const Liveness& liveness) const {
     if (op.kind != Op::kMap || op.alone() || !op.target || op.target->effects) return false;
     const auto found = live.find(op.target->id);
-    return !(found == live.end() ? liveness.After(segment, op.target->id) : found->second);
+    return !(found == live.end() ? liveness.After(basic_block, op.target->id) : found->second);
   }
 };
 
 }  // namespace
 
 Liveness::Liveness(const Plan& plan) : plan_(plan) {
-  std::vector<Walk> walks(plan.segments.size());
+  std::vector<Walk> walks(plan.basic_blocks.size());
   for (size_t k = 0; k < walks.size(); ++k) {
-    const Segment& segment = plan.segments[k];
-    walks[k].Read(segment.exit);
-    for (const Op& op : segment.ops | std::views::reverse) {
+    const BasicBlock& basic_block = plan.basic_blocks[k];
+    walks[k].Read(basic_block.exit);
+    for (const Op& op : basic_block.ops | std::views::reverse) {
       walks[k].Write(plan, op);
       walks[k].Read(op);
     }
-    for (const Member& member : segment.group) {
+    for (const Member& member : basic_block.group) {
       for (int array : member.external().reads) walks[k].live[array] = true;
       for (int array : member.external().writes) walks[k].live[array] = true;
     }
@@ -82,17 +82,17 @@ bool Liveness::Has(const Bits& bits, int array) const {
 
 void DropDeadOps(Plan& plan) {
   const Liveness liveness(plan);
-  for (int index = 0; index < std::ssize(plan.segments); ++index) {
-    Segment& segment = plan.segments[index];
+  for (int index = 0; index < std::ssize(plan.basic_blocks); ++index) {
+    BasicBlock& basic_block = plan.basic_blocks[index];
     std::set<int> used;
     const auto use = [&](const ExprPtr& e) {
       if (e->kind == Expr::kValue) used.insert(e->id);
     };
     Walk walk;
-    VisitOperands(segment.exit, use);
-    walk.Read(segment.exit);
+    VisitOperands(basic_block.exit, use);
+    walk.Read(basic_block.exit);
     std::vector<Op> kept;
-    for (Op& op : segment.ops | std::views::reverse) {
+    for (Op& op : basic_block.ops | std::views::reverse) {
       bool needed = op.kind == Op::kStep || op.kind == Op::kReduce
                         ? used.contains(op.result)
                         : !walk.IsDead(op, index, liveness);
@@ -103,24 +103,24 @@ void DropDeadOps(Plan& plan) {
       walk.Read(op);
       kept.push_back(std::move(op));
     }
-    segment.ops.assign(kept.rbegin(), kept.rend());
+    basic_block.ops.assign(kept.rbegin(), kept.rend());
   }
 }
 
 void DropDeadStores(Plan& plan, int index, const Liveness& liveness) {
-  const Segment& segment = plan.segments[index];
+  const BasicBlock& basic_block = plan.basic_blocks[index];
   Walk walk;
-  walk.Read(segment.exit);
-  for (int stage = segment.last_stage; stage >= segment.first_stage; --stage) {
+  walk.Read(basic_block.exit);
+  for (int stage = basic_block.last_stage; stage >= basic_block.first_stage; --stage) {
     // Every load of a stage sees what was there before it.
-    for (Sweep& sweep : plan.stages[stage].sweeps) {
-      for (Op& op : sweep.ops | std::views::reverse) {
+    for (FusedLoop& fused : plan.stages[stage].fused_loops) {
+      for (Op& op : fused.ops | std::views::reverse) {
         if (walk.IsDead(op, index, liveness)) op.target = nullptr;
         walk.Write(plan, op);
       }
     }
-    for (const Sweep& sweep : plan.stages[stage].sweeps) {
-      for (const Op& op : sweep.ops) walk.Read(op);
+    for (const FusedLoop& fused : plan.stages[stage].fused_loops) {
+      for (const Op& op : fused.ops) walk.Read(op);
     }
     for (const Op& op : plan.stages[stage].scalars.steps) walk.Read(op);
   }

@@ -10,21 +10,22 @@
 
 namespace reprise {
 
-// Of the ops as they are when it is made, before fusion. A buffer is live between all segments,
+// Of the ops as they are when it is made, before fusion. A buffer is live between all basic blocks,
 // since the replay may end there, and so is an array that is swapped.
 class Liveness {
  public:
   explicit Liveness(const Plan& plan);
 
-  bool Before(int segment, int array) const { return Has(before_[segment], array); }
-  bool After(int segment, int array) const { return Has(after_[segment], array); }
+  bool Before(int basic_block, int array) const { return Has(before_[basic_block], array); }
+  bool After(int basic_block, int array) const { return Has(after_[basic_block], array); }
 
  private:
   using Bits = std::vector<uint64_t>;
   bool Has(const Bits& bits, int array) const;
 
   const Plan& plan_;
-  std::map<int, int> bit_of_;  // for the temporaries that some segment reads before it writes them
+  std::map<int, int>
+      bit_of_;  // for the temporaries that some basic block reads before it writes them
   Budget::Loan bits_;
   std::vector<Bits> before_;
   std::vector<Bits> after_;
@@ -33,7 +34,7 @@ class Liveness {
 // Before fusion: drops the ops that cannot fail, and whose results nothing reads.
 void DropDeadOps(Plan& plan);
 
-// After fusion: drops the stores of a segment's maps that nothing loads.
-void DropDeadStores(Plan& plan, int segment, const Liveness& liveness);
+// After fusion: drops the stores of a basic block's maps that nothing loads.
+void DropDeadStores(Plan& plan, int basic_block, const Liveness& liveness);
 
 }  // namespace reprise

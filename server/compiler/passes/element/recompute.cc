@@ -52,8 +52,8 @@ ExprPtr Contract(const ExprPtr& expr) {
 }
 
 // Moves the cheap map `k` as far on as it can go, and has the ops that it passes compute it.
-Segment Sink(Segment segment, size_t k) {
-  std::vector<Op>& ops = segment.ops;
+BasicBlock Sink(BasicBlock basic_block, size_t k) {
+  std::vector<Op>& ops = basic_block.ops;
   ops[k].value = Contract(ops[k].value);
   const Op map = ops[k];
   const int array = map.target->id;
@@ -70,7 +70,7 @@ Segment Sink(Segment segment, size_t k) {
     });
     std::swap(ops[k], next);
   }
-  return segment;
+  return basic_block;
 }
 
 class Recomputer {
@@ -79,57 +79,58 @@ class Recomputer {
 
   void Run() {
     const auto ordered = [](const std::vector<int>& after) { return !after.empty(); };
-    if (segment().depth == 0 || std::ranges::any_of(segment().after, ordered)) return;
-    for (size_t k = segment().ops.size(); k-- > 0;) {
-      if (IsCheap(plan_, segment().ops[k])) KeepIfShorter(Sink(segment(), k));
+    if (basic_block().depth == 0 || std::ranges::any_of(basic_block().after, ordered)) return;
+    for (size_t k = basic_block().ops.size(); k-- > 0;) {
+      if (IsCheap(plan_, basic_block().ops[k])) KeepIfShorter(Sink(basic_block(), k));
     }
     const int loop = plan_.LoopEndingAt(index_);
-    // A group runs before its segment's ops, so it would not see a map that is still owed.
-    const bool grouped = !segment().group.empty() || (index_ + 1 < std::ssize(plan_.segments) &&
-                                                      !plan_.segments[index_ + 1].group.empty());
+    // A group runs before its basic block's ops, so it would not see a map that is still owed.
+    const bool grouped =
+        !basic_block().group.empty() || (index_ + 1 < std::ssize(plan_.basic_blocks) &&
+                                         !plan_.basic_blocks[index_ + 1].group.empty());
     if (loop != kNone && plan_.loops[loop].first == index_ && !grouped) PutOffTail();
   }
 
  private:
-  Segment& segment() { return plan_.segments[index_]; }
+  BasicBlock& basic_block() { return plan_.basic_blocks[index_]; }
 
-  Schedule ScheduleOf(const Segment& changed) const {
+  Schedule ScheduleOf(const BasicBlock& changed) const {
     return EarliestSchedule(plan_, index_, changed, [](int) { return true; });
   }
 
-  bool KeepIfShorter(Segment changed) {
-    if (ScheduleOf(changed).sweeping >= ScheduleOf(segment()).sweeping) return false;
-    segment() = std::move(changed);
+  bool KeepIfShorter(BasicBlock changed) {
+    if (ScheduleOf(changed).looping >= ScheduleOf(basic_block()).looping) return false;
+    basic_block() = std::move(changed);
     return true;
   }
 
   // The cheap map to a temporary that has the last stage to itself.
   std::optional<size_t> FindTail() {
-    const std::vector<Op>& ops = segment().ops;
-    const Schedule schedule = ScheduleOf(segment());
+    const std::vector<Op>& ops = basic_block().ops;
+    const Schedule schedule = ScheduleOf(basic_block());
     std::optional<size_t> tail;
     for (size_t k = 0; k < ops.size(); ++k) {
       if (tail && Reads(ops[k], ops[*tail].target->id)) return std::nullopt;
-      if (ops[k].kind == Op::kStep || schedule.stages[k] + 1 < schedule.sweeping) continue;
+      if (ops[k].kind == Op::kStep || schedule.stages[k] + 1 < schedule.looping) continue;
       if (tail || !IsCheap(plan_, ops[k])) return std::nullopt;
       tail = k;
     }
     if (!tail) return tail;
     const int array = ops[*tail].target->id;
     const bool unseen =
-        plan_.symbols[array].role == Symbol::kTemporary && !Reads(segment().exit, array);
+        plan_.symbols[array].role == Symbol::kTemporary && !Reads(basic_block().exit, array);
     return unseen ? tail : std::nullopt;
   }
 
-  // A new scalar that `from` commits `value` to. The result stands for it in any segment.
-  ExprPtr Carry(const ExprPtr& value, Segment& from) {
+  // A new scalar that `from` commits `value` to. The result stands for it in any basic block.
+  ExprPtr Carry(const ExprPtr& value, BasicBlock& from) {
     const int symbol = plan_.symbols.size();
     plan_.symbols.push_back({.name = "carried", .type = value->type});
     from.exit.commits[symbol] = value;
     return Leaf(Expr::kScalar, value->type, symbol);
   }
 
-  ExprPtr CarryScalars(const ExprPtr& expr, Segment& from) {
+  ExprPtr CarryScalars(const ExprPtr& expr, BasicBlock& from) {
     if (expr->free.empty() && expr->kind != Expr::kConstant && expr->kind != Expr::kHost)
       return Carry(expr, from);
     return MapChildren(expr, [&](const ExprPtr& child) { return CarryScalars(child, from); });
@@ -142,7 +143,7 @@ class Recomputer {
     return Leaf(Expr::kValue, expr->type, plan_.values.size() - 1);
   }
 
-  void Prepend(Op op, Segment& to) {
+  void Prepend(Op op, BasicBlock& to) {
     op.value = FromHomes(op.value);
     op.group = 0;
     op.result = plan_.values.size();
@@ -155,7 +156,7 @@ class Recomputer {
     if (!tail) return;
     const size_t symbols = plan_.symbols.size();
     const size_t values = plan_.values.size();
-    Segment rotated = segment();
+    BasicBlock rotated = basic_block();
     Op map = std::move(rotated.ops[*tail]);
     rotated.ops.erase(rotated.ops.begin() + *tail);
     const ExprPtr owed = Carry(Truth(true), rotated);
@@ -166,8 +167,8 @@ class Recomputer {
       plan_.values.erase(plan_.values.begin() + values, plan_.values.end());
       return;
     }
-    plan_.segments[index_ - 1].exit.commits[owed->id] = Truth(false);
-    if (index_ + 1 < std::ssize(plan_.segments)) Prepend(map, plan_.segments[index_ + 1]);
+    plan_.basic_blocks[index_ - 1].exit.commits[owed->id] = Truth(false);
+    if (index_ + 1 < std::ssize(plan_.basic_blocks)) Prepend(map, plan_.basic_blocks[index_ + 1]);
   }
 
   Plan& plan_;
@@ -177,7 +178,7 @@ class Recomputer {
 }  // namespace
 
 void Recompute(Plan& plan) {
-  for (size_t index = 0; index < plan.segments.size(); ++index) Recomputer(plan, index).Run();
+  for (size_t index = 0; index < plan.basic_blocks.size(); ++index) Recomputer(plan, index).Run();
 }
 
 }  // namespace reprise

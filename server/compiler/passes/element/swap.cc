@@ -14,9 +14,9 @@
 namespace reprise {
 namespace {
 
-// `segment` without op `copy`, which is `target = source`, if a swap can stand for it.
-std::optional<Segment> WithoutCopy(const Plan& plan, Segment segment, size_t copy, int target,
-                                   int source, bool source_lives_on) {
+// `basic block` without op `copy`, which is `target = source`, if a swap can stand for it.
+std::optional<BasicBlock> WithoutCopy(const Plan& plan, BasicBlock basic_block, size_t copy,
+                                      int target, int source, bool source_lives_on) {
   // Until the source is overwritten its memory is the target's, and has its contents only as long
   // as the target has.
   bool overwritten = false;
@@ -27,9 +27,9 @@ std::optional<Segment> WithoutCopy(const Plan& plan, Segment segment, size_t cop
     return moves ? Load(other, load->type, load->args) : load;
   };
   const auto rename = [&](const ExprPtr& expr) { return MapLoads(expr, exchange); };
-  segment.ops.erase(segment.ops.begin() + copy);
-  for (size_t k = copy; k < segment.ops.size(); ++k) {
-    Op& op = segment.ops[k];
+  basic_block.ops.erase(basic_block.ops.begin() + copy);
+  for (size_t k = copy; k < basic_block.ops.size(); ++k) {
+    Op& op = basic_block.ops[k];
     const bool overwrites = !overwritten && Writes(op, source);
     lost |= Writes(op, target);
     if (!overwritten && lost && Reads(op, source)) return std::nullopt;
@@ -38,34 +38,34 @@ std::optional<Segment> WithoutCopy(const Plan& plan, Segment segment, size_t cop
     if (overwrites) op.target = Load(target, op.target->type, op.target->args);
     overwritten |= overwrites;
   }
-  if (!overwritten && (source_lives_on || (lost && Reads(segment.exit, source))))
+  if (!overwritten && (source_lives_on || (lost && Reads(basic_block.exit, source))))
     return std::nullopt;
-  MapExpressions(segment.exit, rename);
-  return segment;
+  MapExpressions(basic_block.exit, rename);
+  return basic_block;
 }
 
 class Swapper {
  public:
   explicit Swapper(Plan& plan) : plan_(plan), liveness_(plan) {
     for (int id : ExternalSymbols(plan)) fixed_.insert(id);
-    for (const Segment& segment : plan.segments) {
-      for (const Op& op : segment.ops) {
+    for (const BasicBlock& basic_block : plan.basic_blocks) {
+      for (const Op& op : basic_block.ops) {
         if (op.segments) fixed_.insert({op.segments->offsets, op.segments->input});
       }
     }
   }
 
   void Run() {
-    std::vector<std::set<int>> flipped(plan_.segments.size());
+    std::vector<std::set<int>> flipped(plan_.basic_blocks.size());
     for (size_t index = 0; index < flipped.size(); ++index) {
-      const Segment& segment = plan_.segments[index];
-      for (size_t k = 0; segment.depth > 0 && k < segment.ops.size();)
+      const BasicBlock& basic_block = plan_.basic_blocks[index];
+      for (size_t k = 0; basic_block.depth > 0 && k < basic_block.ops.size();)
         k += TrySwap(index, k, flipped[index]) ? 0 : 1;
     }
     // Only now, since the arrays in there count as always live.
     plan_.swaps = std::move(swaps_);
     for (size_t index = 0; index < flipped.size(); ++index)
-      AddParities(plan_.segments[index], flipped[index]);
+      AddParities(plan_.basic_blocks[index], flipped[index]);
   }
 
  private:
@@ -77,10 +77,10 @@ class Swapper {
            (symbol.written && plan_.symbols[other].role == Symbol::kTemporary);
   }
 
-  // `flipped` has the arrays that the segment swaps already.
+  // `flipped` has the arrays that the basic block swaps already.
   bool TrySwap(int index, size_t k, std::set<int>& flipped) {
-    Segment& segment = plan_.segments[index];
-    const Op& op = segment.ops[k];
+    BasicBlock& basic_block = plan_.basic_blocks[index];
+    const Op& op = basic_block.ops[k];
     if (!Overwrites(plan_, op) || op.guard || op.alone() || !IsWhole(plan_, op.domain, *op.value))
       return false;
     const int target = op.target->id;
@@ -94,10 +94,11 @@ class Swapper {
     const auto live_if_swapped = [&](int array) {
       return live(array == target ? source : array == source ? target : array);
     };
-    Budget::Spend(20 * segment.ops.size());
-    std::optional<Segment> changed = WithoutCopy(plan_, segment, k, target, source, live(source));
+    Budget::Spend(20 * basic_block.ops.size());
+    std::optional<BasicBlock> changed =
+        WithoutCopy(plan_, basic_block, k, target, source, live(source));
     if (!changed || EarliestSchedule(plan_, index, *changed, live_if_swapped).streams >=
-                        EarliestSchedule(plan_, index, segment, live).streams)
+                        EarliestSchedule(plan_, index, basic_block, live).streams)
       return false;
     if (!swaps_.contains(target)) {
       const int parity = plan_.symbols.size();
@@ -106,31 +107,31 @@ class Swapper {
       swaps_[source] = {target, parity};
     }
     flipped.insert({target, source});
-    segment = *std::move(changed);
+    basic_block = *std::move(changed);
     return true;
   }
 
-  void AddParities(Segment& segment, const std::set<int>& flipped) {
+  void AddParities(BasicBlock& basic_block, const std::set<int>& flipped) {
     const auto note = [&](int array) {
-      if (!plan_.swaps.contains(array) || segment.parities.contains(array)) return;
+      if (!plan_.swaps.contains(array) || basic_block.parities.contains(array)) return;
       const Swap& swap = plan_.swaps.at(array);
       const int value = plan_.values.size();
       plan_.values.push_back({Type::kBool, swap.parity});
-      segment.parities[array] = segment.parities[swap.partner] = value;
+      basic_block.parities[array] = basic_block.parities[swap.partner] = value;
       if (flipped.contains(array)) {
-        segment.exit.commits[swap.parity] =
+        basic_block.exit.commits[swap.parity] =
             Call("Not", Type::kBool, {Leaf(Expr::kValue, Type::kBool, value)});
       }
     };
     const auto look = [&](const ExprPtr& e) {
       if (e->kind == Expr::kLoad) note(e->id);
     };
-    for (const Op& op : segment.ops) {
+    for (const Op& op : basic_block.ops) {
       VisitOperands(op, look);
       if (op.target) look(op.target);
     }
     for (int array : flipped) note(array);
-    VisitOperands(Exit(segment.exit), look);
+    VisitOperands(Exit(basic_block.exit), look);
   }
 
   Plan& plan_;

@@ -14,7 +14,7 @@ namespace reprise {
 namespace {
 
 // Accesses with the same owner reach any one element from the same thread. From 0, an owner is the
-// axis along which the blocks take shares.
+// axis along which the blocks take ranges.
 constexpr int kAnyThread = -1;
 constexpr int kFirstThread = kMaxRank;
 constexpr int kByElement = kMaxRank + 1;
@@ -23,7 +23,7 @@ struct Touch {
   int memory;  // a symbol; below 0, a scan's totals
   int owner;
   bool store;
-  // A scalar's load, whose first use may be past the next barrier. A sweep uses what it loads.
+  // A scalar's load, whose first use may be past the next barrier. A fused loop uses what it loads.
   bool lingers = false;
   auto operator<=>(const Touch&) const = default;
 };
@@ -31,20 +31,20 @@ using Touches = std::set<Touch>;
 
 int CountReductions(const Stage& stage) {
   int count = 0;
-  for (const Sweep& sweep : stage.sweeps)
-    count += std::ranges::count(sweep.ops, Op::kReduce, &Op::kind);
+  for (const FusedLoop& fused : stage.fused_loops)
+    count += std::ranges::count(fused.ops, Op::kReduce, &Op::kind);
   return count;
 }
 
-int OwnerOf(const Plan& plan, const Sweep& sweep, const Expr& access) {
-  if (!sweep.bounded || !sweep.folds.empty() || sweep.ops[0].alone()) return kAnyThread;
-  if (sweep.domain.empty()) return kFirstThread;
-  if (!RunsInShares(sweep)) return IsWhole(plan, sweep.domain, access) ? kByElement : kAnyThread;
+int OwnerOf(const Plan& plan, const FusedLoop& fused, const Expr& access) {
+  if (!fused.bounded || !fused.folds.empty() || fused.ops[0].alone()) return kAnyThread;
+  if (fused.domain.empty()) return kFirstThread;
+  if (!RunsInRanges(fused)) return IsWhole(plan, fused.domain, access) ? kByElement : kAnyThread;
   const std::vector<Dim>& dims = plan.program->dims;
   const Shape& shape = plan.symbols[access.id].shape;
   for (size_t axis = 0; axis < access.args.size(); ++axis) {
     if (IsVariable(access.args[axis], 0) &&
-        dims[shape[axis]].group == dims[DimOf(sweep.domain[0])].group)
+        dims[shape[axis]].group == dims[DimOf(fused.domain[0])].group)
       return axis;
   }
   return kAnyThread;
@@ -58,17 +58,18 @@ int MemoryOf(const Plan& plan, int array) {
 Touches TouchesOf(const Plan& plan, int index) {
   const Stage& stage = plan.stages[index];
   Touches touches;
-  std::map<const Op*, const Sweep*> sweeps;
-  for (const Sweep& sweep : stage.sweeps) {
-    for (const Op& op : sweep.ops) {
-      sweeps[&op] = &sweep;
+  std::map<const Op*, const FusedLoop*> fused_loops;
+  for (const FusedLoop& fused : stage.fused_loops) {
+    for (const Op& op : fused.ops) {
+      fused_loops[&op] = &fused;
       if (op.kind == Op::kTotals) touches.insert({-1 - op.result, kAnyThread, true});
       if (op.kind == Op::kScan) touches.insert({-1 - op.totals, kAnyThread, false});
     }
   }
   VisitAccesses(plan, index, [&](const Expr& access, const Op* op, bool store) {
-    const int owner = sweeps.contains(op) ? OwnerOf(plan, *sweeps.at(op), access) : kAnyThread;
-    touches.insert({MemoryOf(plan, access.id), owner, store, !sweeps.contains(op)});
+    const int owner =
+        fused_loops.contains(op) ? OwnerOf(plan, *fused_loops.at(op), access) : kAnyThread;
+    touches.insert({MemoryOf(plan, access.id), owner, store, !fused_loops.contains(op)});
   });
   return touches;
 }
@@ -98,30 +99,31 @@ class BarrierPlacer {
   void Run() {
     for (int index = region_.first_stage; index <= region_.last_stage; ++index) Require(index);
     // A barrier comes as late as it can, but before a loop rather than in it.
-    Spread(&Stage::meets, [&](int from, int to, const Touches& open) {
-      const bool enters = plan_.segments[plan_.stages[to].segment].depth >
-                          plan_.segments[plan_.stages[from].segment].depth;
+    Spread(&Stage::barrier, [&](int from, int to, const Touches& open) {
+      const bool enters = plan_.basic_blocks[plan_.stages[to].basic_block].depth >
+                          plan_.basic_blocks[plan_.stages[from].basic_block].depth;
       return Clash(open, enters ? Ahead(to) : touches_[to], /*past_barrier=*/false);
     });
     // Between a store and another thread's access, the last barrier publishes.
     Spread(&Stage::publishes, [&](int from, int to, const Touches& open) {
-      return plan_.stages[from].meets && Clash(open, Ahead(to), /*past_barrier=*/true);
+      return plan_.stages[from].barrier && Clash(open, Ahead(to), /*past_barrier=*/true);
     });
   }
 
  private:
   void AddEdges(int index) {
-    const int segment = plan_.stages[index].segment;
-    if (index != plan_.segments[segment].last_stage) return next_[index].push_back(index + 1);
-    for (int other : plan_.Successors(segment)) {
-      const int stage = plan_.segments[other].first_stage;
+    const int basic_block = plan_.stages[index].basic_block;
+    if (index != plan_.basic_blocks[basic_block].last_stage)
+      return next_[index].push_back(index + 1);
+    for (int other : plan_.Successors(basic_block)) {
+      const int stage = plan_.basic_blocks[other].first_stage;
       const int loop = plan_.LoopStartingAt(other);
       const int repeated = loop != kNone ? loop : plan_.LoopRestartingAt(other);
       if (stage <= index ? !plan_.loops[repeated].resident : stage > region_.last_stage) continue;
       next_[index].push_back(stage);
       if (loop == kNone || stage <= index) continue;
       // What a loop keeps in shared memory is loaded as it begins.
-      const Segment& body = plan_.segments[other];
+      const BasicBlock& body = plan_.basic_blocks[other];
       for (int inner = stage; !plan_.loops[loop].kept.empty() && inner <= body.last_stage;
            ++inner) {
         for (const Touch& touch : Touches(touches_[inner])) {
@@ -140,13 +142,13 @@ class BarrierPlacer {
 
   void Require(int index) {
     Stage& stage = plan_.stages[index];
-    stage.meets = CountReductions(stage) > 0;
-    // The end of a slice is announced at a barrier, so each check that is repeated needs one.
-    const Segment& segment = plan_.segments[stage.segment];
-    const std::optional<LoopCheck>& check = segment.exit.check;
-    if (index == segment.last_stage && check &&
+    stage.barrier = CountReductions(stage) > 0;
+    // The end of a time slice is announced at a barrier, so each check that is repeated needs one.
+    const BasicBlock& basic_block = plan_.basic_blocks[stage.basic_block];
+    const std::optional<LoopCheck>& check = basic_block.exit.check;
+    if (index == basic_block.last_stage && check &&
         (check->after_pass || plan_.loops[check->loop].restart != kNone))
-      stage.meets |= CountBarriers(plan_, segment.first_stage, index) == 0;
+      stage.barrier |= CountBarriers(plan_, basic_block.first_stage, index) == 0;
   }
 
   // What may be touched from that stage on, up to the next barrier.
@@ -157,7 +159,7 @@ class BarrierPlacer {
       const int index = open.back();
       open.pop_back();
       ahead.insert(touches_[index].begin(), touches_[index].end());
-      if (plan_.stages[index].meets) continue;
+      if (plan_.stages[index].barrier) continue;
       for (int next : next_[index]) {
         if (seen.insert(next).second) open.push_back(next);
       }
@@ -196,8 +198,8 @@ int CountBarriers(const Plan& plan, int first, int last) {
   int count = 0;
   for (int index = first; index <= last; ++index) {
     const Stage& stage = plan.stages[index];
-    if (stage.meets)
-      count += 1 + std::max(CountReductions(stage) - 1, 0) / kernels::kReductionsPerMeeting;
+    if (stage.barrier)
+      count += 1 + std::max(CountReductions(stage) - 1, 0) / kernels::kReductionsPerBarrier;
   }
   return count;
 }

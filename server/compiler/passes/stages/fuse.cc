@@ -13,11 +13,11 @@
 namespace reprise {
 namespace {
 
-// Replaces loads of what the sweep has stored by the stored value. Stores wait until the end of the
-// element, so every other load sees the contents from before the sweep.
-void Forward(const Plan& plan, Sweep& sweep) {
+// Replaces loads of what the fused loop has stored by the stored value. Stores wait until the end
+// of the element, so every other load sees the contents from before the fused loop.
+void Forward(const Plan& plan, FusedLoop& fused) {
   std::map<std::pair<int, std::string>, Op*> stored;
-  for (Op& op : sweep.ops) {
+  for (Op& op : fused.ops) {
     op.value = MapShared(op.value, [&](const ExprPtr& e, const Change& forward) {
       const auto found =
           e->kind == Expr::kLoad ? stored.find({e->id, OwnKey(plan, op, *e)}) : stored.end();
@@ -31,69 +31,70 @@ void Forward(const Plan& plan, Sweep& sweep) {
   }
 }
 
-// Whether `sum` is over the row that the element of the sweep names.
-bool IsOwnRow(const Plan& plan, const Sweep& sweep, const Expr& sum) {
+// Whether `sum` is over the row that the element of the fused loop names.
+bool IsOwnRow(const Plan& plan, const FusedLoop& fused, const Expr& sum) {
   const std::vector<Dim>& dims = plan.program->dims;
-  return sum.id != kNone && sweep.domain.size() == 1 && DimOf(sweep.domain[0]) != kNone &&
+  return sum.id != kNone && fused.domain.size() == 1 && DimOf(fused.domain[0]) != kNone &&
          IsVariable(RowOf(sum), 0) &&
-         dims[RowsDim(plan, sum.id)].group == dims[DimOf(sweep.domain[0])].group;
+         dims[RowsDim(plan, sum.id)].group == dims[DimOf(fused.domain[0])].group;
 }
 
-// Whether `expr` uses the element that an op of the sweep has computed.
-bool UsesResults(const ExprPtr& expr, const Sweep& sweep) {
+// Whether `expr` uses the element that an op of the fused loop has computed.
+bool UsesResults(const ExprPtr& expr, const FusedLoop& fused) {
   bool found = false;
   Visit(expr, [&](const ExprPtr& e) {
     if (e->kind != Expr::kValue) return;
-    Budget::Spend(sweep.ops.size());
-    found |= std::ranges::count(sweep.ops, e->id, &Op::result) > 0;
+    Budget::Spend(fused.ops.size());
+    found |= std::ranges::count(fused.ops, e->id, &Op::result) > 0;
   });
   return found;
 }
 
-void FindFolds(const Plan& plan, const ExprPtr& expr, bool always, Sweep& sweep) {
+void FindFolds(const Plan& plan, const ExprPtr& expr, bool always, FusedLoop& fused) {
   Budget::Spend(1);
   if (expr->kind != Expr::kReduce) {
     for (const ExprPtr& arg : expr->args)
-      FindFolds(plan, arg, always && expr->kind != Expr::kSelect, sweep);
-  } else if (!IsSlicedSum(plan, *expr)) {
-    sweep.folds.push_back(expr);
-    if (sweep.rows == kNone && IsOwnRow(plan, sweep, *expr)) sweep.rows = expr->id;
-  } else if (always && IsOwnRow(plan, sweep, *expr) && !UsesResults(expr, sweep)) {
-    sweep.slices.push_back(expr);
+      FindFolds(plan, arg, always && expr->kind != Expr::kSelect, fused);
+  } else if (!IsGroupedSum(plan, *expr)) {
+    fused.folds.push_back(expr);
+    if (fused.rows == kNone && IsOwnRow(plan, fused, *expr)) fused.rows = expr->id;
+  } else if (always && IsOwnRow(plan, fused, *expr) && !UsesResults(expr, fused)) {
+    fused.grouped_sums.push_back(expr);
   }
 }
 
-bool IsBounded(const Sweep& sweep) {
+bool IsBounded(const FusedLoop& fused) {
   const auto is_axis = [&](const ExprPtr& index) {
-    return index->kind == Expr::kVariable && index->id < std::ssize(sweep.domain);
+    return index->kind == Expr::kVariable && index->id < std::ssize(fused.domain);
   };
-  bool bounded = sweep.domain.empty() || sweep.rows != kNone || !sweep.slices.empty();
+  bool bounded = fused.domain.empty() || fused.rows != kNone || !fused.grouped_sums.empty();
   const auto look = [&](const ExprPtr& e) {
-    bounded |= e->kind == Expr::kLoad && e->free.size() == sweep.domain.size() &&
+    bounded |= e->kind == Expr::kLoad && e->free.size() == fused.domain.size() &&
                std::ranges::all_of(e->args, [&](const ExprPtr& index) {
                  return is_axis(index) || index->free.empty();
                });
   };
-  for (const Op& op : sweep.ops) {
+  for (const Op& op : fused.ops) {
     Visit(op.value, look);
     if (op.target) look(op.target);
   }
-  return bounded && std::ranges::all_of(sweep.domain,
+  return bounded && std::ranges::all_of(fused.domain,
                                         [](const Range& range) { return DimOf(range) != kNone; });
 }
 
-// As many elements as make 16 bytes of the widest array, if the sweep does little but move them.
-int ChoosePack(const Plan& plan, const Sweep& sweep) {
+// As many elements as make 16 bytes of the widest array, if the fused loop does little but move
+// them.
+int ChoosePack(const Plan& plan, const FusedLoop& fused) {
   constexpr int64_t kLargestBody = 160;
-  if (plan.variant.resident || !sweep.bounded || sweep.domain.empty() || sweep.ops[0].alone())
+  if (plan.variant.resident || !fused.bounded || fused.domain.empty() || fused.ops[0].alone())
     return 1;
   int64_t size = 0;
   int widest = 0;
   const auto look = [&](const ExprPtr& e) {
     size += e->kind == Expr::kReduce ? kLargestBody : 1;
-    if (IsWhole(plan, sweep.domain, *e)) widest = std::max(widest, SizeOf(e->type));
+    if (IsWhole(plan, fused.domain, *e)) widest = std::max(widest, SizeOf(e->type));
   };
-  for (const Op& op : sweep.ops) {
+  for (const Op& op : fused.ops) {
     Visit(op.value, look);
     if (op.target) look(op.target);
   }
@@ -103,42 +104,42 @@ int ChoosePack(const Plan& plan, const Sweep& sweep) {
 }  // namespace
 
 void Fuse(Plan& plan, int index, const Liveness& liveness) {
-  Segment& segment = plan.segments[index];
+  BasicBlock& basic_block = plan.basic_blocks[index];
   const Schedule schedule =
       LeanestSchedule(plan, index, [&](int array) { return liveness.After(index, array); });
   const std::vector<int>& stages = schedule.stages;
-  segment.first_stage = plan.stages.size();
-  segment.last_stage = segment.first_stage + schedule.exit;
-  plan.stages.resize(segment.last_stage + 1,
-                     {.segment = index, .scalars = {}, .spills = {}, .sweeps = {}});
-  PlaceScalars(plan, segment, stages);
+  basic_block.first_stage = plan.stages.size();
+  basic_block.last_stage = basic_block.first_stage + schedule.exit;
+  plan.stages.resize(basic_block.last_stage + 1,
+                     {.basic_block = index, .scalars = {}, .spills = {}, .fused_loops = {}});
+  PlaceScalars(plan, basic_block, stages);
 
   std::map<std::pair<int, std::string>, size_t> positions;
-  for (size_t k = 0; k < segment.ops.size(); ++k) {
-    Op& op = segment.ops[k];
+  for (size_t k = 0; k < basic_block.ops.size(); ++k) {
+    Op& op = basic_block.ops[k];
     if (op.kind == Op::kStep) continue;
-    const int stage = segment.first_stage + stages[k];
-    std::vector<Sweep>& sweeps = plan.stages[stage].sweeps;
+    const int stage = basic_block.first_stage + stages[k];
+    std::vector<FusedLoop>& fused_loops = plan.stages[stage].fused_loops;
     const auto [position, added] =
-        positions.emplace(std::pair(stage, DomainKey(plan, op)), sweeps.size());
-    if (added) sweeps.push_back({op.domain, op.guard, {}, {}});
+        positions.emplace(std::pair(stage, DomainKey(plan, op)), fused_loops.size());
+    if (added) fused_loops.push_back({op.domain, op.guard, {}, {}});
     plan.values[op.result].stage = stage;
-    sweeps[position->second].ops.push_back(std::move(op));
+    fused_loops[position->second].ops.push_back(std::move(op));
   }
-  segment.ops = std::vector<Op>();
-  const auto each_sweep = [&](const auto& visit) {
-    for (Stage& stage : plan.stages | std::views::drop(segment.first_stage))
-      std::ranges::for_each(stage.sweeps, visit);
+  basic_block.ops = std::vector<Op>();
+  const auto each_fused_loop = [&](const auto& visit) {
+    for (Stage& stage : plan.stages | std::views::drop(basic_block.first_stage))
+      std::ranges::for_each(stage.fused_loops, visit);
   };
-  each_sweep([&](Sweep& sweep) {
-    if (sweep.ops[0].kind >= Op::kBlock) return;
-    Forward(plan, sweep);
-    for (const Op& op : sweep.ops) FindFolds(plan, op.value, true, sweep);
+  each_fused_loop([&](FusedLoop& fused) {
+    if (fused.ops[0].kind >= Op::kBlock) return;
+    Forward(plan, fused);
+    for (const Op& op : fused.ops) FindFolds(plan, op.value, true, fused);
   });
   DropDeadStores(plan, index, liveness);
-  each_sweep([&](Sweep& sweep) {
-    sweep.bounded = IsBounded(sweep);
-    sweep.pack = ChoosePack(plan, sweep);
+  each_fused_loop([&](FusedLoop& fused) {
+    fused.bounded = IsBounded(fused);
+    fused.pack = ChoosePack(plan, fused);
   });
 }
 

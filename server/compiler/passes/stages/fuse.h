@@ -1,4 +1,4 @@
-// Packs a segment's ops into as few kernels, and as few loops, as their dependencies allow.
+// Packs a basic block's ops into as few kernels, and as few loops, as their dependencies allow.
 #pragma once
 
 #include "server/compiler/ir/plan/plan.h"
@@ -6,7 +6,7 @@
 
 namespace reprise {
 
-// Appends the segment's stages to the plan.
-void Fuse(Plan& plan, int segment, const Liveness& liveness);
+// Appends the basic block's stages to the plan.
+void Fuse(Plan& plan, int basic_block, const Liveness& liveness);
 
 }  // namespace reprise

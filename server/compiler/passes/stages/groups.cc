@@ -8,45 +8,46 @@
 namespace reprise {
 namespace {
 
-bool HasKernel(const Segment& segment) {
-  return std::ranges::any_of(segment.group, [](const Member& member) {
+bool HasKernel(const BasicBlock& basic_block) {
+  return std::ranges::any_of(basic_block.group, [](const Member& member) {
     return std::holds_alternative<Kernel>(member.external().what);
   });
 }
 
 // Whether it can fail, or take so long that it must be possible to cut it short.
-bool MayEndEarly(const Plan& plan, const Segment& segment) {
+bool MayEndEarly(const Plan& plan, const BasicBlock& basic_block) {
   constexpr int64_t kMostOperations = 128;  // for an element
   bool early = false;
   const auto look = [&](const ExprPtr& e) {
     early |= e->site != kNone || e->kind == Expr::kReduce;
   };
-  VisitOperands(segment.exit, look);
-  for (const Op& op : segment.exit_scalars.steps) VisitOperands(op, look);
-  for (int stage = segment.first_stage; stage <= segment.last_stage; ++stage) {
+  VisitOperands(basic_block.exit, look);
+  for (const Op& op : basic_block.exit_scalars.steps) VisitOperands(op, look);
+  for (int stage = basic_block.first_stage; stage <= basic_block.last_stage; ++stage) {
     for (const Op& op : plan.stages[stage].scalars.steps) VisitOperands(op, look);
-    for (const Sweep& sweep : plan.stages[stage].sweeps) {
-      early |= !sweep.bounded || sweep.ops[0].kind == Op::kBlock || WorkOf(sweep) > kMostOperations;
-      for (const Op& op : sweep.ops) VisitOperands(op, look);
+    for (const FusedLoop& fused : plan.stages[stage].fused_loops) {
+      early |= !fused.bounded || fused.ops[0].kind == Op::kBlock || WorkOf(fused) > kMostOperations;
+      for (const Op& op : fused.ops) VisitOperands(op, look);
     }
   }
   return early;
 }
 
-// The segments [first, last] hold no loop, and are only ever entered at the first. A client's
+// The basic blocks [first, last] hold no loop, and are only ever entered at the first. A client's
 // kernel has no bounds checks, so it must not follow a failure, after which a sort does no harm.
 void DropGuards(Plan& plan, int first, int last) {
-  int furthest = first;  // that an earlier segment jumps to
+  int furthest = first;  // that an earlier basic block jumps to
   int running_on = first;
   bool sure = true;
   for (int index = first; index <= last; ++index) {
-    Segment& segment = plan.segments[index];
-    if (furthest <= index && (sure || !HasKernel(segment))) {
-      segment.guarded = false;
-      while (HasKernel(segment) && running_on < index) plan.segments[running_on++].runs_on = true;
+    BasicBlock& basic_block = plan.basic_blocks[index];
+    if (furthest <= index && (sure || !HasKernel(basic_block))) {
+      basic_block.guarded = false;
+      while (HasKernel(basic_block) && running_on < index)
+        plan.basic_blocks[running_on++].runs_on = true;
     }
-    furthest = std::max({furthest, segment.exit.next, segment.exit.otherwise});
-    sure = sure && !MayEndEarly(plan, segment);
+    furthest = std::max({furthest, basic_block.exit.next, basic_block.exit.otherwise});
+    sure = sure && !MayEndEarly(plan, basic_block);
   }
 }
 
@@ -75,14 +76,14 @@ void GroupBuilder::Add(const Node& node, std::vector<Member>& group) {
   (done == last_users_.end() ? last_users_.emplace_back() : *done) = index;
 }
 
-bool LeadsToKernel(const Plan& plan, int segment) {
-  std::vector<int> next = plan.Successors(segment);
-  // The segments of a body may run on from its start.
-  if (const std::optional<LoopCheck>& check = plan.segments[segment].exit.check) {
+bool LeadsToKernel(const Plan& plan, int basic_block) {
+  std::vector<int> next = plan.Successors(basic_block);
+  // The basic blocks of a body may run on from its start.
+  if (const std::optional<LoopCheck>& check = plan.basic_blocks[basic_block].exit.check) {
     for (int k = plan.loops[check->loop].first; k <= plan.loops[check->loop].last; ++k)
       next.push_back(k);
   }
-  return std::ranges::any_of(next, [&](int k) { return HasKernel(plan.segments[k]); });
+  return std::ranges::any_of(next, [&](int k) { return HasKernel(plan.basic_blocks[k]); });
 }
 
 // By Dilworth's theorem, that is the fewest chains that cover the group: its size, less the largest
@@ -113,9 +114,10 @@ int WidthOf(const std::vector<Member>& group) {
 }
 
 void PlaceGuards(Plan& plan) {
-  for (Segment& segment : plan.segments) segment.guarded = !segment.group.empty();
-  // A loop may end a slice, and the next launch skips to there.
-  if (plan.loops.empty()) DropGuards(plan, 0, plan.segments.size() - 1);
+  for (BasicBlock& basic_block : plan.basic_blocks)
+    basic_block.guarded = !basic_block.group.empty();
+  // A loop may end a time slice, and the next launch skips to there.
+  if (plan.loops.empty()) DropGuards(plan, 0, plan.basic_blocks.size() - 1);
   for (size_t k = 0; k < plan.loops.size(); ++k) {
     const PlannedLoop& loop = plan.loops[k];
     if (k + 1 == plan.loops.size() || plan.loops[k + 1].first > loop.last)

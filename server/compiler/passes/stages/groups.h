@@ -11,7 +11,7 @@ namespace reprise {
 // Keeps the time to order a group in proportion to its size. More nodes start another.
 inline constexpr size_t kMostInGroup = 256;
 
-// Collects the group of one segment from consecutive nodes of a list.
+// Collects the group of one basic block from consecutive nodes of a list.
 class GroupBuilder {
  public:
   // `first` is the position in the list of the first node that will be added.
@@ -29,13 +29,13 @@ class GroupBuilder {
   std::vector<int> last_users_;     // by scratch number
 };
 
-// Whether a client's kernel may follow the segment with no test of the replay's health between.
-bool LeadsToKernel(const Plan& plan, int segment);
+// Whether a client's kernel may follow the basic block with no test of the replay's health between.
+bool LeadsToKernel(const Plan& plan, int basic_block);
 
 // The most members that may run at once.
 int WidthOf(const std::vector<Member>& group);
 
-// After fusion: decides which groups are guarded, and which segments run on.
+// After fusion: decides which groups are guarded, and which basic blocks run on.
 void PlaceGuards(Plan& plan);
 
 }  // namespace reprise

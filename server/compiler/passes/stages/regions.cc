@@ -16,30 +16,31 @@ namespace {
 constexpr size_t kMostOps = 128;
 constexpr size_t kMostKept = 64;  // in all loops together
 
-// What only the block that owns an element, or a row, ever touches in this segment.
-std::vector<int> FindKept(const Plan& plan, const Segment& segment) {
+// What only the block that owns an element, or a row, ever touches in this basic block.
+std::vector<int> FindKept(const Plan& plan, const BasicBlock& basic_block) {
   std::vector<int> met;
   std::set<int> shared;
   const auto note = [&](int id, bool own) {
     if (std::ranges::count(met, id) == 0) met.push_back(id);
     if (!own) shared.insert(id);
   };
-  const auto look = [&](const ExprPtr& e, const Sweep* sweep) {
-    const bool in_shares = sweep != nullptr && RunsInShares(*sweep);
-    if (IsSlicedSum(plan, *e)) note(e->id, in_shares && std::ranges::count(sweep->slices, e) > 0);
+  const auto look = [&](const ExprPtr& e, const FusedLoop* fused) {
+    const bool in_ranges = fused != nullptr && RunsInRanges(*fused);
+    if (IsGroupedSum(plan, *e))
+      note(e->id, in_ranges && std::ranges::count(fused->grouped_sums, e) > 0);
     if (e->kind != Expr::kLoad || plan.symbols[e->id].role == Symbol::kPart ||
         plan.repacked.contains(e->id))
       return;
-    note(e->id, in_shares && IsWhole(plan, sweep->domain, *e) && !plan.swaps.contains(e->id));
+    note(e->id, in_ranges && IsWhole(plan, fused->domain, *e) && !plan.swaps.contains(e->id));
   };
   const auto by_all = [&](const ExprPtr& e) { look(e, nullptr); };
-  VisitOperands(segment.exit, by_all);
-  for (int index = segment.first_stage; index <= segment.last_stage; ++index) {
+  VisitOperands(basic_block.exit, by_all);
+  for (int index = basic_block.first_stage; index <= basic_block.last_stage; ++index) {
     for (const Op& op : plan.stages[index].scalars.steps) VisitOperands(op, by_all);
-    for (const Sweep& sweep : plan.stages[index].sweeps) {
-      for (const Op& op : sweep.ops) {
-        VisitOperands(op, [&](const ExprPtr& e) { look(e, &sweep); });
-        if (op.target) look(op.target, &sweep);
+    for (const FusedLoop& fused : plan.stages[index].fused_loops) {
+      for (const Op& op : fused.ops) {
+        VisitOperands(op, [&](const ExprPtr& e) { look(e, &fused); });
+        if (op.target) look(op.target, &fused);
         if (op.kind == Op::kRepack) note(op.rows, false);
       }
     }
@@ -57,12 +58,12 @@ std::vector<int> FindKept(const Plan& plan, const Segment& segment) {
 
 bool HoldsExternal(const Plan& plan, const PlannedLoop& loop) {
   return std::ranges::any_of(
-      std::span(plan.segments).subspan(loop.begin(), loop.end() - loop.begin()),
-      [](const Segment& segment) { return !segment.group.empty(); });
+      std::span(plan.basic_blocks).subspan(loop.begin(), loop.end() - loop.begin()),
+      [](const BasicBlock& basic_block) { return !basic_block.group.empty(); });
 }
 
-bool RunsInShares(const Sweep& sweep) {
-  return sweep.bounded && sweep.domain.size() == 1 && sweep.folds.empty() && !sweep.ops[0].alone();
+bool RunsInRanges(const FusedLoop& fused) {
+  return fused.bounded && fused.domain.size() == 1 && fused.folds.empty() && !fused.ops[0].alone();
 }
 
 void FormUnits(Plan& plan) {
@@ -73,7 +74,7 @@ void FormUnits(Plan& plan) {
   }
   size_t room = kMostKept;
   std::set<int> starts = {0};
-  std::vector<bool> inside(plan.segments.size());  // a resident loop
+  std::vector<bool> inside(plan.basic_blocks.size());  // a resident loop
   for (PlannedLoop& loop : plan.loops) {
     loop.resident = !HoldsExternal(plan, loop);
     if (!loop.resident) {
@@ -82,24 +83,24 @@ void FormUnits(Plan& plan) {
     }
     loop.unroll = 1;
     std::fill(inside.begin() + loop.begin(), inside.begin() + loop.end(), true);
-    if (loop.first == loop.last) loop.kept = FindKept(plan, plan.segments[loop.first]);
+    if (loop.first == loop.last) loop.kept = FindKept(plan, plan.basic_blocks[loop.first]);
     loop.kept.resize(std::min(loop.kept.size(), room));
     room -= loop.kept.size();
   }
   size_t ops = 0;
-  for (int index = 0; index < std::ssize(plan.segments); ++index) {
-    const Segment& segment = plan.segments[index];
+  for (int index = 0; index < std::ssize(plan.basic_blocks); ++index) {
+    const BasicBlock& basic_block = plan.basic_blocks[index];
     size_t own = 1;
-    for (int stage = segment.first_stage; stage <= segment.last_stage; ++stage) {
+    for (int stage = basic_block.first_stage; stage <= basic_block.last_stage; ++stage) {
       own += plan.stages[stage].scalars.steps.size();
-      for (const Sweep& sweep : plan.stages[stage].sweeps) own += sweep.ops.size();
+      for (const FusedLoop& fused : plan.stages[stage].fused_loops) own += fused.ops.size();
     }
-    if (starts.contains(index) || !segment.group.empty() ||
+    if (starts.contains(index) || !basic_block.group.empty() ||
         (!inside[index] && ops + own > kMostOps)) {
-      plan.units.push_back({segment.first_stage, segment.last_stage});
+      plan.units.push_back({basic_block.first_stage, basic_block.last_stage});
       ops = 0;
     }
-    plan.units.back().last_stage = segment.last_stage;
+    plan.units.back().last_stage = basic_block.last_stage;
     ops += own;
   }
   for (const Unit& unit : plan.units) PlaceBarriers(plan, unit);

@@ -12,8 +12,8 @@ void FormUnits(Plan& plan);
 // Whether the loop holds a sort or a client's kernel, which no generated kernel can run.
 bool HoldsExternal(const Plan& plan, const PlannedLoop& loop);
 
-// Whether, in a region, each block takes one contiguous share of the sweep's elements: the same
-// share in every such sweep over that size.
-bool RunsInShares(const Sweep& sweep);
+// Whether, in a region, each block takes one contiguous range of the fused loop's elements: the
+// same range in every such fused loop over that size.
+bool RunsInRanges(const FusedLoop& fused);
 
 }  // namespace reprise

@@ -7,27 +7,28 @@
 
 namespace reprise {
 
-void PlaceScalars(Plan& plan, Segment& segment, const std::vector<int>& earliest) {
-  const int last = segment.last_stage - segment.first_stage;
+void PlaceScalars(Plan& plan, BasicBlock& basic_block, const std::vector<int>& earliest) {
+  const int last = basic_block.last_stage - basic_block.first_stage;
   // The exit counts as one more stage: one thread runs it, and sees the last stage's values.
   const int exit = last + 1;
   const auto scalars = [&](int stage) -> Scalars& {
-    return stage == exit ? segment.exit_scalars : plan.stages[segment.first_stage + stage].scalars;
+    return stage == exit ? basic_block.exit_scalars
+                         : plan.stages[basic_block.first_stage + stage].scalars;
   };
 
   // A scalar is computed in the stage that first uses it, unless it must see an array as it is now.
   std::map<int, std::set<int>> users;  // by value
   std::map<int, int> computed;
   const auto use_in = [&](int stage) {
-    return [&users, &segment, stage](const ExprPtr& e) {
+    return [&users, &basic_block, stage](const ExprPtr& e) {
       if (e->kind == Expr::kValue) users[e->id].insert(stage);
-      if (e->kind == Expr::kLoad && segment.parities.contains(e->id))
-        users[segment.parities.at(e->id)].insert(stage);
+      if (e->kind == Expr::kLoad && basic_block.parities.contains(e->id))
+        users[basic_block.parities.at(e->id)].insert(stage);
     };
   };
-  VisitOperands(segment.exit, use_in(exit));
-  for (size_t k = segment.ops.size(); k-- > 0;) {
-    const Op& op = segment.ops[k];
+  VisitOperands(basic_block.exit, use_in(exit));
+  for (size_t k = basic_block.ops.size(); k-- > 0;) {
+    const Op& op = basic_block.ops[k];
     const auto used = users.find(op.result);
     const int first_use = used == users.end() ? exit : *used->second.begin();
     bool pinned = op.kind != Op::kStep;
@@ -39,20 +40,20 @@ void PlaceScalars(Plan& plan, Segment& segment, const std::vector<int>& earliest
     if (op.kind == Op::kReduce && used != users.end())
       computed[op.result] = std::min(first_use, last);
   }
-  for (const Op& op : segment.ops) {
+  for (const Op& op : basic_block.ops) {
     if (!computed.contains(op.result)) continue;
     Scalars& place = scalars(computed.at(op.result));
     (op.kind == Op::kStep ? place.steps : place.finishes).push_back(op);
   }
 
-  const std::optional<LoopCheck>& check = segment.exit.check;
+  const std::optional<LoopCheck>& check = basic_block.exit.check;
   for (const auto& [id, stages] : users) {
     Value& value = plan.values[id];
     int source = kNone;  // the stage that has it without a spill
     if (value.symbol == kNone) {
       source = computed.at(id);
     } else if (stages.contains(last) && last > 0 &&
-               (segment.exit.commits.contains(value.symbol) ||
+               (basic_block.exit.commits.contains(value.symbol) ||
                 (check && plan.loops[check->loop].source->converged == value.symbol))) {
       // The exit overwrites its home while other threads of the last stage may still be starting.
       source = 0;
@@ -66,7 +67,7 @@ void PlaceScalars(Plan& plan, Segment& segment, const std::vector<int>& earliest
       }
       if (value.word == kNone) {
         value.word = plan.state_words++;
-        plan.stages[segment.first_stage + source].spills.push_back(id);
+        plan.stages[basic_block.first_stage + source].spills.push_back(id);
       }
       scalars(stage).from_state.push_back(id);
     }

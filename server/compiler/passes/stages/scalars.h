@@ -1,4 +1,4 @@
-// Decides in which kernel each scalar of a segment is computed, and how it reaches its users.
+// Decides in which kernel each scalar of a basic block is computed, and how it reaches its users.
 #pragma once
 
 #include <vector>
@@ -7,8 +7,8 @@
 
 namespace reprise {
 
-// `earliest` has each op's first possible stage, counted from the segment's first. Fills in the
-// scalars and spills of the segment's stages, and its exit_scalars.
-void PlaceScalars(Plan& plan, Segment& segment, const std::vector<int>& earliest);
+// `earliest` has each op's first possible stage, counted from the basic block's first. Fills in the
+// scalars and spills of the basic block's stages, and its exit_scalars.
+void PlaceScalars(Plan& plan, BasicBlock& basic_block, const std::vector<int>& earliest);
 
 }  // namespace reprise

@@ -51,9 +51,9 @@ class Latest {
 
 class Scheduler {
  public:
-  Scheduler(const Plan& plan, int index, const Segment& segment, const LiveAfter& live)
-      : plan_(plan), segment_(segment), live_(live) {
-    for (const Op& op : segment.ops) {
+  Scheduler(const Plan& plan, int index, const BasicBlock& basic_block, const LiveAfter& live)
+      : plan_(plan), basic_block_(basic_block), live_(live) {
+    for (const Op& op : basic_block.ops) {
       Needs& needs = needs_.emplace_back();
       VisitOperands(op, [&](const ExprPtr& e) { Note(op, *e, needs); });
       VisitTargets(op, [&](const Expr& target) { needs.writes.push_back(AccessOf(op, target)); });
@@ -61,7 +61,7 @@ class Scheduler {
       SortWithoutRepeats(needs.values);
       SortWithoutRepeats(needs.reads);
     }
-    VisitOperands(segment.exit, [&](const ExprPtr& e) { Note(Op(), *e, exit_); });
+    VisitOperands(basic_block.exit, [&](const ExprPtr& e) { Note(Op(), *e, exit_); });
     before_kernel_ = LeadsToKernel(plan, index);
   }
 
@@ -79,32 +79,33 @@ class Scheduler {
         stage = std::max({stage, reads[array].Allows(key), writes[array].Allows(key)});
       return stage;
     };
-    std::vector<int> group_starts(segment_.after.size());
-    std::vector<int> group_ends(segment_.after.size());
+    std::vector<int> group_starts(basic_block_.after.size());
+    std::vector<int> group_ends(basic_block_.after.size());
     size_t groups_begun = 0;
     Schedule out;
     for (size_t k = 0; k < needs_.size(); ++k) {
-      const Op& op = segment_.ops[k];
+      const Op& op = basic_block_.ops[k];
       for (; std::cmp_less_equal(groups_begun, op.group); ++groups_begun) {
         int& start = group_starts[groups_begun];
-        for (int group : segment_.after[groups_begun]) start = std::max(start, group_ends[group]);
+        for (int group : basic_block_.after[groups_begun])
+          start = std::max(start, group_ends[group]);
         group_ends[groups_begun] = start;
       }
-      const bool sweeps = op.kind != Op::kStep;
+      const bool fused_loops = op.kind != Op::kStep;
       const int floor =
-          std::max({floors[k], group_starts[op.group], plan_.variant.fuse ? 0 : out.sweeping});
-      const int stage = out.stages.emplace_back(follow(sweeps ? floor : 0, needs_[k]));
+          std::max({floors[k], group_starts[op.group], plan_.variant.fuse ? 0 : out.looping});
+      const int stage = out.stages.emplace_back(follow(fused_loops ? floor : 0, needs_[k]));
       for (const auto [array, key] : needs_[k].writes) writes[array].Add(stage, key);
       for (const auto [array, key] : needs_[k].reads) reads[array].Add(stage, key);
       ready[op.result] = stage + (op.kind == Op::kReduce || op.kind == Op::kTotals);
       out.exit = std::max(out.exit, stage);
-      if (!sweeps) continue;
+      if (!fused_loops) continue;
       group_ends[op.group] = std::max(group_ends[op.group], stage + 1);
-      out.sweeping = std::max(out.sweeping, stage + 1);
+      out.looping = std::max(out.looping, stage + 1);
     }
     // The exit moves the program counter, which all threads of the first stage read. A client's
     // kernel has no bounds checks, so the exit before one waits to see every failure.
-    const int earliest = before_kernel_ ? out.sweeping : std::min(out.sweeping, 1);
+    const int earliest = before_kernel_ ? out.looping : std::min(out.looping, 1);
     out.exit = follow(std::max(out.exit, earliest), exit_);
     out.streams = CountStreams(out.stages);
     return out;
@@ -151,7 +152,7 @@ class Scheduler {
   }
 
   const Plan& plan_;
-  const Segment& segment_;
+  const BasicBlock& basic_block_;
   const LiveAfter& live_;
   std::map<std::string, int> keys_ = {{"", 0}};
   Budget::Loan key_bytes_;
@@ -162,27 +163,26 @@ class Scheduler {
 
 }  // namespace
 
-Schedule EarliestSchedule(const Plan& plan, int index, const Segment& segment,
+Schedule EarliestSchedule(const Plan& plan, int index, const BasicBlock& basic_block,
                           const LiveAfter& live) {
-  return Scheduler(plan, index, segment, live).Run(std::vector<int>(segment.ops.size()));
+  return Scheduler(plan, index, basic_block, live).Run(std::vector<int>(basic_block.ops.size()));
 }
 
 Schedule LeanestSchedule(const Plan& plan, int index, const LiveAfter& live) {
   constexpr int kFurthestMove = 2;
-  const Segment& segment = plan.segments[index];
-  const Scheduler scheduler(plan, index, segment, live);
-  std::vector<int> floors(segment.ops.size());
+  const BasicBlock& basic_block = plan.basic_blocks[index];
+  const Scheduler scheduler(plan, index, basic_block, live);
+  std::vector<int> floors(basic_block.ops.size());
   Schedule best = scheduler.Run(floors);
-  if (segment.depth == 0 || !plan.variant.fuse) return best;
+  if (basic_block.depth == 0 || !plan.variant.fuse) return best;
   for (size_t k = floors.size(); k-- > 0;) {
-    if (segment.ops[k].kind != Op::kMap) continue;
-    const int last = std::min(best.stages[k] + kFurthestMove, best.sweeping - 1);
+    if (basic_block.ops[k].kind != Op::kMap) continue;
+    const int last = std::min(best.stages[k] + kFurthestMove, best.looping - 1);
     for (int stage = best.stages[k] + 1; stage <= last; ++stage) {
       if (!scheduler.Shares(k, stage, best.stages)) continue;
       const int before = std::exchange(floors[k], stage);
       Schedule moved = scheduler.Run(floors);
-      if (moved.exit > best.exit || moved.sweeping > best.sweeping ||
-          moved.streams >= best.streams) {
+      if (moved.exit > best.exit || moved.looping > best.looping || moved.streams >= best.streams) {
         floors[k] = before;
       } else {
         best = std::move(moved);

@@ -1,4 +1,4 @@
-// Gives each op of a segment its stage.
+// Gives each op of a basic block its stage.
 #pragma once
 
 #include <functional>
@@ -9,20 +9,20 @@
 namespace reprise {
 
 struct Schedule {
-  // Counted from the segment's first stage.
+  // Counted from the basic block's first stage.
   std::vector<int> stages;  // by op
   int exit = 0;
 
-  int sweeping = 0;  // how many stages have a loop
-  int streams = 0;   // how often some stage loads an array from memory, or stores one
+  int looping = 0;  // how many stages have a loop
+  int streams = 0;  // how often some stage loads an array from memory, or stores one
 };
 
-// Whether an array may be read after the segment.
+// Whether an array may be read after the basic block.
 using LiveAfter = std::function<bool(int array)>;
 
-// Puts each op into the earliest stage in which it needs no other thread's result. `segment` may be
-// a changed copy of segment `index`.
-Schedule EarliestSchedule(const Plan& plan, int index, const Segment& segment,
+// Puts each op into the earliest stage in which it needs no other thread's result. `basic block`
+// may be a changed copy of basic block `index`.
+Schedule EarliestSchedule(const Plan& plan, int index, const BasicBlock& basic_block,
                           const LiveAfter& live);
 
 // The same, but then moves maps to later stages that load their operands anyway.

@@ -9,7 +9,7 @@
 namespace reprise {
 namespace {
 
-// The scalar temporaries that some segment starts from, with repeats.
+// The scalar temporaries that some basic block starts from, with repeats.
 std::vector<int> CarriedScalars(const Plan& plan) {
   std::vector<int> symbols = ExternalSymbols(plan);
   for (const Value& value : plan.values) symbols.push_back(value.symbol);
@@ -24,8 +24,8 @@ std::vector<int> CarriedScalars(const Plan& plan) {
 
 std::vector<int> ExternalSymbols(const Plan& plan) {
   std::vector<int> symbols;
-  for (const Segment& segment : plan.segments) {
-    for (const Member& member : segment.group) {
+  for (const BasicBlock& basic_block : plan.basic_blocks) {
+    for (const Member& member : basic_block.group) {
       const External& external = member.external();
       symbols.insert(symbols.end(), external.reads.begin(), external.reads.end());
       symbols.insert(symbols.end(), external.writes.begin(), external.writes.end());
@@ -37,8 +37,8 @@ std::vector<int> ExternalSymbols(const Plan& plan) {
 void DropUnreadCommits(Plan& plan) {
   const std::vector<int> listed = CarriedScalars(plan);
   const std::set<int> carried(listed.begin(), listed.end());
-  for (Segment& segment : plan.segments) {
-    std::erase_if(segment.exit.commits, [&](const auto& commit) {
+  for (BasicBlock& basic_block : plan.basic_blocks) {
+    std::erase_if(basic_block.exit.commits, [&](const auto& commit) {
       return plan.symbols[commit.first].role == Symbol::kTemporary &&
              !carried.contains(commit.first);
     });
@@ -83,9 +83,9 @@ void AssignStorage(Plan& plan, const Liveness& liveness) {
     if (symbol.role == Symbol::kPart) plan.parts.push_back(id);
     if (symbol.role != Symbol::kTemporary) continue;
     plan.storage[id] = id;
-    const int segment = plan.stages[life.first].segment;
-    if (life.always || plan.repacked.contains(id) || segment != plan.stages[life.last].segment ||
-        liveness.Before(segment, id))
+    const int basic_block = plan.stages[life.first].basic_block;
+    if (life.always || plan.repacked.contains(id) ||
+        basic_block != plan.stages[life.last].basic_block || liveness.Before(basic_block, id))
       continue;
     Shape groups = symbol.shape;
     for (int& dim : groups) dim = plan.program->dims[dim].group;

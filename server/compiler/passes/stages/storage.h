@@ -9,7 +9,7 @@ namespace reprise {
 // The symbols that sorts and clients' kernels use, with repeats.
 std::vector<int> ExternalSymbols(const Plan& plan);
 
-// Drops the commits of the scalar temporaries that no segment starts from.
+// Drops the commits of the scalar temporaries that no basic block starts from.
 void DropUnreadCommits(Plan& plan);
 
 // Before fusion: gives the others a home.
