@@ -8,31 +8,10 @@ cc_library(
 )
 
 # The library, for programs in this tree. Others link libreprise.so.
-cc_library(
+alias(
     name = "client",
-    srcs = [
-        "c_buffer.cc",
-        "c_graph.cc",
-        "c_replay.cc",
-        "c_session.cc",
-        "handles.h",
-        "layout.cc",
-        "layout.h",
-        "records.cc",
-        "records.h",
-        "transfer.cc",
-        "transfer.h",
-    ],
-    implementation_deps = [
-        ":connection",
-        ":description",
-        ":failure",
-        "//proto:protocol",
-        "//proto:service",
-    ],
+    actual = "//client/c",
     visibility = ["//visibility:public"],
-    deps = [":headers"],
-    alwayslink = True,
 )
 
 cc_binary(
@@ -50,115 +29,15 @@ cc_binary(
 
 cc_library(
     name = "failure",
-    srcs = ["c_basics.cc"],
     hdrs = ["failure.h"],
-    deps = [
-        ":headers",
-        "//proto:protocol",
-        "@conda//:absl",
-    ],
-    alwayslink = True,
-)
-
-cc_library(
-    name = "private_daemon",
-    srcs = ["private_daemon.cc"],
-    hdrs = ["private_daemon.h"],
-    implementation_deps = [":failure"],
-    linkopts = ["-ldl"],
     visibility = [
-        "//client/doctor:__pkg__",
-        "//tests:__subpackages__",
-    ],
-)
-
-cc_library(
-    name = "transport",
-    srcs = [
-        "local_socket.cc",
-        "target.cc",
-        "transport.cc",
-    ],
-    hdrs = [
-        "local_socket.h",
-        "target.h",
-        "transport.h",
-    ],
-    implementation_deps = [
-        ":failure",
-        "//proto:address",
-        "//proto:protocol",
-        "//proto:service_grpc",
+        "//client/c:__pkg__",
+        "//client/connection:__pkg__",
+        "//client/description:__pkg__",
     ],
     deps = [
         ":headers",
-        "//proto:service",
-    ],
-)
-
-cc_library(
-    name = "connection",
-    srcs = [
-        "answer.cc",
-        "command_queue.cc",
-        "connection.cc",
-        "placement.cc",
-        "shared_memory.cc",
-    ],
-    hdrs = [
-        "answer.h",
-        "command_queue.h",
-        "connection.h",
-        "placement.h",
-        "shared_memory.h",
-    ],
-    deps = [
-        ":failure",
-        ":private_daemon",
-        ":transport",
-        "//proto:address",
-        "//proto:protocol",
-        "//proto:window",
-    ],
-)
-
-cc_library(
-    name = "description",
-    srcs = [
-        "description.cc",
-        "json_lines.cc",
-        "json_lines.h",
-        "string_pieces.cc",
-        "string_pieces.h",
-    ],
-    hdrs = ["description.h"],
-    visibility = ["//tests/fuzz:__pkg__"],
-    deps = [
-        ":failure",
-        "//proto:piece_key",
-        "//proto:protocol",
-        "//proto:session",
-        "@conda//:re2",
-    ],
-)
-
-cc_test(
-    name = "description_test",
-    size = "small",
-    srcs = ["description_test.cc"],
-    deps = [
-        ":description",
-        "//tests/harness",
-    ],
-)
-
-cc_test(
-    name = "answer_test",
-    size = "small",
-    srcs = ["answer_test.cc"],
-    deps = [
-        ":connection",
-        "@conda//:gtest_main",
+        "@conda//:absl",
     ],
 )
 

@@ -17,7 +17,7 @@ cc_library(
     hdrs = ["doctor.h"],
     implementation_deps = [
         "//client",
-        "//client:private_daemon",
+        "//client/connection:private_daemon",
         "@conda//:absl",
         "@conda//:json",
     ],

@@ -17,10 +17,10 @@
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "client/connection/private_daemon.h"
 #include "client/doctor/checks.h"
 #include "client/doctor/report.h"
 #include "client/doctor/tasks.h"
-#include "client/private_daemon.h"
 
 namespace reprise::doctor {
 namespace {

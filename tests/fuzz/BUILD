@@ -10,7 +10,7 @@ cc_library(
     ],
     hdrs = ["targets.h"],
     deps = [
-        "//client:description",
+        "//client/description",
         "//client/formats",
         "//server/compiler:check",
         "//server/compiler:emit",

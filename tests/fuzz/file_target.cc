@@ -11,7 +11,7 @@
 #include "absl/log/check.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "client/description.h"
+#include "client/description/description.h"
 #include "client/formats/array_file.h"
 #include "client/formats/quote.h"
 #include "tests/fuzz/targets.h"

@@ -8,7 +8,7 @@ cc_library(
     visibility = ["//visibility:public"],
     deps = [
         "//client",
-        "//client:private_daemon",
+        "//client/connection:private_daemon",
         "//tests/sim:stats",
         "@conda//:gtest_main",
     ],

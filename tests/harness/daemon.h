@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "client/private_daemon.h"
+#include "client/connection/private_daemon.h"
 
 namespace reprise::test {
 

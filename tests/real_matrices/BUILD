@@ -16,7 +16,7 @@ cc_binary(
     visibility = ["//visibility:public"],
     deps = [
         "//client",
-        "//client:private_daemon",
+        "//client/connection:private_daemon",
         "//client/formats",
         "@conda//:absl",
         "@conda//:json",

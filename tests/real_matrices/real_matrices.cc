@@ -20,8 +20,8 @@
 #include "absl/flags/parse.h"
 #include "absl/flags/usage.h"
 #include "absl/strings/str_format.h"
+#include "client/connection/private_daemon.h"
 #include "client/formats/array_file.h"
-#include "client/private_daemon.h"
 
 ABSL_FLAG(std::string, data, "", "The folder with spd/*.mtx and expected.json");
 ABSL_FLAG(std::string, examples, "examples", "The folder with cg.txtpb and pcg.txtpb");

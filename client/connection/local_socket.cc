@@ -1,4 +1,4 @@
-#include "client/local_socket.h"
+#include "client/connection/local_socket.h"
 
 #include <sys/socket.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "client/connection.h"
+#include "client/connection/connection.h"
 
 #include <chrono>
 #include <cstdint>
@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include "client/connection/placement.h"
+#include "client/connection/shared_memory.h"
 #include "client/failure.h"
-#include "client/placement.h"
-#include "client/shared_memory.h"
 
 namespace reprise::client {
 namespace {

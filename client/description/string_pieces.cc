@@ -1,4 +1,4 @@
-#include "client/string_pieces.h"
+#include "client/description/string_pieces.h"
 
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>

@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "client/answer.h"
-#include "client/transport.h"
+#include "client/connection/answer.h"
+#include "client/connection/transport.h"
 #include "proto/session.pb.h"
 #include "proto/window.h"
 

@@ -1,4 +1,4 @@
-#include "client/shared_memory.h"
+#include "client/connection/shared_memory.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "absl/cleanup/cleanup.h"
+#include "client/connection/local_socket.h"
 #include "client/failure.h"
-#include "client/local_socket.h"
 #include "proto/address.h"
 
 namespace reprise::client {

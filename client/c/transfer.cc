@@ -1,4 +1,4 @@
-#include "client/transfer.h"
+#include "client/c/transfer.h"
 
 #include <algorithm>
 #include <cstddef>

@@ -7,7 +7,7 @@
 #include <reprise/error.hpp>
 #include <string>
 
-#include "client/target.h"
+#include "client/connection/target.h"
 #include "proto/service.pb.h"
 #include "proto/session.pb.h"
 

@@ -1,4 +1,4 @@
-#include "client/private_daemon.h"
+#include "client/connection/private_daemon.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

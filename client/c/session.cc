@@ -7,13 +7,13 @@
 #include <memory>
 #include <string>
 
-#include "client/connection.h"
+#include "client/c/handles.h"
+#include "client/c/records.h"
+#include "client/connection/connection.h"
+#include "client/connection/placement.h"
+#include "client/connection/shared_memory.h"
+#include "client/connection/transport.h"
 #include "client/failure.h"
-#include "client/handles.h"
-#include "client/placement.h"
-#include "client/records.h"
-#include "client/shared_memory.h"
-#include "client/transport.h"
 
 namespace reprise::client {
 namespace {

@@ -1,4 +1,4 @@
-#include "client/layout.h"
+#include "client/c/layout.h"
 
 #include <algorithm>
 #include <cstddef>

@@ -6,9 +6,9 @@
 
 #include <span>
 
-#include "client/connection.h"
-#include "client/handles.h"
-#include "client/layout.h"
+#include "client/c/handles.h"
+#include "client/c/layout.h"
+#include "client/connection/connection.h"
 #include "proto/session.pb.h"
 
 namespace reprise::client {

@@ -1,4 +1,4 @@
-#include "client/placement.h"
+#include "client/connection/placement.h"
 
 #include <algorithm>
 #include <chrono>
@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "client/connection/transport.h"
 #include "client/failure.h"
-#include "client/transport.h"
 
 namespace reprise::client {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "client/target.h"
+#include "client/connection/target.h"
 #include "proto/service.pb.h"
 
 namespace reprise::client {

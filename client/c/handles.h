@@ -12,9 +12,9 @@
 #include <string_view>
 #include <vector>
 
-#include "client/connection.h"
+#include "client/c/records.h"
+#include "client/connection/connection.h"
 #include "client/failure.h"
-#include "client/records.h"
 #include "proto/session.pb.h"
 
 struct reprise_session {

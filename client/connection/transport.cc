@@ -1,4 +1,4 @@
-#include "client/transport.h"
+#include "client/connection/transport.h"
 
 #include <fcntl.h>
 #include <grpcpp/create_channel_posix.h>
@@ -13,8 +13,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "client/connection/local_socket.h"
 #include "client/failure.h"
-#include "client/local_socket.h"
 #include "proto/address.h"
 #include "proto/protocol.h"
 #include "proto/service.grpc.pb.h"

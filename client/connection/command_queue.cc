@@ -1,4 +1,4 @@
-#include "client/command_queue.h"
+#include "client/connection/command_queue.h"
 
 #include <chrono>
 #include <cstddef>

@@ -10,10 +10,10 @@
 #include <string_view>
 #include <utility>
 
-#include "client/answer.h"
-#include "client/command_queue.h"
-#include "client/private_daemon.h"
-#include "client/transport.h"
+#include "client/connection/answer.h"
+#include "client/connection/command_queue.h"
+#include "client/connection/private_daemon.h"
+#include "client/connection/transport.h"
 #include "proto/session.pb.h"
 #include "proto/window.h"
 

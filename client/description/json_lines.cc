@@ -1,4 +1,4 @@
-#include "client/json_lines.h"
+#include "client/description/json_lines.h"
 
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>

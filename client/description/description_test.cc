@@ -1,4 +1,4 @@
-#include "client/description.h"
+#include "client/description/description.h"
 
 #include <string>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "client/target.h"
+#include "client/connection/target.h"
 
 #include <netdb.h>
 

@@ -8,12 +8,12 @@
 #include <span>
 #include <string_view>
 
-#include "client/connection.h"
+#include "client/c/handles.h"
+#include "client/c/layout.h"
+#include "client/c/records.h"
+#include "client/c/transfer.h"
+#include "client/connection/connection.h"
 #include "client/failure.h"
-#include "client/handles.h"
-#include "client/layout.h"
-#include "client/records.h"
-#include "client/transfer.h"
 
 namespace reprise::client {
 namespace {

@@ -1,4 +1,4 @@
-#include "client/records.h"
+#include "client/c/records.h"
 
 #include <algorithm>
 #include <cstddef>

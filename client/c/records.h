@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "client/target.h"
+#include "client/connection/target.h"
 #include "proto/service.pb.h"
 #include "proto/session.pb.h"
 

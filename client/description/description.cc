@@ -1,4 +1,4 @@
-#include "client/description.h"
+#include "client/description/description.h"
 
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/io/tokenizer.h>
@@ -25,9 +25,9 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "client/description/json_lines.h"
+#include "client/description/string_pieces.h"
 #include "client/failure.h"
-#include "client/json_lines.h"
-#include "client/string_pieces.h"
 #include "proto/piece_key.h"
 #include "proto/protocol.h"
 

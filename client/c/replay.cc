@@ -10,13 +10,13 @@
 #include <span>
 #include <utility>
 
-#include "client/answer.h"
-#include "client/connection.h"
+#include "client/c/handles.h"
+#include "client/c/records.h"
+#include "client/c/transfer.h"
+#include "client/connection/answer.h"
+#include "client/connection/connection.h"
+#include "client/connection/transport.h"
 #include "client/failure.h"
-#include "client/handles.h"
-#include "client/records.h"
-#include "client/transfer.h"
-#include "client/transport.h"
 
 namespace reprise::client {
 namespace {

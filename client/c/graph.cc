@@ -13,11 +13,11 @@
 #include <string_view>
 #include <utility>
 
-#include "client/connection.h"
-#include "client/description.h"
+#include "client/c/handles.h"
+#include "client/c/records.h"
+#include "client/connection/connection.h"
+#include "client/description/description.h"
 #include "client/failure.h"
-#include "client/handles.h"
-#include "client/records.h"
 
 namespace reprise::client {
 namespace {

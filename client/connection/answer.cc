@@ -1,4 +1,4 @@
-#include "client/answer.h"
+#include "client/connection/answer.h"
 
 #include <algorithm>
 #include <cstdint>
