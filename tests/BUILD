@@ -5,8 +5,8 @@ package(default_testonly = True)
 
 cc_library(
     name = "cases",
-    srcs = glob(["*_test.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(["e2e/**/*_test.cc"]),
+    hdrs = glob(["e2e/**/*.h"]),
     deps = [
         "//client",
         "//client/formats",

@@ -2,7 +2,7 @@
 #include <chrono>
 #include <string>
 
-#include "tests/solver_cases.h"
+#include "tests/e2e/solver_cases.h"
 
 namespace reprise::test {
 namespace {

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "tests/solver_cases.h"
+#include "tests/e2e/solver_cases.h"
 
 namespace reprise::test {
 namespace {

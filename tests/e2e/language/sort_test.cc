@@ -2,8 +2,8 @@
 #include <bit>
 #include <limits>
 
+#include "tests/e2e/language/sort_cases.h"
 #include "tests/harness/harness.h"
-#include "tests/sort_cases.h"
 
 namespace reprise::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <limits>
 #include <string>
 
-#include "tests/solver_cases.h"
+#include "tests/e2e/solver_cases.h"
 
 namespace reprise::test {
 namespace {
