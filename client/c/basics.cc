@@ -8,7 +8,7 @@
 #include <new>
 #include <string>
 
-#include "client/failure.h"
+#include "client/c/guard.h"
 #include "proto/protocol.h"
 
 namespace {

@@ -8,6 +8,7 @@
 #include <span>
 #include <string_view>
 
+#include "client/c/guard.h"
 #include "client/c/handles.h"
 #include "client/c/layout.h"
 #include "client/c/records.h"

@@ -13,6 +13,7 @@
 #include <string_view>
 #include <utility>
 
+#include "client/c/guard.h"
 #include "client/c/handles.h"
 #include "client/c/records.h"
 #include "client/connection/connection.h"

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "client/c/guard.h"
 #include "client/c/records.h"
 #include "client/connection/connection.h"
 #include "client/failure.h"

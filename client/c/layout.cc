@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "absl/strings/str_join.h"
+#include "client/c/guard.h"
 #include "client/failure.h"
 
 namespace reprise::client {

@@ -10,6 +10,7 @@
 #include <span>
 #include <utility>
 
+#include "client/c/guard.h"
 #include "client/c/handles.h"
 #include "client/c/records.h"
 #include "client/c/transfer.h"

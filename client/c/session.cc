@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 
+#include "client/c/guard.h"
 #include "client/c/handles.h"
 #include "client/c/records.h"
 #include "client/connection/connection.h"

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "client/c/guard.h"
 #include "client/failure.h"
 #include "proto/protocol.h"
 
