@@ -148,23 +148,5 @@ reprise_status reprise_daemon_resolve(const char* address, const reprise_tls_opt
   });
 }
 
-reprise_status reprise_daemon_get_status(const char* address,
-                                         const reprise_daemon_status** status) {
-  return reprise_daemon_get_status_tls(address, nullptr, status);
-}
-
-reprise_status reprise_daemon_list_sessions(const char* address,
-                                            const reprise_session_list** list) {
-  return reprise_daemon_list_sessions_tls(address, nullptr, list);
-}
-
-reprise_status reprise_daemon_cancel(const char* address, const char* name, int32_t* was_running) {
-  return reprise_daemon_cancel_tls(address, nullptr, name, was_running);
-}
-
-reprise_status reprise_daemon_destroy_session(const char* address, const char* name) {
-  return reprise_daemon_destroy_session_tls(address, nullptr, name);
-}
-
 }  // extern "C"
 }  // namespace reprise::client

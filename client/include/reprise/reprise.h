@@ -222,29 +222,23 @@ void reprise_replay_free(reprise_replay* replay);
 // These need no session and never queue behind one. An `address` of NULL or "" stands for
 // $REPRISE_SERVER, else the address that `reprised` listens on by default. They see only the
 // caller's own named sessions. Of several daemons, the status is that of the one where a session
-// would open, the list is of all that answer, and a name is looked up on all.
+// would open, the list is of all that answer, and a name is looked up on all. `tls` may be NULL.
 
-reprise_status reprise_daemon_get_status(const char* address, const reprise_daemon_status** status);
-reprise_status reprise_daemon_list_sessions(const char* address, const reprise_session_list** list);
-
-// Cancels the replay that is running in a named session. `was_running` may be NULL.
-reprise_status reprise_daemon_cancel(const char* address, const char* name, int32_t* was_running);
-
-// Ends a named session, cancelling its replay.
-reprise_status reprise_daemon_destroy_session(const char* address, const char* name);
-
-// The same four with certificates. `tls` may be NULL.
 reprise_status reprise_daemon_get_status_tls(const char* address, const reprise_tls_options* tls,
                                              const reprise_daemon_status** status);
 reprise_status reprise_daemon_list_sessions_tls(const char* address, const reprise_tls_options* tls,
                                                 const reprise_session_list** list);
+
+// Cancels the replay that is running in a named session. `was_running` may be NULL.
 reprise_status reprise_daemon_cancel_tls(const char* address, const reprise_tls_options* tls,
                                          const char* name, int32_t* was_running);
+
+// Ends a named session, cancelling its replay.
 reprise_status reprise_daemon_destroy_session_tls(const char* address,
                                                   const reprise_tls_options* tls, const char* name);
 
 // The daemons that an address stands for: one for each item between commas, and for each IP address
-// of a name that has several. It asks none of them. `tls` may be NULL.
+// of a name that has several. It asks none of them.
 reprise_status reprise_daemon_resolve(const char* address, const reprise_tls_options* tls,
                                       const reprise_endpoint_list** list);
 
