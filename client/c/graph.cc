@@ -57,6 +57,20 @@ reprise_graph* Load(reprise_session* session, v1::LoadGraph description) {
                            ToRecord(reply.graph().signature())};
 }
 
+reprise_status ExplainGraph(reprise_graph* graph, const reprise_arguments* arguments, bool ir,
+                            const reprise_explanation** explanation) {
+  return Guard([&] {
+    auto& out = Required(explanation, "the output");
+    const RemoteObject& object = Required(graph, "the graph").object;
+    v1::Command command;
+    v1::Explain& explain = *command.mutable_explain();
+    explain.set_graph(object.handle());
+    *explain.mutable_arguments() = ToMessage(arguments, *object.connection());
+    explain.set_ir(ir);
+    out = ToRecord(object.connection()->Call(command).explanation()).release();
+  });
+}
+
 }  // namespace
 
 v1::Arguments ToMessage(const reprise_arguments* arguments, const Connection& user) {
@@ -144,14 +158,12 @@ const reprise_signature* reprise_graph_signature(const reprise_graph* graph) {
 
 reprise_status reprise_graph_explain(reprise_graph* graph, const reprise_arguments* arguments,
                                      const reprise_explanation** explanation) {
-  return Guard([&] {
-    auto& out = Required(explanation, "the output");
-    const RemoteObject& object = Required(graph, "the graph").object;
-    v1::Command command;
-    command.mutable_explain()->set_graph(object.handle());
-    *command.mutable_explain()->mutable_arguments() = ToMessage(arguments, *object.connection());
-    out = ToRecord(object.connection()->Call(command).explanation()).release();
-  });
+  return ExplainGraph(graph, arguments, /*ir=*/false, explanation);
+}
+
+reprise_status reprise_graph_explain_ir(reprise_graph* graph, const reprise_arguments* arguments,
+                                        const reprise_explanation** explanation) {
+  return ExplainGraph(graph, arguments, /*ir=*/true, explanation);
 }
 
 reprise_status reprise_graph_instantiate(reprise_graph* graph, const reprise_arguments* arguments,

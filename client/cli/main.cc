@@ -110,8 +110,10 @@ class Flags {
     return *this;
   }
 
-  Flags& Dot() {
+  Flags& Views() {
     command_.add_flag("--dot", options_.dot, "Print the plan for Graphviz")->excludes("--json");
+    command_.add_flag("--ir", options_.ir, "Print the compiler's intermediate forms")
+        ->excludes("--json", "--dot");
     return *this;
   }
 
@@ -166,7 +168,7 @@ Exit Main(int argc, char** argv) {
   add("explain", ExplainCommand, "Show what is fused, the loop modes and the bytes a pass")
       .Graph()
       .Arguments()
-      .Dot()
+      .Views()
       .PrivateDaemon();
   add("submit", SubmitCommand, "Keep a description instantiated in a named session")
       .Name()

@@ -44,6 +44,7 @@ struct Options {
   std::optional<int> device;
   bool json = false;
   bool dot = false;
+  bool ir = false;
   // Unset leaves it to whether standard error is a terminal.
   std::optional<bool> progress;
 

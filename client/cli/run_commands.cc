@@ -42,9 +42,13 @@ Exit CheckCommand(const Options& options) {
 Exit ExplainCommand(const Options& options) {
   const Session session = OpenFor(options, options.backend);
   const Graph graph = session.LoadFile(options.graph);
-  const Explanation plan =
-      graph.Explain(MakeArguments(session, graph.signature(), options), options.loop_mode);
-  PrintLine(options.json ? plan.json : options.dot ? plan.dot : plan.text);
+  const Arguments arguments = MakeArguments(session, graph.signature(), options);
+  if (options.ir) {
+    PrintLine(graph.ExplainIr(arguments, options.loop_mode));
+  } else {
+    const Explanation plan = graph.Explain(arguments, options.loop_mode);
+    PrintLine(options.json ? plan.json : options.dot ? plan.dot : plan.text);
+  }
   return Exit::kOk;
 }
 

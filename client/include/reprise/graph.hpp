@@ -36,6 +36,13 @@ class Graph : public detail::GraphHandle {
     return {plan->text, plan->dot, plan->json};
   }
 
+  // The graph in each of the compiler's intermediate forms, which may change with any release.
+  std::string ExplainIr(const Arguments& arguments = {}, std::optional<LoopMode> mode = {}) const {
+    detail::Record<reprise_explanation> forms;
+    detail::Check(reprise_graph_explain_ir(get(), detail::ToC(arguments, mode).get(), forms.out()));
+    return forms->text;
+  }
+
   // Nothing runs until the executable is replayed.
   Executable Instantiate(const Arguments& arguments = {}, std::optional<LoopMode> mode = {}) const {
     reprise_executable* made = nullptr;

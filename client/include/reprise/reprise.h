@@ -161,6 +161,11 @@ const reprise_signature* reprise_graph_signature(const reprise_graph* graph);
 reprise_status reprise_graph_explain(reprise_graph* graph, const reprise_arguments* arguments,
                                      const reprise_explanation** explanation);
 
+// The same, but `text` is the graph in each of the compiler's intermediate forms, which may change
+// with any release. `dot` and `json` are empty.
+reprise_status reprise_graph_explain_ir(reprise_graph* graph, const reprise_arguments* arguments,
+                                        const reprise_explanation** explanation);
+
 // Nothing runs until the executable is replayed.
 reprise_status reprise_graph_instantiate(reprise_graph* graph, const reprise_arguments* arguments,
                                          reprise_executable** executable);
