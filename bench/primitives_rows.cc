@@ -29,11 +29,17 @@ constexpr char kScan[] = R"(
   buffers { name: "sums" shape: "n" }
   nodes { scan { input: "items" output: "sums" } })";
 constexpr char kSegmentedSum[] = R"(
-  params { name: "largest" i64: 1 }
   buffers { name: "items" shape: "n" }
   buffers { name: "offsets" type: I32 shape: "m + 1" }
   buffers { name: "sums" shape: "m" }
   nodes { segmented_reduce { input: "items" offsets: "offsets" output: "sums" %s } })";
+
+// If it is `guaranteed`, no segment is longer than the parameter `largest`.
+std::string SegmentedSum(bool guaranteed) {
+  if (!guaranteed) return absl::StrFormat(kSegmentedSum, "");
+  return "params { name: 'largest' i64: 1 }" +
+         absl::StrFormat(kSegmentedSum, "guarantees { max_segment_size: 'largest' }");
+}
 
 struct Replays {
   double microseconds;
@@ -145,11 +151,9 @@ void MeasureSums(Run& run, size_t n) {
     for (const bool guaranteed : {false, true}) {
       if (guaranteed && !gpu) continue;  // The CPU makes no use of it.
       sums = session.Zeros<double>({n / size});
-      replays = TimeReplays(
-          session,
-          absl::StrFormat(kSegmentedSum,
-                          guaranteed ? "guarantees { max_segment_size: 'largest' }" : ""),
-          {{"items", items}, {"offsets", starts}, {"sums", sums}, {"largest", size}});
+      Arguments arguments = {{"items", items}, {"offsets", starts}, {"sums", sums}};
+      if (guaranteed) arguments.push_back({"largest", size});
+      replays = TimeReplays(session, SegmentedSum(guaranteed), arguments);
       AddRow(run,
              absl::StrCat("sums of segments of ", Count(size), guaranteed ? ", guaranteed" : ""),
              replays, sums.Read<double>(), baseline, guaranteed && size == 8 ? 0.2 : 1.1);
