@@ -57,7 +57,10 @@ cc_library(
         "peers.h",
         "system.h",
     ],
-    implementation_deps = ["@conda//:grpc++"],
+    implementation_deps = [
+        "//os:spawn",
+        "@conda//:grpc++",
+    ],
     deps = [
         ":eigen",
         ":primitives_cub",

@@ -1,7 +1,6 @@
 #include "bench/system.h"
 
 #include <sched.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +12,8 @@
 #include <system_error>
 #include <thread>
 #include <utility>
+
+#include "os/spawn.h"
 
 namespace reprise::bench {
 
@@ -29,18 +30,13 @@ Scratch::~Scratch() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-Process::Process(std::vector<std::string> command) {
-  std::vector<char*> argv(command.size() + 1);
-  for (size_t i = 0; i < command.size(); ++i) argv[i] = command[i].data();
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  const int error = posix_spawnp(&pid_, argv[0], &actions, nullptr, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error == ENOENT) throw Missing("needs " + command[0]);
-  if (error != 0) {
-    throw std::system_error(error, std::generic_category(), "cannot start " + command[0]);
-  }
+Process::Process(const std::vector<std::string>& command) {
+  // In this program's group, so that Ctrl-C ends both.
+  const auto [pid, error] =
+      os::Spawn(command, {.files = {STDIN_FILENO, STDERR_FILENO}, .own_group = false});
+  if (error == std::errc::no_such_file_or_directory) throw Missing("needs " + command[0]);
+  if (error) throw std::system_error(error, "cannot start " + command[0]);
+  pid_ = pid;
 }
 
 Process::~Process() {

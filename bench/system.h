@@ -36,7 +36,7 @@ class Scratch {
 class Process {
  public:
   // Throws Missing if there is no such program.
-  explicit Process(std::vector<std::string> command);
+  explicit Process(const std::vector<std::string>& command);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();

@@ -4,7 +4,11 @@ cc_library(
     name = "private_daemon",
     srcs = ["private_daemon.cc"],
     hdrs = ["private_daemon.h"],
-    implementation_deps = ["//client:failure"],
+    implementation_deps = [
+        "//client:failure",
+        "//os:spawn",
+        "@conda//:absl",
+    ],
     linkopts = ["-ldl"],
     visibility = [
         "//client/doctor:__pkg__",

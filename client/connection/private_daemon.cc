@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,6 +24,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "client/failure.h"
+#include "os/spawn.h"
 
 namespace reprise::client {
 namespace {
@@ -127,50 +127,21 @@ PrivateDaemon::PrivateDaemon(const std::string& program, const std::vector<std::
 PrivateDaemon::~PrivateDaemon() { Stop(); }
 
 void PrivateDaemon::Spawn(const std::string& program, const std::vector<std::string>& flags) {
-  std::vector<std::string> words = {program, "--private", "--listen", address_};
-  words.insert(words.end(), flags.begin(), flags.end());
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
+  std::vector<std::string> command = {program, "--private", "--listen", address_};
+  command.insert(command.end(), flags.begin(), flags.end());
 
   int its_input = -1;
   int its_output = -1;
-  posix_spawn_file_actions_t actions;
-  posix_spawnattr_t attributes;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawnattr_init(&attributes);
   const absl::Cleanup release = [&] {
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
     Close(its_input);
     Close(its_output);
   };
   MakePipe(its_input, input_);
   MakePipe(output_, its_output);
-  posix_spawn_file_actions_adddup2(&actions, its_input, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, its_output, STDOUT_FILENO);
-  // Or it would keep this program's pipes, sockets and locks open.
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
-    const int file = std::stoi(entry.path().filename());
-    if (file > STDERR_FILENO) posix_spawn_file_actions_addclose(&actions, file);
-  }
-
-  // What this program blocks or ignores is no business of the daemon's.
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigfillset(&signals);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-
-  pid_t pid = 0;
-  const int error =
-      posix_spawnp(&pid, program.c_str(), &actions, &attributes, argv.data(), environ);
-  if (error != 0) {
-    Fail(Code::kUnavailable, "cannot start the private daemon ", program, ": ", ErrnoText(error));
+  const auto [pid, error] =
+      os::Spawn(std::move(command), {.files = {its_input, its_output}, .clean_slate = true});
+  if (error) {
+    Fail(Code::kUnavailable, "cannot start the private daemon ", program, ": ", error.message());
   }
   pid_ = pid;
 }

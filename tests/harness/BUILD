@@ -9,6 +9,7 @@ cc_library(
     deps = [
         "//client",
         "//client/connection:private_daemon",
+        "//os:spawn",
         "//tests/sim:stats",
         "@conda//:gtest_main",
     ],
