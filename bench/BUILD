@@ -58,6 +58,7 @@ cc_library(
         "system.h",
     ],
     implementation_deps = [
+        "//os:scoped_folder",
         "//os:spawn",
         "@conda//:grpc++",
     ],
@@ -96,6 +97,8 @@ cc_binary(
         ":baselines",
         "//bench/ladder:small_kernel_source",
         "//client",
+        "//os:scoped_folder",
+        "//os:scoped_variable",
         "@conda//:absl",
     ],
 )

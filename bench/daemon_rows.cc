@@ -12,6 +12,8 @@
 #include "bench/ladder/ladder.h"
 #include "bench/run.h"
 #include "bench/system.h"
+#include "os/scoped_folder.h"
+#include "os/scoped_variable.h"
 
 namespace reprise::bench {
 namespace {
@@ -133,7 +135,7 @@ void WriteRows(Run& run) {
   const SessionOptions same_daemon = {.address = run.session.address()};
   const double local = WriteRate(Session::Open(same_daemon), values);
   const double stream = [&] {
-    const ScopedVariable off("REPRISE_SHARED_MEMORY", "0");
+    const os::ScopedVariable off("REPRISE_SHARED_MEMORY", "0");
     return WriteRate(Session::Open(same_daemon), values);
   }();
 
@@ -173,11 +175,11 @@ void ClientsRows(Run& run) {
 
 void InstantiateRows(Run& run) {
   const SessionOptions new_daemon = {.backend = run.session.backend()};
-  const ScopedVariable no_cuda_cache("CUDA_CACHE_DISABLE", "1");
+  const os::ScopedVariable no_cuda_cache("CUDA_CACHE_DISABLE", "1");
   std::vector<double> cold, on_disk, loaded;
   for (int turn = 0; turn < run.Size(3, 1); ++turn) {
-    const Scratch cache;
-    const ScopedVariable empty_cache("REPRISE_CACHE_DIR", cache.path());
+    const os::ScopedFolder cache;
+    const os::ScopedVariable empty_cache("REPRISE_CACHE_DIR", cache.path());
     cold.push_back(TimeInstantiate(run, Session::Open(new_daemon), true));
     const Session session = Session::Open(new_daemon);
     on_disk.push_back(TimeInstantiate(run, session, false));

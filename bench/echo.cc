@@ -15,6 +15,7 @@
 
 #include "bench/system.h"
 #include "bench/timing.h"
+#include "os/scoped_folder.h"
 
 namespace reprise::bench {
 namespace {
@@ -53,7 +54,7 @@ std::shared_ptr<grpc::Channel> Connect(const std::string& socket) {
 }  // namespace
 
 struct Echo::Parts {
-  Scratch folder;
+  os::ScopedFolder folder;
   std::string socket = folder.path() / "s";
   Process server{{std::filesystem::read_symlink("/proc/self/exe"), "--echo_on=" + socket}};
   grpc::GenericStub stub{Connect(socket)};

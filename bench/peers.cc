@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bench/system.h"
+#include "os/scoped_folder.h"
 
 namespace reprise::bench {
 namespace {
@@ -21,7 +22,7 @@ void Save(const std::filesystem::path& path, const std::vector<T>& values) {
 
 Measurement MeasurePeer(const std::string& python, const std::string& script,
                         const std::string& peer, const LinearSystem& system) {
-  const Scratch scratch;
+  const os::ScopedFolder scratch;
   const std::filesystem::path& folder = scratch.path();
   Save(folder / "row_offsets", system.row_offsets);
   Save(folder / "columns", system.columns);

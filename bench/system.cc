@@ -6,7 +6,6 @@
 
 #include <cerrno>
 #include <csignal>
-#include <cstdlib>
 #include <exception>
 #include <fstream>
 #include <system_error>
@@ -16,19 +15,6 @@
 #include "os/spawn.h"
 
 namespace reprise::bench {
-
-Scratch::Scratch() {
-  std::string name = std::filesystem::temp_directory_path() / "reprise-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(), "cannot make " + name);
-  }
-  path_ = name;
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
 
 Process::Process(const std::vector<std::string>& command) {
   // In this program's group, so that Ctrl-C ends both.
@@ -48,19 +34,6 @@ Process::~Process() {
 bool Process::Wait() {
   int status = 0;
   return waitpid(std::exchange(pid_, 0), &status, 0) > 0 && status == 0;
-}
-
-ScopedVariable::ScopedVariable(const char* name, const std::string& value) : name_(name) {
-  if (const char* before = std::getenv(name)) before_ = before;
-  setenv(name, value.c_str(), 1);
-}
-
-ScopedVariable::~ScopedVariable() {
-  if (before_) {
-    setenv(name_, before_->c_str(), 1);
-  } else {
-    unsetenv(name_);
-  }
 }
 
 void OnThreads(int threads, const std::function<void(int)>& work) {

@@ -3,9 +3,7 @@
 
 #include <sys/types.h>
 
-#include <filesystem>
 #include <functional>
-#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -16,20 +14,6 @@ namespace reprise::bench {
 class Missing : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
-};
-
-// A fresh folder that goes, with all in it, when the object does.
-class Scratch {
- public:
-  Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
-
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
 };
 
 // A running program, whose output goes to standard error. It is killed unless it is waited for.
@@ -46,19 +30,6 @@ class Process {
 
  private:
   pid_t pid_ = 0;
-};
-
-// Sets an environment variable for as long as it lives.
-class ScopedVariable {
- public:
-  ScopedVariable(const char* name, const std::string& value);
-  ScopedVariable(const ScopedVariable&) = delete;
-  ScopedVariable& operator=(const ScopedVariable&) = delete;
-  ~ScopedVariable();
-
- private:
-  const char* name_;
-  std::optional<std::string> before_;
 };
 
 // Calls `work(0)` to `work(threads - 1)`, each on a thread of its own, and rethrows an exception.

@@ -30,3 +30,8 @@ cc_library(
     name = "scoped_variable",
     hdrs = ["scoped_variable.h"],
 )
+
+cc_library(
+    name = "scoped_folder",
+    hdrs = ["scoped_folder.h"],
+)

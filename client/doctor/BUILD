@@ -18,6 +18,7 @@ cc_library(
     implementation_deps = [
         "//client",
         "//client/connection:private_daemon",
+        "//os:scoped_folder",
         "@conda//:absl",
         "@conda//:json",
     ],

@@ -127,16 +127,6 @@ int Turns(std::span<const Task> tasks, int lanes) {
 TaskRunner::TaskRunner(Seconds limit, std::function<bool()> interrupted)
     : limit_(limit), interrupted_(std::move(interrupted)) {
   std::signal(SIGCHLD, SIG_DFL);  // If it came ignored, no exit status would be kept.
-  std::string name =
-      std::filesystem::absolute(std::filesystem::temp_directory_path()) / "reprise-doctor-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr)
-    throw std::system_error(errno, std::generic_category(), "cannot make " + name);
-  folder_ = name;
-}
-
-TaskRunner::~TaskRunner() {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
 }
 
 void TaskRunner::Run(const std::vector<Task>& tasks, int lanes) const {
@@ -155,7 +145,7 @@ void TaskRunner::Run(const std::vector<Task>& tasks, int lanes) const {
       }
       const Seconds kept = limit_ / 24 * Turns(std::span(tasks).subspan(started + 1), lanes);
       const Seconds left = limit_ - (Clock::now() - start_);
-      running.try_emplace(started, tasks[started], folder_ / std::to_string(started),
+      running.try_emplace(started, tasks[started], folder() / std::to_string(started),
                           std::min(limit_ / 3, left - kept));
     }
     std::this_thread::sleep_for(kPollEvery);

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "os/scoped_folder.h"
+
 namespace reprise::doctor {
 
 using Seconds = std::chrono::duration<double>;
@@ -36,12 +38,9 @@ class TaskRunner {
  public:
   // The clock starts now. Throws if there is no room for temporary files.
   TaskRunner(Seconds limit, std::function<bool()> interrupted);
-  TaskRunner(const TaskRunner&) = delete;
-  TaskRunner& operator=(const TaskRunner&) = delete;
-  ~TaskRunner();
 
   // The tasks' $TMPDIR, which goes with this object.
-  const std::filesystem::path& folder() const { return folder_; }
+  const std::filesystem::path& folder() const { return folder_.path(); }
 
   // Starts the tasks in order, up to `lanes` at once. When a task ends, so does every process that
   // it has started, at any depth. Throws std::runtime_error if it is interrupted.
@@ -51,7 +50,7 @@ class TaskRunner {
   const Seconds limit_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   const std::function<bool()> interrupted_;
-  std::filesystem::path folder_;
+  const os::ScopedFolder folder_{"reprise-doctor"};
 };
 
 }  // namespace reprise::doctor

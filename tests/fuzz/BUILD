@@ -12,6 +12,7 @@ cc_library(
     deps = [
         "//client/description",
         "//client/formats",
+        "//os:scoped_folder",
         "//server/compiler:check",
         "//server/compiler:emit",
         "//server/compiler:explain",

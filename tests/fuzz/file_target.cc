@@ -14,6 +14,7 @@
 #include "client/description/description.h"
 #include "client/formats/array_file.h"
 #include "client/formats/quote.h"
+#include "os/scoped_folder.h"
 #include "tests/fuzz/targets.h"
 
 // A few bytes of Matrix Market may rightly ask for terabytes. So this process is short of memory,
@@ -32,15 +33,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct ScratchFolder {
-  ScratchFolder() { PCHECK(mkdtemp(path.data()) != nullptr); }
-  ~ScratchFolder() { fs::remove_all(path); }
-  std::string path = fs::temp_directory_path() / "reprise-fuzz-XXXXXX";
-};
-
 fs::path ScratchPath(std::string_view name) {
-  static const ScratchFolder folder;
-  return fs::path(folder.path) / name;
+  static const os::ScopedFolder folder("reprise-fuzz");
+  return folder.path() / name;
 }
 
 formats::Declaration Declare(unsigned char type, unsigned char rank) {

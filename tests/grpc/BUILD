@@ -20,6 +20,7 @@ cc_test(
         "REPRISE_TEST_SIMULATOR": "$(rootpath //tests/sim:reprised_sim)",
     },
     deps = [
+        "//os:scoped_folder",
         "//proto:address",
         "//proto:service_grpc",
         "//proto:window",

@@ -77,11 +77,8 @@ int CountMessages(std::string_view frames) {
 }  // namespace
 
 SocketFolder::SocketFolder() {
-  if (mkdtemp(folder_.data()) == nullptr) throw std::runtime_error("cannot make " + folder_);
-  std::filesystem::permissions(folder_, std::filesystem::perms(0711));
+  std::filesystem::permissions(folder_.path(), std::filesystem::perms(0711));
 }
-
-SocketFolder::~SocketFolder() { std::filesystem::remove_all(folder_); }
 
 LastingDaemon::LastingDaemon(const std::vector<std::string>& flags, Environment environment,
                              const std::string& program)

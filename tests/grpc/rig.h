@@ -11,6 +11,7 @@
 #include <thread>
 #include <vector>
 
+#include "os/scoped_folder.h"
 #include "tests/harness/harness.h"
 
 namespace reprise::test {
@@ -32,14 +33,11 @@ inline constexpr char kLongPass[] = R"txt(
 class SocketFolder {
  public:
   SocketFolder();
-  SocketFolder(const SocketFolder&) = delete;
-  SocketFolder& operator=(const SocketFolder&) = delete;
-  ~SocketFolder();
 
-  std::string Path(const std::string& name) const { return folder_ + "/" + name; }
+  std::string Path(const std::string& name) const { return folder_.path().string() + "/" + name; }
 
  private:
-  std::string folder_ = "/tmp/reprise-test-XXXXXX";
+  os::ScopedFolder folder_{"reprise-test", "/tmp"};
 };
 
 // A daemon as an operator runs it: not private. It listens on a Unix socket, and as `flags` say.

@@ -9,6 +9,8 @@ cc_library(
     deps = [
         "//client",
         "//client/connection:private_daemon",
+        "//os:scoped_folder",
+        "//os:scoped_variable",
         "//os:spawn",
         "//tests/sim:stats",
         "@conda//:gtest_main",

@@ -3,12 +3,14 @@
 // Paths are absolute. Asking for one whose variable is not set throws, which fails the test.
 #pragma once
 
-#include <cstdlib>
-#include <optional>
 #include <reprise/reprise.hpp>
 #include <string>
 
+#include "os/scoped_variable.h"
+
 namespace reprise::test {
+
+using os::ScopedVariable;
 
 // REPRISE_TEST_BACKEND: "cpu" (the default), "sim" or "cuda".
 std::string BackendUnderTest();
@@ -36,21 +38,5 @@ std::string TemporaryFolder();
 
 // Where daemons keep compiled code: under REPRISE_TEST_CACHE, else under TemporaryFolder().
 std::string CacheFolder();
-
-// Sets an environment variable for the life of the object.
-class ScopedVariable {
- public:
-  ScopedVariable(const char* name, const std::string& value) : name_(name) {
-    if (const char* old = std::getenv(name)) old_ = old;
-    setenv(name, value.c_str(), 1);
-  }
-  ScopedVariable(const ScopedVariable&) = delete;
-  ScopedVariable& operator=(const ScopedVariable&) = delete;
-  ~ScopedVariable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
-
- private:
-  const char* name_;
-  std::optional<std::string> old_;
-};
 
 }  // namespace reprise::test

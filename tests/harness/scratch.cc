@@ -1,29 +1,17 @@
 #include "tests/harness/scratch.h"
 
-#include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <system_error>
 
 #include "tests/harness/environment.h"
 
 namespace reprise::test {
 
-Scratch::Scratch() : folder_(TemporaryFolder() + "/scratch-XXXXXX") {
-  if (mkdtemp(folder_.data()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(), "cannot make " + folder_);
-  }
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
-}
+Scratch::Scratch() : folder_("scratch", TemporaryFolder()) {}
 
 std::string Scratch::Write(const std::string& name, std::string_view contents) const {
   const std::filesystem::path path = Path(name);

@@ -4,18 +4,17 @@
 #include <string>
 #include <string_view>
 
+#include "os/scoped_folder.h"
+
 namespace reprise::test {
 
 // A fresh folder that is removed, with all in it, when the object goes.
 class Scratch {
  public:
   Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
 
   // The absolute path of a file in it.
-  std::string Path(const std::string& name) const { return folder_ + "/" + name; }
+  std::string Path(const std::string& name) const { return folder_.path().string() + "/" + name; }
 
   // Returns the file's path. Folders in `name` are made.
   std::string Write(const std::string& name, std::string_view contents) const;
@@ -24,7 +23,7 @@ class Scratch {
   std::string Read(const std::string& name) const;
 
  private:
-  std::string folder_;
+  os::ScopedFolder folder_;
 };
 
 }  // namespace reprise::test
