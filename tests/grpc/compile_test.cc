@@ -39,9 +39,8 @@ class CompileTest : public ::testing::Test {
   }
 
   std::vector<std::string> Cli(std::vector<std::string> words) const {
-    words.insert(words.begin(), CliPath());
-    words.insert(words.end(), {graph_, "--server", daemon_.address()});
-    return words;
+    words.push_back(graph_);
+    return daemon_.Cli(words);
   }
 
   const Scratch files_;

@@ -25,10 +25,8 @@ class LeftoversTest : public ::testing::Test {
   void KillInMidUpload(std::vector<std::string> words) const {
     const std::string pipe = files_.Path("pipe");
     mkfifo(pipe.c_str(), 0600);
-    words.insert(words.begin(), CliPath());
-    words.insert(words.end(),
-                 {"--server", daemon_.address(), "--in", "a=" + numbers_, "--in", "b=" + pipe});
-    const Process client(words);
+    words.insert(words.end(), {"--in", "a=" + numbers_, "--in", "b=" + pipe});
+    const Process client(daemon_.Cli(words));
     int writer = -1;
     ASSERT_TRUE(
         Eventually([&] { return (writer = open(pipe.c_str(), O_WRONLY | O_NONBLOCK)) >= 0; }));
@@ -115,10 +113,8 @@ TEST_F(LeftoversTest, TheOutputOfAPassThatIsCutShortGoesBesideItsFile) {
 
 TEST_F(LeftoversTest, SoDoesThatOfALaterGetUntilAReplayHasEnded) {
   const std::string state = files_.Write("state.txt", "42\n");
-  const auto cli = [&](std::vector<std::string> words) {
-    words.insert(words.begin(), CliPath());
-    words.insert(words.end(), {"--server", daemon_.address()});
-    return RunProgram(words).status;
+  const auto cli = [&](const std::vector<std::string>& words) {
+    return RunProgram(daemon_.Cli(words)).status;
   };
   const std::string graph = files_.Write("pick.txtpb", R"(
     params { name: "at" i64: 5 }

@@ -83,6 +83,7 @@ SocketFolder::SocketFolder() {
 LastingDaemon::LastingDaemon(const std::vector<std::string>& flags, Environment environment,
                              const std::string& program)
     : supervisor_(Attached(bind, AF_UNIX, SOCK_DGRAM, *SocketAddress(folder_.Path("notify")))) {
+  address_ = "unix:" + socket();
   std::vector<std::string> command = {program, "--listen", address()};
   if (program == DaemonPath()) command.insert(command.end(), {"--backend", DaemonBackend()});
   command.insert(command.end(), flags.begin(), flags.end());
@@ -92,15 +93,6 @@ LastingDaemon::LastingDaemon(const std::vector<std::string>& flags, Environment 
 }
 
 LastingDaemon::~LastingDaemon() { close(supervisor_); }
-
-Session LastingDaemon::Open(SessionOptions options) const {
-  options.address = address();
-  return Session::Open(options);
-}
-
-bool LastingDaemon::Runs(int64_t replays) const {
-  return Eventually([&] { return Status().running_replays == replays; });
-}
 
 std::string LastingDaemon::Notification() const { return ReadSome(supervisor_); }
 

@@ -41,7 +41,7 @@ class SocketFolder {
 };
 
 // A daemon as an operator runs it: not private. It listens on a Unix socket, and as `flags` say.
-class LastingDaemon {
+class LastingDaemon : public ListeningDaemon {
  public:
   // Returns once it has told its supervisor that it is ready.
   explicit LastingDaemon(const std::vector<std::string>& flags = {}, Environment environment = {},
@@ -51,11 +51,7 @@ class LastingDaemon {
   ~LastingDaemon();
 
   std::string socket() const { return folder_.Path("s"); }
-  std::string address() const { return "unix:" + socket(); }
   Process& process() { return *process_; }
-  Session Open(SessionOptions options = {}) const;
-  DaemonStatus Status() const { return GetStatus(address()); }
-  [[nodiscard]] bool Runs(int64_t replays) const;
   // Waits for its next message to the supervisor.
   std::string Notification() const;
 

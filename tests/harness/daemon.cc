@@ -16,6 +16,21 @@
 
 namespace reprise::test {
 
+Session ListeningDaemon::Open(SessionOptions options) const {
+  options.address = address();
+  return Session::Open(options);
+}
+
+bool ListeningDaemon::Runs(int64_t replays) const {
+  return Eventually([&] { return Status().running_replays == replays; });
+}
+
+std::vector<std::string> ListeningDaemon::Cli(std::vector<std::string> arguments) const {
+  arguments.insert(arguments.begin(), CliPath());
+  arguments.insert(arguments.end(), {"--server", address()});
+  return arguments;
+}
+
 Daemon::Daemon(std::vector<std::string> flags) {
   const auto add_default = [&](const std::string& flag, const std::string& value) {
     if (std::ranges::none_of(flags, [&](const auto& word) { return word.starts_with(flag); })) {
@@ -25,15 +40,7 @@ Daemon::Daemon(std::vector<std::string> flags) {
   add_default("--backend", DaemonBackend());
   add_default("--cache-dir", CacheFolder());
   process_ = std::make_unique<client::PrivateDaemon>(DaemonPath(), flags);
-}
-
-Session Daemon::Open(SessionOptions options) const {
-  options.address = address();
-  return Session::Open(options);
-}
-
-bool Daemon::Runs(int64_t replays) const {
-  return Eventually([&] { return Status().running_replays == replays; });
+  address_ = process_->address();
 }
 
 int64_t ResidentBytes(pid_t pid) {

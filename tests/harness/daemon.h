@@ -14,16 +14,10 @@
 
 namespace reprise::test {
 
-// The daemon under test, on a fresh socket. It is gone with the object, or with the test's process.
-class Daemon {
+// What a client can do with a daemon that listens at an address, however that was started.
+class ListeningDaemon {
  public:
-  // Returns once it listens; throws if it does not start. `flags` are such as {"--slice", "0s"} or
-  // {"--fuse=false"}. Without "--cache-dir" among them it uses CacheFolder().
-  explicit Daemon(std::vector<std::string> flags = {});
-
-  const std::string& address() const { return process_->address(); }
-  std::filesystem::path socket() const { return address().substr(address().find(':') + 1); }
-  pid_t pid() const { return process_->pid(); }
+  const std::string& address() const { return address_; }
 
   // Opens a session on it, whatever address the options have.
   Session Open(SessionOptions options = {}) const;
@@ -32,6 +26,23 @@ class Daemon {
 
   // Waits until that many replays are running. False if it takes a minute.
   [[nodiscard]] bool Runs(int64_t replays) const;
+
+  // The command that gives it `arguments` through the CLI.
+  std::vector<std::string> Cli(std::vector<std::string> arguments) const;
+
+ protected:
+  std::string address_;
+};
+
+// The daemon under test, on a fresh socket. It is gone with the object, or with the test's process.
+class Daemon : public ListeningDaemon {
+ public:
+  // Returns once it listens; throws if it does not start. `flags` are such as {"--slice", "0s"} or
+  // {"--fuse=false"}. Without "--cache-dir" among them it uses CacheFolder().
+  explicit Daemon(std::vector<std::string> flags = {});
+
+  std::filesystem::path socket() const { return address().substr(address().find(':') + 1); }
+  pid_t pid() const { return process_->pid(); }
 
   // Ends it as a crash would, and returns once it is dead.
   void Kill() const;

@@ -23,15 +23,13 @@
 #include <vector>
 
 #include "tests/harness/daemon.h"
+#include "tests/harness/descriptions.h"
 #include "tests/harness/environment.h"
 #include "tests/harness/matrices.h"
 #include "tests/harness/process.h"
 #include "tests/harness/scratch.h"
 
 namespace reprise::test {
-
-// More passes than any test will wait for.
-inline constexpr int64_t kEndless = int64_t{1} << 60;
 
 // Matches a function that throws an Error with this code and a message that contains `text`.
 inline auto Fails(Code code, const std::string& text = "") {

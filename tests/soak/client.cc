@@ -11,13 +11,12 @@
 #include <vector>
 
 #include "absl/log/check.h"
+#include "tests/harness/descriptions.h"
 #include "tests/harness/environment.h"
 #include "tests/harness/matrices.h"
 
 namespace reprise::soak {
 namespace {
-
-constexpr int64_t kEndless = int64_t{1} << 60;
 
 constexpr char kAccumulate[] = R"(
   params [{ name: "passes" i64: 1 }, { name: "at" i64: 0 }]
@@ -90,7 +89,7 @@ class Tasks {
   }
 
   void Stop() {
-    const Executable program = Accumulator({{"step", 3}, {"n", 5}, {"passes", kEndless}});
+    const Executable program = Accumulator({{"step", 3}, {"n", 5}, {"passes", test::kEndless}});
     const bool cancel = Between(0, 1) == 0;
     const std::chrono::milliseconds time(Between(1, 20));
     const BackgroundReplay replay = program.Start({.timeout = cancel ? 0 * time : time});
@@ -126,7 +125,7 @@ class Tasks {
   }
 
   // The session ends with a replay under way.
-  void Leave() { Accumulator({{"step", 1}, {"n", 5}, {"passes", kEndless}}).Start(); }
+  void Leave() { Accumulator({{"step", 1}, {"n", 5}, {"passes", test::kEndless}}).Start(); }
 
   int64_t Between(int64_t least, int64_t most) {
     return std::uniform_int_distribution(least, most)(random_);

@@ -16,12 +16,6 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-constexpr char kAdd[] = R"(
-  name: "add"
-  params { name: "step" f64: 1 }
-  buffers { name: "total" }
-  nodes { compute: "total += step" })";
-
 constexpr char kForever[] = R"(
   buffers { name: "total" }
   nodes { loop { nodes { compute: "total += 1" } max_iterations: "1000000000000000" } })";

@@ -25,12 +25,6 @@ constexpr char kProduct[] = R"(
   buffers { name: "y" shape: "m" }
   nodes { compute: "y = A @ x" })";
 
-constexpr char kAdd[] = R"(
-  name: "add"
-  params { name: "step" f64: 1 }
-  buffers { name: "total" }
-  nodes { compute: "total += step" })";
-
 class ClientTest : public SessionTest {
  protected:
   template <typename T>

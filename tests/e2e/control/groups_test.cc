@@ -27,7 +27,6 @@ std::string Add(const std::string& name, const std::string& from, const std::str
                                      args { read: "$1" } args { read_write: "$2" } } })",
       name, from, to);
 }
-std::string Compute(const std::string& text) { return "nodes { compute: '" + text + "' }"; }
 std::string Loop(const std::string& nodes) {
   return "nodes { loop { max_iterations: '3' " + nodes + " } }";
 }

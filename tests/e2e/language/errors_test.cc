@@ -32,10 +32,6 @@ std::string Repeat(const std::string& text, int times) {
   return all;
 }
 
-std::string Compute(const std::string& statements) {
-  return "nodes { compute: '" + statements + "' }";
-}
-
 class ErrorsTest : public SessionTest {
  protected:
   void TearDown() override {

@@ -95,10 +95,8 @@ TEST_F(WarningsTest, TheLibraryAndEveryCommandThatLoadsAGraphShowThem) {
   const std::string file = folder.Write("typo.txtpb", kMistypedTarget);
   EXPECT_THAT(session_.LoadFile(file).signature().warnings, ElementsAre(kMistypedTargetWarning));
 
-  const auto cli = [&](std::vector<std::string> words, const Environment& environment = {}) {
-    words.insert(words.begin(), CliPath());
-    words.insert(words.end(), {"--server", SharedDaemon().address()});
-    const Outcome outcome = RunProgram(words, environment);
+  const auto cli = [&](const std::vector<std::string>& words, const Environment& environment = {}) {
+    const Outcome outcome = RunProgram(SharedDaemon().Cli(words), environment);
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     return outcome;
   };
