@@ -11,6 +11,7 @@ cc_library(
     name = "tool",
     srcs = ["tool.cc"],
     hdrs = ["tool.h"],
+    implementation_deps = ["//os:spawn"],
     visibility = [
         "//server/backend:__subpackages__",
         "//tests:__subpackages__",

@@ -13,9 +13,9 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
+#include "os/spawn.h"
 #include "server/base/abandon.h"
 #include "server/base/file.h"
-#include "server/base/spawn.h"
 
 namespace reprise {
 namespace {
@@ -73,9 +73,10 @@ absl::StatusOr<std::string> RunTool(const std::vector<std::string>& arguments,
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return absl::ErrnoToStatus(errno, "pipe");
   const Descriptor watched(ends[0]);
   Descriptor held(ends[1]);
-  ASSIGN_OR_RETURN(
-      const pid_t pid,
-      Spawn(arguments, {in.get(), out.get(), errors.get(), held.get()}, temporary_folder));
+  os::SpawnOptions options = {.files = {in.get(), out.get(), errors.get(), held.get()}};
+  if (!temporary_folder.empty()) options.variables["TMPDIR"] = temporary_folder;
+  const auto [pid, error] = os::Spawn(arguments, options);
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot run " + Quoted(arguments[0]));
   held = Descriptor();
   const rlimit memory = {kBytes, kBytes};
   const rlimit time = {kSeconds, kSeconds};

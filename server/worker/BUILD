@@ -4,6 +4,7 @@ cc_library(
     name = "worker",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    implementation_deps = ["//os:spawn"],
     visibility = ["//server:__pkg__"],
     deps = [
         "//proto:protocol",

@@ -7,7 +7,8 @@
 #include <cstring>
 #include <utility>
 
-#include "server/base/spawn.h"
+#include "os/spawn.h"
+#include "server/base/status.h"
 #include "server/observe/log.h"
 
 namespace reprise {
@@ -15,11 +16,13 @@ namespace reprise {
 Child::Child(const std::vector<std::string>& arguments, const std::vector<int>& files,
              std::function<void()> on_gone) {
   parent_ = std::jthread([this, arguments, files, on_gone = std::move(on_gone)] {
-    const absl::StatusOr<pid_t> pid = Spawn(arguments, files);
+    const auto [pid, error] = os::Spawn(arguments, {.files = files});
     std::unique_lock lock(mutex_);
-    pid_ = pid.value_or(0);
+    pid_ = pid;
     changed_.notify_all();
-    const std::string end = pid.ok() ? Reap(lock) : std::string(pid.status().message());
+    const std::string end =
+        error ? absl::StrCat("cannot run ", Quoted(arguments[0]), ": ", error.message())
+              : Reap(lock);
     if (cause_.empty()) cause_ = end;
     on_gone();
     gone_ = true;
