@@ -64,7 +64,7 @@ void MeasureCancel(Run& run, const Graph& short_passes) {
   std::vector<double> latencies;
   for (int round = 0; round < run.Size(51, 2); ++round) {
     const BackgroundReplay replay = endless.Start();
-    // The delay varies, so that cancels fall all over a slice.
+    // The delay varies, so that cancels fall all over a time slice.
     replay.WaitFor(std::chrono::microseconds(20'000 + 197 * round));
     Result result;
     latencies.push_back(Microseconds([&] {

@@ -110,7 +110,7 @@ void StepRows(Run& run) {
   // The two take turns in bursts, so that both see the same machine with their threads awake.
   const int burst = run.Size(250, 5);
   std::vector<double> steps, echoes;
-  for (int turn = 0; turn < run.Size(20, 1); ++turn) {
+  for (int round = 0; round < run.Size(20, 1); ++round) {
     for (int i = 0; i < burst; ++i) {
       const double a = steps.size();
       steps.push_back(Microseconds([&] {
@@ -164,7 +164,7 @@ void ClientsRows(Run& run) {
 
   const std::chrono::milliseconds time(run.Size(400, 1));
   std::vector<double> alone, together;
-  for (int turn = 0; turn < run.Size(kSolves, 1); ++turn) {
+  for (int round = 0; round < run.Size(kSolves, 1); ++round) {
     alone.push_back(Throughput(clients, 1, time, answer));
     together.push_back(Throughput(clients, kClients, time, answer));
   }
@@ -177,7 +177,7 @@ void InstantiateRows(Run& run) {
   const SessionOptions new_daemon = {.backend = run.session.backend()};
   const os::ScopedVariable no_cuda_cache("CUDA_CACHE_DISABLE", "1");
   std::vector<double> cold, on_disk, loaded;
-  for (int turn = 0; turn < run.Size(3, 1); ++turn) {
+  for (int round = 0; round < run.Size(3, 1); ++round) {
     const os::ScopedFolder cache;
     const os::ScopedVariable empty_cache("REPRISE_CACHE_DIR", cache.path());
     cold.push_back(TimeInstantiate(run, Session::Open(new_daemon), true));

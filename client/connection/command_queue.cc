@@ -21,7 +21,7 @@ constexpr size_t kMaxAbandoned = 1024;
 // The most that a command grows by when it is numbered.
 constexpr size_t kSequenceBytes = 11;
 // How long a Destroy waits for the write before it. After that it goes out with a later call.
-constexpr std::chrono::milliseconds kDestroyPatience(100);
+constexpr std::chrono::milliseconds kDestroyTimeout(100);
 
 }  // namespace
 
@@ -64,7 +64,7 @@ void CommandQueue::PostDestroy(uint64_t handle) {
   const bool stalled = !to_destroy_.empty();
   to_destroy_.push_back(handle);
   WriteNextDestroy();
-  const Deadline deadline = stalled ? Clock::now() : Clock::now() + kDestroyPatience;
+  const Deadline deadline = stalled ? Clock::now() : Clock::now() + kDestroyTimeout;
   Drive(lock, [&] { return closing_ || to_destroy_.empty(); }, deadline);
 }
 

@@ -16,7 +16,7 @@ namespace reprise::client {
 namespace {
 
 // One daemon of several that is this slow counts as gone.
-constexpr std::chrono::seconds kPatience(5);
+constexpr std::chrono::seconds kPlacementTimeout(5);
 
 // The answers of several daemons.
 template <typename Response>
@@ -25,8 +25,9 @@ struct Survey {
   void Ask(std::span<const Target> targets, Response (Channel::*rpc)() const) {
     std::vector<std::future<Response>> pending;
     for (const Target& target : targets) {
-      pending.push_back(std::async(std::launch::async,
-                                   [&target, rpc] { return (Channel(target, kPatience).*rpc)(); }));
+      pending.push_back(std::async(std::launch::async, [&target, rpc] {
+        return (Channel(target, kPlacementTimeout).*rpc)();
+      }));
     }
     for (size_t k = 0; k < targets.size(); ++k) {
       try {

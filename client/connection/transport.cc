@@ -57,9 +57,9 @@ Error ToError(const grpc::Status& status, const std::string& address, bool was_r
 template <typename Request, typename Response>
 Response Call(Service& service,
               grpc::Status (Service::*rpc)(grpc::ClientContext*, const Request&, Response*),
-              const Request& request, const std::string& address, std::chrono::seconds patience) {
+              const Request& request, const std::string& address, std::chrono::seconds timeout) {
   grpc::ClientContext context;
-  context.set_deadline(std::chrono::system_clock::now() + patience);
+  context.set_deadline(std::chrono::system_clock::now() + timeout);
   Response response;
   const grpc::Status status = (service.*rpc)(&context, request, &response);
   if (!status.ok()) throw ToError(status, address, /*was_reached=*/false);
@@ -167,11 +167,11 @@ std::shared_ptr<grpc::Channel> Connect(const Target& target) {
 
 struct Channel::Stub {
   Service service;
-  std::chrono::seconds patience;
+  std::chrono::seconds timeout;
 };
 
-Channel::Channel(const Target& target, std::chrono::seconds patience)
-    : address_(target.address), stub_(std::make_unique<Stub>(Service(Connect(target)), patience)) {}
+Channel::Channel(const Target& target, std::chrono::seconds timeout)
+    : address_(target.address), stub_(std::make_unique<Stub>(Service(Connect(target)), timeout)) {}
 
 Channel::~Channel() = default;
 
@@ -180,22 +180,22 @@ std::unique_ptr<Stream> Channel::OpenStream() const {
 }
 
 v1::CancelResponse Channel::Cancel(const v1::CancelRequest& request) const {
-  return Call(stub_->service, &Service::Cancel, request, address_, stub_->patience);
+  return Call(stub_->service, &Service::Cancel, request, address_, stub_->timeout);
 }
 
 v1::ListResponse Channel::List() const {
-  return Call(stub_->service, &Service::List, v1::ListRequest(), address_, stub_->patience);
+  return Call(stub_->service, &Service::List, v1::ListRequest(), address_, stub_->timeout);
 }
 
 v1::GetStatusResponse Channel::GetStatus() const {
   return Call(stub_->service, &Service::GetStatus, v1::GetStatusRequest(), address_,
-              stub_->patience);
+              stub_->timeout);
 }
 
 void Channel::DestroySession(const std::string& name) const {
   v1::DestroySessionRequest request;
   request.set_name(name);
-  Call(stub_->service, &Service::DestroySession, request, address_, stub_->patience);
+  Call(stub_->service, &Service::DestroySession, request, address_, stub_->timeout);
 }
 
 }  // namespace reprise::client

@@ -48,10 +48,10 @@ class Stream {
 };
 
 // A connection to one daemon. Thread-safe. The constructor and the RPCs throw Error, and the RPCs
-// give up on a daemon that does not answer within `patience`.
+// give up on a daemon that does not answer within `timeout`.
 class Channel {
  public:
-  explicit Channel(const Target& target, std::chrono::seconds patience = std::chrono::seconds(60));
+  explicit Channel(const Target& target, std::chrono::seconds timeout = std::chrono::seconds(60));
   ~Channel();
 
   const std::string& address() const { return address_; }

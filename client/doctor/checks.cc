@@ -96,7 +96,7 @@ std::string CheckSolve(const Trial& trial) {
   return Solve(LoadCg(session).Instantiate(system.Upload(session), trial.mode), system);
 }
 
-std::string CheckSlices(const Trial& trial) {
+std::string CheckTimeSlices(const Trial& trial) {
   constexpr int kInnerPasses = 12 * 13 / 2;
   const Executable nested = trial.Open().Load(kNested).Instantiate({{"n", kItems}}, trial.mode);
   const Result result = nested.Replay();
@@ -192,7 +192,7 @@ std::vector<Check> AllChecks() {
     }
   };
   in_each_mode({"solve", CheckSolve});
-  in_each_mode({.family = "slices", .run = CheckSlices, .daemon_flags = {"--slice=0s"}});
+  in_each_mode({.family = "slices", .run = CheckTimeSlices, .daemon_flags = {"--slice=0s"}});
   checks.push_back({"update", CheckUpdate});
   checks.push_back({"sort", CheckSort});
   checks.push_back({"scan", CheckScan});

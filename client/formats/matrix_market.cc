@@ -26,61 +26,61 @@ struct Header {
   int64_t entries = 0;
 };
 
-// The first words of a line, and how many it has in all.
-struct Words {
+// The first tokens of a line, and how many it has in all.
+struct Tokens {
   std::array<std::string_view, 3> at;
   size_t count = 0;
 };
 
-// The next line that is neither blank nor a comment. It has no words at the end of the file.
-Words NextWords(InputFile& file) {
+// The next line that is neither blank nor a comment. It has no tokens at the end of the file.
+Tokens NextTokens(InputFile& file) {
   const auto is_space = [](char c) { return c == ' ' || c == '\t'; };
-  Words words;
-  while (words.count == 0) {
+  Tokens tokens;
+  while (tokens.count == 0) {
     const std::optional<std::string_view> line = file.NextLine();
     if (!line) break;
     auto start = std::find_if_not(line->begin(), line->end(), is_space);
-    while (start != line->end() && !(*start == '%' && words.count == 0)) {
+    while (start != line->end() && !(*start == '%' && tokens.count == 0)) {
       const auto end = std::find_if(start, line->end(), is_space);
-      if (words.count < words.at.size()) words.at[words.count] = {start, end};
-      ++words.count;
+      if (tokens.count < tokens.at.size()) tokens.at[tokens.count] = {start, end};
+      ++tokens.count;
       start = std::find_if_not(end, line->end(), is_space);
     }
   }
-  return words;
+  return tokens;
 }
 
 void ReadBanner(InputFile& file, Header& header) {
   std::optional<std::string_view> line = file.NextLine();
   while (line && absl::StripAsciiWhitespace(*line).empty()) line = file.NextLine();
-  const std::vector<std::string> words = absl::StrSplit(absl::AsciiStrToLower(line.value_or("")),
-                                                        absl::ByAnyChar(" \t"), absl::SkipEmpty());
-  if (words.size() != 5 || (words[0] != "%%matrixmarket" && words[0] != "%matrixmarket")) {
+  const std::vector<std::string> tokens = absl::StrSplit(absl::AsciiStrToLower(line.value_or("")),
+                                                         absl::ByAnyChar(" \t"), absl::SkipEmpty());
+  if (tokens.size() != 5 || (tokens[0] != "%%matrixmarket" && tokens[0] != "%matrixmarket")) {
     file.Fail("expected a banner like \"%%MatrixMarket matrix coordinate real general\", not " +
               Quote(line.value_or("")));
   }
-  if (words[3] == "complex") file.Fail("complex numbers are not supported");
-  const auto expect = [&](std::string_view what, std::string_view word,
+  if (tokens[3] == "complex") file.Fail("complex numbers are not supported");
+  const auto expect = [&](std::string_view what, std::string_view token,
                           std::initializer_list<std::string_view> known) {
-    if (std::ranges::count(known, word) > 0) return;
-    file.Fail(absl::StrCat("the ", what, " is ", Quote(word), "; expected ",
+    if (std::ranges::count(known, token) > 0) return;
+    file.Fail(absl::StrCat("the ", what, " is ", Quote(token), "; expected ",
                            known.size() > 1 ? "one of " : "", absl::StrJoin(known, ", ")));
   };
-  expect("object", words[1], {"matrix"});
-  expect("format", words[2], {"coordinate", "array"});
-  expect("field", words[3], {"real", "double", "integer", "unsigned-integer", "pattern"});
-  expect("symmetry", words[4], {"general", "symmetric", "skew-symmetric", "hermitian"});
-  header.coordinate = words[2] == "coordinate";
-  header.pattern = words[3] == "pattern";
-  header.mirrored = words[4] != "general";
-  header.skew = words[4] == "skew-symmetric";
+  expect("object", tokens[1], {"matrix"});
+  expect("format", tokens[2], {"coordinate", "array"});
+  expect("field", tokens[3], {"real", "double", "integer", "unsigned-integer", "pattern"});
+  expect("symmetry", tokens[4], {"general", "symmetric", "skew-symmetric", "hermitian"});
+  header.coordinate = tokens[2] == "coordinate";
+  header.pattern = tokens[3] == "pattern";
+  header.mirrored = tokens[4] != "general";
+  header.skew = tokens[4] == "skew-symmetric";
   if (header.pattern && !header.coordinate) file.Fail("a pattern needs the coordinate format");
 }
 
 Header ReadHeader(InputFile& file) {
   Header header;
   ReadBanner(file, header);
-  const Words sizes = NextWords(file);
+  const Tokens sizes = NextTokens(file);
   if (sizes.count != (header.coordinate ? 3 : 2)) {
     file.Fail(absl::StrCat("expected the size line, ",
                            header.coordinate ? "\"ROWS COLUMNS ENTRIES\"" : "\"ROWS COLUMNS\"",
@@ -118,17 +118,17 @@ void ForEachEntry(InputFile& file, const Header& header, const Take& take) {
   const size_t width = !header.coordinate ? 1 : header.pattern ? 2 : 3;
   constexpr const char* kForms[] = {"VALUE", "ROW COLUMN", "ROW COLUMN VALUE"};
   for (int64_t done = 0; done < header.entries; ++done) {
-    const Words words = NextWords(file);
-    if (words.count == 0) {
+    const Tokens tokens = NextTokens(file);
+    if (tokens.count == 0) {
       file.Fail(absl::StrCat("the file ends after ", done, " of ", header.entries, " entries"));
     }
-    if (words.count != width) {
-      file.Fail(absl::StrCat("expected \"", kForms[width - 1], "\", but the line has ", words.count,
-                             words.count == 1 ? " field" : " fields"));
+    if (tokens.count != width) {
+      file.Fail(absl::StrCat("expected \"", kForms[width - 1], "\", but the line has ",
+                             tokens.count, tokens.count == 1 ? " field" : " fields"));
     }
-    take(words);
+    take(tokens);
   }
-  if (NextWords(file).count != 0) {
+  if (NextTokens(file).count != 0) {
     file.Fail(absl::StrCat("more entries than the ", header.entries, " that the size line gives"));
   }
 }
@@ -155,10 +155,10 @@ Array ReadSparse(InputFile& file, const Header& header) {
   file.CheckSize(header.entries, Coordinates<T>::kEntryBytes);
   Coordinates<T> entries(file);
   bool above = false, below = false;
-  ForEachEntry(file, header, [&](const Words& words) {
-    const int64_t i = Index(file, "row", words.at[0], header.rows);
-    const int64_t j = Index(file, "column", words.at[1], header.columns);
-    const T value = header.pattern ? T{1} : file.Number<T>(words.at[2]);
+  ForEachEntry(file, header, [&](const Tokens& tokens) {
+    const int64_t i = Index(file, "row", tokens.at[0], header.rows);
+    const int64_t j = Index(file, "column", tokens.at[1], header.columns);
+    const T value = header.pattern ? T{1} : file.Number<T>(tokens.at[2]);
     entries.Add(i, j, value);
     if (i != j) Mirror(file, header, value);  // refuses it while its line is known
     above = above || i < j;
@@ -179,8 +179,8 @@ Array ReadDense(InputFile& file, const Header& header) {
   file.CheckSize(header.rows * header.columns, sizeof(T));
   std::vector<T> stored;
   stored.reserve(file.Plausible(header.entries, 2));
-  ForEachEntry(file, header, [&](const Words& words) {
-    stored.push_back(file.Number<T>(words.at[0]));
+  ForEachEntry(file, header, [&](const Tokens& tokens) {
+    stored.push_back(file.Number<T>(tokens.at[0]));
     Mirror(file, header, stored.back());  // refuses it while its line is known
   });
   if (!header.mirrored) {

@@ -171,11 +171,11 @@ Array ReadNpy(InputFile& file, const Values& like) {
   return array;
 }
 
-std::string ReadNpyWord(InputFile& file) {
+std::string ReadNpyString(InputFile& file) {
   ReadDictionary(file);
-  std::string word(file.Take(64));
-  std::erase(word, '\0');  // Unicode strings have four bytes for each character.
-  return word;
+  std::string text(file.Take(64));
+  std::erase(text, '\0');  // Unicode strings have four bytes for each character.
+  return text;
 }
 
 void WriteNpy(OutputFile& file, const Array& array) {

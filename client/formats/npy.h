@@ -17,7 +17,7 @@ inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 Array ReadNpy(InputFile& file, const Values& like);
 
 // The ASCII text of an array that is one short string.
-std::string ReadNpyWord(InputFile& file);
+std::string ReadNpyString(InputFile& file);
 
 // Takes a dense array.
 void WriteNpy(OutputFile& file, const Array& array);

@@ -10,7 +10,7 @@ TEST(FairnessTest, APassThatHoldsAnotherClientUpIsCutShort) {
   const LastingDaemon daemon({"--backend", "cuda", "--cache-dir", ""}, {}, Simulator());
   const BackgroundReplay endless = daemon.Open().Load(kLongPass).Instantiate().Start();
   ASSERT_TRUE(daemon.Runs(1));
-  // Loading its code has to wait for the running slices.
+  // Loading its code has to wait for the running time slices.
   EXPECT_TRUE(daemon.Open().Load(kCounter).Instantiate().Replay().ok());
   EXPECT_THAT([&] { endless.Await(); },
               Fails(Code::kDeadlineExceeded, "held others up for longer than 10s"));

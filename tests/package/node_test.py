@@ -11,7 +11,7 @@ import subprocess
 import uuid
 from pathlib import Path
 
-from support import PATIENCE_SECONDS, Case, prefix, share
+from support import TIMEOUT_SECONDS, Case, prefix, share
 
 
 class SystemdTest(Case):
@@ -101,14 +101,14 @@ class SlurmTest(Case):
         self.assertEqual(gpus, ["GPU-5", "GPU-7", "GPU-5", "GPU-7", "GPU-5"], self.log())
 
         for rank in ranks:
-            output, _ = rank.communicate("\n", PATIENCE_SECONDS)
+            output, _ = rank.communicate("\n", TIMEOUT_SECONDS)
             self.assertEqual(json.loads(output)["reason"], "CONVERGED")
         self.wait_until(lambda: all(self.attempt(["reprise", "status", "--server", each])[0] for each in addresses))
 
     def test_ranks_that_come_and_go_always_find_a_daemon(self) -> None:
         program = "for _ in 1 2 3 4 5; do reprise-slurm reprise status || exit; done"
         for rank in [self.start(["bash", "-c", program]) for _ in range(3)]:
-            self.assertEqual(rank.wait(PATIENCE_SECONDS), 0, self.log())
+            self.assertEqual(rank.wait(TIMEOUT_SECONDS), 0, self.log())
 
     def test_the_job_script_passes_the_programs_status_on(self) -> None:
         self.write("bin/srun", '#!/bin/sh\nexec "$@"\n').chmod(0o755)

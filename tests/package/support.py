@@ -15,7 +15,7 @@ from typing import Any
 
 SOURCE = Path(__file__).resolve().parents[2]
 NOBODY = 65534
-PATIENCE_SECONDS = 300
+TIMEOUT_SECONDS = 300
 # The tools that ./dev provides, by the names that users know. The C and C++ compilers are the system's.
 TOOLS = {name: name for name in ["cmake", "ninja", "helm", "openssl", "zsh"]} | {
     "gfortran": "x86_64-conda-linux-gnu-gfortran",
@@ -83,7 +83,7 @@ class Case(unittest.TestCase):
     def attempt(self, command: Command, env: dict[str, str] | None = None, **options: Any) -> tuple[int, str]:
         """The exit status, and both output streams."""
         with tempfile.TemporaryFile("w+") as output:
-            options = {"cwd": self.folder, "timeout": PATIENCE_SECONDS, "stdin": subprocess.DEVNULL, **options}
+            options = {"cwd": self.folder, "timeout": TIMEOUT_SECONDS, "stdin": subprocess.DEVNULL, **options}
             status = subprocess.call(command, env=self.env | (env or {}), stdout=output, stderr=output, **options)
             output.seek(0)
             return status, output.read()

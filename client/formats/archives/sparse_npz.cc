@@ -21,7 +21,7 @@ class NpzParts {
     Archive archive(file);
     while (const std::optional<std::string> name = archive.Next()) {
       InputFile member = archive.Open(absl::StrCat(file.name(), "#", Printable(*name)));
-      if (name == "format.npy") format_ = ReadNpyWord(member);
+      if (name == "format.npy") format_ = ReadNpyString(member);
       if (name == "data.npy") data_ = ReadNpy(member, like);
       if (std::ranges::count(kIndexed, *name) > 0) {
         indices_[*name] = std::get<Indices>(ReadNpy(member, Indices()).values);

@@ -93,7 +93,7 @@ TEST_F(GroupsTest, ABranchOrAnotherLoopMakesOneGuardForTheWholeGroup) {
   const std::string branch = "nodes { branch { condition: 'iteration == 1' then_" +
                              Add("one", "d", "a") + "then_" + Add("two", "d", "b") + " } }";
   EXPECT_THAT(Read(Run(Loop(branch), 2, 2), "b"), Each(1));
-  // Each pass of the inner loop ends a slice, and the next launch must not repeat the kernels.
+  // Each pass of the inner loop ends a time slice, and the next launch must not repeat the kernels.
   const Executable nested = Run(
       Diamond() + Loop(Add("again", "c", "a") + Loop(Compute("d += 0")) + Add("last", "a", "b")), 5,
       2);

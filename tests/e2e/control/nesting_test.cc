@@ -1,4 +1,4 @@
-// Loops and branches inside one another, run in one piece and with a slice at every check.
+// Loops and branches inside one another, run in one piece and with a time slice at every check.
 
 #include <cstdint>
 #include <string>

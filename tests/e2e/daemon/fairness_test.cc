@@ -74,7 +74,7 @@ TEST_F(FairnessTest, CallsThatWaitAreMadeBetweenTheSlicesOfEndlessLoops) {
   StopEndless();
 }
 
-// No slice ends here, so a visitor that waited for the device even once would never be done.
+// No time slice ends here, so a visitor that waited for the device even once would never be done.
 TEST_F(FairnessTest, ACachedGraphWaitsForNothingBesideOneEndlessPass) {
   RunVisitors(1);
   const int64_t launches = Driver().launches;
