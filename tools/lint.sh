@@ -27,4 +27,5 @@ each '\.sh$|^dev$|^\.ci/run$' shellcheck
 each '\.py$' ruff check -q --no-cache --line-length 120
 each '\.py$' ruff format -q --check --no-cache --line-length 120
 each '\.py$' mypy --strict --cache-dir=/dev/null
-each '\.(c|cc)$' python tools/tidy.py
+each '\.(cc|h|hpp)$' python -B tools/standalone.py
+each '\.(c|cc)$' python -B tools/tidy.py

@@ -2,52 +2,16 @@
 """Runs clang-tidy on the given files as Bazel compiles them: with its flags, and joined by bazel/unity.bzl."""
 
 import concurrent.futures
-import json
 import os
-import pathlib
 import re
 import subprocess
 import sys
 import tempfile
 
-TARGET = "x86_64-conda-linux-gnu"
+from compile_commands import dialect, flags_by_unit, parts
+
 # Parsing these takes half of a file's time, so they are precompiled once.
 COMMON_HEADERS = "tools/tidy_headers.h"
-
-
-def bazel(*args: str) -> str:
-    return subprocess.check_output(["bazel", args[0], "--noshow_progress", *args[1:]], text=True).strip()
-
-
-def flags_by_source() -> dict[str, list[str]]:
-    bazel("build", "--output_groups=compilation_prerequisites_INTERNAL_", "//...")  # generated files
-    external = pathlib.Path("external")
-    external.unlink(missing_ok=True)
-    external.symlink_to(pathlib.Path(bazel("info", "output_base")) / "external")
-    sdk = (external / "conda/bin").resolve().parent
-    toolchain = [f"--target={TARGET}", f"--gcc-toolchain={sdk}", f"--sysroot={sdk}/{TARGET}/sysroot"]
-
-    flags = {}
-    for action in json.loads(bazel("aquery", "--output=jsonproto", "mnemonic(CppCompile, //...)"))["actions"]:
-        args = action["arguments"][1:]
-        source = args[args.index("-c") + 1]
-        dropped = ("-O", "--param", "-MD", "-MF", "-frandom-seed", "-fno-canonical-system-headers", "-Wno-")
-        kept = [arg for arg in args[: args.index("-c")] if not arg.startswith(dropped) and not arg.endswith(".d")]
-        flags[source] = toolchain + kept
-    return flags
-
-
-def dialect(flags: list[str]) -> list[str]:
-    """The flags that a precompiled header must share with its user."""
-    return [flag for flag in flags if flag.startswith(("-std", "-m", "-f"))]
-
-
-def parts(unit: str) -> dict[int, str]:
-    """The files that were joined into `unit`, by the number of the line before each one's first."""
-    if ".unity" not in unit:
-        return {0: unit}
-    lines = enumerate(pathlib.Path(unit).read_text().split("\n"), 1)
-    return {number: mark[1] for number, line in lines if (mark := re.fullmatch('#line 1 "(.*)"', line))}
 
 
 def with_real_places(report: str, unit: str) -> str:
@@ -63,10 +27,10 @@ def with_real_places(report: str, unit: str) -> str:
 
 
 def main() -> int:
-    flags = flags_by_source()
+    flags = flags_by_unit()
     unit_of = {part: unit for unit in flags for part in parts(unit).values()}
     units = sorted({unit_of.get(source, source) for source in sys.argv[1:]}, key=os.path.getsize, reverse=True)
-    common = flags[unit_of["server/compiler/ir/expr.cc"]]
+    common = flags["server/main.cc"]
     with tempfile.TemporaryDirectory() as folder:
         pch = f"{folder}/common.pch"
         precompile = ["--no-default-config", "-fpch-instantiate-templates", "-xc++-header", COMMON_HEADERS, "-o", pch]
