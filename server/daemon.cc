@@ -37,9 +37,9 @@ absl::StatusOr<std::unique_ptr<Backend>> NewBackend(const Flags& flags, CodeCach
 }
 
 // This program again, with the daemon's own flags.
-std::vector<std::string> WorkerCommand(const Backend& backend, std::span<char*> words) {
+std::vector<std::string> WorkerCommand(const Backend& backend, std::span<char*> arguments) {
   std::vector<std::string> command = {"/proc/self/exe", "--worker", backend.info().backend};
-  command.insert(command.end(), words.begin(), words.end());
+  command.insert(command.end(), arguments.begin(), arguments.end());
   return command;
 }
 
@@ -119,8 +119,8 @@ absl::Status Listen(const Flags& flags, const Shutdown& shutdown, Lifecycle& lif
   return lifecycle.fault();
 }
 
-// `words` are those that `flags` were parsed from.
-absl::Status Serve(const Flags& flags, std::span<char*> words,
+// `arguments` are those that `flags` were parsed from.
+absl::Status Serve(const Flags& flags, std::span<char*> arguments,
                    const cuda::DriverLoader& load_driver) {
   const Shutdown shutdown(flags.is_private);
   RETURN_IF_ERROR(CheckAccess(flags.server));
@@ -137,7 +137,7 @@ absl::Status Serve(const Flags& flags, std::span<char*> words,
   ASSIGN_OR_RETURN(const std::shared_ptr<Ledger> ledger, Ledger::Create(flags.max_workers));
   ASSIGN_OR_RETURN(const std::unique_ptr<Backend> backend,
                    NewBackend(flags, cache, {flags.max_bytes, on_fault, ledger}, load_driver));
-  WorkerPool workers(WorkerCommand(*backend, words), flags.max_workers, metrics, *ledger,
+  WorkerPool workers(WorkerCommand(*backend, arguments), flags.max_workers, metrics, *ledger,
                      RequireWorkers(flags, backend->info()));
   Environment environment{*backend,
                           *ledger,

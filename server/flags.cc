@@ -95,7 +95,7 @@ void AddDevice(CLI::App& app, Flags& flags) {
       ->envname("REPRISE_CXX");
   app.add_option("--cache-dir", flags.cache_dir, "Where compiled code is kept; empty for nowhere")
       ->envname("REPRISE_CACHE_DIR");
-  AddTime(app, "--slice", flags.session.slice, absl::Hours(1),
+  AddTime(app, "--slice", flags.session.time_slice, absl::Hours(1),
           "How long a launch runs before it pauses at a loop check");
   app.add_flag("--fuse", flags.session.fuse,
                "With --fuse=false, each array operation is a kernel of its own");

@@ -16,16 +16,16 @@
 namespace reprise {
 namespace {
 
-using Words = std::vector<std::string>;
+using Strings = std::vector<std::string>;
 
-Words LinesOf(const std::string& path) {
+Strings LinesOf(const std::string& path) {
   return absl::StrSplit(ReadFile(path).value_or(""), '\n', absl::SkipEmpty());
 }
 
 // A path in mountinfo has a space as \040.
-std::filesystem::path Unescaped(const std::string& word) {
+std::filesystem::path Unescaped(const std::string& field) {
   std::string path;
-  return absl::CUnescape(word, &path) ? path : word;
+  return absl::CUnescape(field, &path) ? path : field;
 }
 
 // The memory of a group and its descendants that cannot be dropped.
@@ -56,7 +56,7 @@ void Tighten(const std::filesystem::path& group, CgroupLimits& limits) {
 }
 
 // Whether the mount with this type and these options is that of a line of /proc/self/cgroup.
-bool Serves(const std::string& type, const Words& options, std::string_view controllers) {
+bool Serves(const std::string& type, const Strings& options, std::string_view controllers) {
   if (controllers.empty()) return type == "cgroup2";
   return type == "cgroup" &&
          std::ranges::count(options, controllers.substr(0, controllers.find(','))) > 0;
@@ -66,14 +66,14 @@ bool Serves(const std::string& type, const Words& options, std::string_view cont
 
 CgroupLimits ReadCgroupLimits(const std::string& root) {
   CgroupLimits limits;
-  const Words memberships = LinesOf(root + "/proc/self/cgroup");
+  const Strings memberships = LinesOf(root + "/proc/self/cgroup");
   for (const std::string& line : LinesOf(root + "/proc/self/mountinfo")) {
     // ID PARENT DEVICE SUBTREE PLACE ... - TYPE SOURCE OPTIONS
-    const Words mount = absl::StrSplit(line, ' ');
+    const Strings mount = absl::StrSplit(line, ' ');
     if (mount.size() < 10) continue;
     for (const std::string& membership : memberships) {
       // ID:CONTROLLERS:PATH
-      const Words fields = absl::StrSplit(membership, absl::MaxSplits(':', 2));
+      const Strings fields = absl::StrSplit(membership, absl::MaxSplits(':', 2));
       if (fields.size() < 3 ||
           !Serves(mount.end()[-3], absl::StrSplit(mount.back(), ','), fields[1]))
         continue;

@@ -32,7 +32,7 @@ Histogram& Seconds(Registry& registry, const char* name, const char* help,
   return prometheus::BuildHistogram().Name(name).Help(help).Register(registry).Add({}, bounds);
 }
 
-// To gRPC either wildcard means both families. The exposer's word for that is "+PORT".
+// To gRPC either wildcard means both families. The exposer's name for that is "+PORT".
 std::string InBothFamilies(const std::string& address) {
   std::string_view port = address;
   const bool wildcard =

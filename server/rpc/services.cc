@@ -64,7 +64,7 @@ class StreamSink : public EventSink {
     return false;
   }
 
-  // Every slice asks, and gRPC answers by sleeping for the kernel's timer slack, which is 50 us.
+  // Every time slice asks, and gRPC answers by sleeping for the kernel's timer slack of 50 us.
   bool ClientIsGone() const override {
     const Clock::time_point now = Clock::now();
     if (!gone_ && now >= next_look_.load()) {

@@ -11,9 +11,9 @@
 namespace reprise {
 namespace {
 
-void Describe(Session& session, const std::shared_ptr<Buffer>& buffer, Quota::Share share,
+void Describe(Session& session, const std::shared_ptr<Buffer>& buffer, Quota::Lease lease,
               v1::BufferInfo& info) {
-  info.set_handle(session.objects.Add(buffer, std::move(share)));
+  info.set_handle(session.objects.Add(buffer, std::move(lease)));
   info.set_type(static_cast<v1::Type>(buffer->type()));
   info.mutable_shape()->Assign(buffer->shape().begin(), buffer->shape().end());
   info.set_sparse(buffer->pattern() != nullptr);
@@ -70,11 +70,11 @@ absl::Status CreateBuffer(Session& session, const v1::CreateBuffer& command, v1:
     format = {command.sparse().nonzeros(), index_type, command.sparse().index_base(),
               session.environment.options.wide_indices};
   }
-  ASSIGN_OR_RETURN(Quota::Share share, session.limits.buffers.Take());
+  ASSIGN_OR_RETURN(Quota::Lease lease, session.limits.buffers.Take());
   ASSIGN_OR_RETURN(const auto buffer,
                    Buffer::Create(*session.queue, type,
                                   {command.shape().begin(), command.shape().end()}, format));
-  Describe(session, buffer, std::move(share), info);
+  Describe(session, buffer, std::move(lease), info);
   return absl::OkStatus();
 }
 
@@ -87,8 +87,8 @@ absl::Status GetBuffer(Session& session, const v1::GetBuffer& command, v1::Buffe
     return absl::NotFoundError(absl::StrCat("the graph has no buffer ", Quoted(command.name()),
                                             DidYouMean(command.name(), std::views::keys(buffers))));
   }
-  ASSIGN_OR_RETURN(Quota::Share share, session.limits.buffers.Take());
-  Describe(session, found->second.buffer, std::move(share), info);
+  ASSIGN_OR_RETURN(Quota::Lease lease, session.limits.buffers.Take());
+  Describe(session, found->second.buffer, std::move(lease), info);
   return absl::OkStatus();
 }
 

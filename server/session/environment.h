@@ -17,7 +17,7 @@ namespace reprise {
 
 // A limit of time or of bytes that is 0 is none.
 struct SessionOptions {
-  std::chrono::nanoseconds slice = std::chrono::milliseconds(5);
+  std::chrono::nanoseconds time_slice = std::chrono::milliseconds(5);
   bool fuse = true;
   bool repack = true;
   bool wide_indices = false;
@@ -25,6 +25,7 @@ struct SessionOptions {
   std::chrono::nanoseconds max_pass = std::chrono::seconds(10);
   // Otherwise `max_pass` counts only the time for which others wait for the pass to end.
   bool limit_every_pass = false;
+  // How long a named session may go without a stream. It is no Quota::Lease.
   std::chrono::nanoseconds lease = std::chrono::hours(24);
   int max_sessions = 4096;
   // Of each session.

@@ -96,7 +96,7 @@ absl::Status LoadGraph(Session& session, const v1::LoadGraph& command, v1::Graph
   const v1::Graph& description = command.graph();
   auto graph = std::make_shared<Graph>();
   graph->text_bytes = description.ByteSizeLong();
-  ASSIGN_OR_RETURN(Quota::Share share, session.limits.graphs.Take());
+  ASSIGN_OR_RETURN(Quota::Lease lease, session.limits.graphs.Take());
   ASSIGN_OR_RETURN(graph->modules, session.limits.modules.Take(description.modules_size()));
   ASSIGN_OR_RETURN(graph->description_bytes,
                    session.limits.description_bytes.Take(graph->text_bytes));
@@ -111,7 +111,7 @@ absl::Status LoadGraph(Session& session, const v1::LoadGraph& command, v1::Graph
   if (!charge.ok()) return Within("the checked graph", charge.status());
   graph->charge = *charge;
   *info.mutable_signature() = graph->signature;
-  info.set_handle(session.objects.Add(std::move(graph), std::move(share)));
+  info.set_handle(session.objects.Add(std::move(graph), std::move(lease)));
   return absl::OkStatus();
 }
 
@@ -134,11 +134,11 @@ absl::Status Instantiate(Session& session, const v1::Instantiate& command,
                          v1::ExecutableInfo& info) {
   ASSIGN_OR_RETURN(const auto graph, session.objects.Get<Graph>(command.graph()));
   Environment& environment = session.environment;
-  ASSIGN_OR_RETURN(Quota::Share share, session.limits.executables.Take());
+  ASSIGN_OR_RETURN(Quota::Lease lease, session.limits.executables.Take());
   auto made = std::make_shared<Instantiation>(
-      Executable(environment.backend, *session.queue, environment.options.slice));
+      Executable(environment.backend, *session.queue, environment.options.time_slice));
   RETURN_IF_ERROR(Prepare(session, graph, command.arguments(), *made).status());
-  return DescribeExecutable(session, session.objects.Add(std::move(made), std::move(share)), info);
+  return DescribeExecutable(session, session.objects.Add(std::move(made), std::move(lease)), info);
 }
 
 absl::Status DescribeExecutable(Session& session, uint64_t handle, v1::ExecutableInfo& info) {

@@ -26,7 +26,7 @@ struct ObjectLimits {
 struct Graph {
   std::shared_ptr<const Plan> plan;
   v1::Signature signature;
-  Quota::Share modules, description_bytes;
+  Quota::Lease modules, description_bytes;
   int64_t text_bytes = 0;  // in binary form
   int64_t plan_bytes = 0;  // of the memory that `charge` stands for
   HostCharge charge;
@@ -43,11 +43,11 @@ class Objects {
  public:
   explicit Objects(std::atomic<uint64_t>& last_handle) : last_handle_(last_handle) {}
 
-  // The handle has `share` until it is destroyed.
+  // The handle has `lease` until it is destroyed.
   template <typename T>
-  uint64_t Add(std::shared_ptr<T> object, Quota::Share share) {
+  uint64_t Add(std::shared_ptr<T> object, Quota::Lease lease) {
     const uint64_t handle = ++last_handle_;
-    objects_.emplace(handle, Entry{std::move(object), std::move(share)});
+    objects_.emplace(handle, Entry{std::move(object), std::move(lease)});
     if (std::is_same_v<T, Instantiation>) executables_.insert(handle);
     return handle;
   }
@@ -79,7 +79,7 @@ class Objects {
   struct Entry {
     std::variant<std::shared_ptr<Buffer>, std::shared_ptr<Graph>, std::shared_ptr<Instantiation>>
         object;
-    Quota::Share share;
+    Quota::Lease lease;
   };
 
   static absl::Status Missing(const char* kind, uint64_t handle);

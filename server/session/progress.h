@@ -19,7 +19,7 @@ class ProgressStream {
       : plan_(plan), sink_(sink), sequence_(sequence) {}
 
   void Push(SampleLog log);
-  // Starts a thread that sends what is pushed. A replay of one slice never needs it.
+  // Starts a thread that sends what is pushed. A replay of one time slice never needs it.
   void SendInBackground();
   // Sends the rest, and returns how many samples were dropped in all. Must be called.
   int64_t Finish();

@@ -10,7 +10,7 @@
 
 namespace reprise {
 
-// Thread-safe. It outlives its shares.
+// Thread-safe. It outlives its leases.
 class Quota {
   struct GiveBack {
     int64_t amount;
@@ -19,13 +19,13 @@ class Quota {
 
  public:
   // Counts until it is destroyed.
-  using Share = std::unique_ptr<Quota, GiveBack>;
+  using Lease = std::unique_ptr<Quota, GiveBack>;
 
   // A refusal has `reason`, and says "the limit is LIMIT `what`".
   Quota(int64_t limit, const char* reason, const char* what)
       : limit_(limit), reason_(reason), what_(what) {}
 
-  absl::StatusOr<Share> Take(int64_t amount = 1) {
+  absl::StatusOr<Lease> Take(int64_t amount = 1) {
     int64_t used = used_;
     do {
       if (amount > limit_ - used) {
@@ -33,7 +33,7 @@ class Quota {
                                     absl::StrCat("the limit is ", limit_, " ", what_)));
       }
     } while (!used_.compare_exchange_weak(used, used + amount));
-    return Share(this, {amount});
+    return Lease(this, {amount});
   }
 
  private:

@@ -48,12 +48,12 @@ Registry::Registry(Environment& environment)
       // Several may join one named session, and each has a thread.
       streams_(environment.options.max_sessions + 1024, "TOO_MANY_SESSIONS",
                "clients on this daemon; close one, or raise reprised's --max-sessions"),
-      leases_([this](const std::stop_token& stop) { ExpireLeases(stop); }) {}
+      expirer_([this](const std::stop_token& stop) { ExpireNamedSessions(stop); }) {}
 
 absl::StatusOr<std::shared_ptr<Session>> Registry::NewSession(const Caller& caller,
                                                               const v1::Open& open,
                                                               EventSink& sink) {
-  ASSIGN_OR_RETURN(Quota::Share share, sessions_.Take());
+  ASSIGN_OR_RETURN(Quota::Lease quota_lease, sessions_.Take());
   std::unique_ptr<Queue> queue;
   std::unique_ptr<Worker> worker;
   if (!open.kernels()) {
@@ -67,7 +67,7 @@ absl::StatusOr<std::shared_ptr<Session>> Registry::NewSession(const Caller& call
                        "--allow-kernels, which trusts every client as the daemon's user"));
   }
   return std::make_shared<Session>(environment_, caller.identity, open.name(), std::move(queue),
-                                   std::move(worker), std::move(share));
+                                   std::move(worker), std::move(quota_lease));
 }
 
 absl::StatusOr<std::shared_ptr<Session>> Registry::Open(const Caller& caller, const v1::Open& open,
@@ -102,7 +102,7 @@ absl::StatusOr<std::shared_ptr<Session>> Registry::Open(const Caller& caller, co
 
 absl::Status Registry::Serve(const Caller& caller, const std::function<bool(v1::Command&)>& receive,
                              EventSink& sink) {
-  ASSIGN_OR_RETURN(const Quota::Share share, streams_.Take());
+  ASSIGN_OR_RETURN(const Quota::Lease quota_lease, streams_.Take());
   v1::Command command;
   if (!receive(command)) return absl::OkStatus();
   const absl::StatusOr<std::string> id =
@@ -152,7 +152,7 @@ absl::Status Registry::Destroy(const Caller& caller, const std::string& name) {
   return absl::OkStatus();
 }
 
-void Registry::ExpireLeases(const std::stop_token& stop) {
+void Registry::ExpireNamedSessions(const std::stop_token& stop) {
   const Clock::duration lease = environment_.options.lease;
   std::condition_variable_any never;
   while (lease.count() > 0 && !stop.stop_requested()) {

@@ -55,8 +55,8 @@ class Registry {
   void Leave(const std::string& id, Session& session, bool broke_off, bool made);
   // Needs mutex_.
   absl::StatusOr<Connection*> Find(const Caller& caller, std::string_view session_id);
-  // Ends the named sessions that have had no stream for the length of the lease.
-  void ExpireLeases(const std::stop_token& stop);
+  // Ends the named sessions that have had no stream for the length of SessionOptions::lease.
+  void ExpireNamedSessions(const std::stop_token& stop);
 
   Environment& environment_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -65,7 +65,7 @@ class Registry {
   std::mutex mutex_;
   std::map<Key, std::shared_ptr<Session>> named_;                // guarded by mutex_
   std::map<std::string, Connection*, std::less<>> connections_;  // guarded by mutex_
-  std::jthread leases_;
+  std::jthread expirer_;
 };
 
 }  // namespace reprise

@@ -17,7 +17,7 @@ ReplayControl::ReplayControl(Session& session, const Executable& executable, dou
       ticket_(session.environment.watchdog.Watch([this] { Look(); })) {}
 
 std::optional<v1::Reason> ReplayControl::StopRequested() {
-  slice_ended_ = true;
+  time_slice_ended_ = true;
   return Stop();
 }
 
@@ -40,18 +40,19 @@ void ReplayControl::OnSamples(SampleLog log, bool more_to_come) {
   if (more_to_come) progress_->SendInBackground();
 }
 
-// A slice ends at the first check after its time is up, so what it takes beyond that is one pass.
+// A time slice ends at the first check after its time is up, so all beyond that is one pass.
 bool ReplayControl::PassIsOverdue() {
   const SessionOptions& options = session_.environment.options;
   const Clock::time_point now = Clock::now();
-  in_slice_ += std::min<Clock::duration>(now - std::exchange(last_look_, now), kLongestLookGap);
-  if (slice_ended_.exchange(false)) in_slice_ = {};
-  if (!options.limit_every_pass && !session_.queue->holds_up_others()) in_slice_ = {};
-  return options.max_pass.count() > 0 && in_slice_ > options.slice + options.max_pass;
+  in_time_slice_ +=
+      std::min<Clock::duration>(now - std::exchange(last_look_, now), kLongestLookGap);
+  if (time_slice_ended_.exchange(false)) in_time_slice_ = {};
+  if (!options.limit_every_pass && !session_.queue->holds_up_others()) in_time_slice_ = {};
+  return options.max_pass.count() > 0 && in_time_slice_ > options.time_slice + options.max_pass;
 }
 
 void ReplayControl::Look() {
-  // Waiting for others' slices is no part of a pass, and needs no cutting short.
+  // Waiting for others' time slices is no part of a pass, and needs no cutting short.
   if (session_.queue->held_back()) {
     last_look_ = Clock::now();
     stop_seen_.reset();

@@ -38,10 +38,10 @@ class ReplayControl : public ReplayObserver {
   const double timeout_seconds_;
   const std::function<bool()> cancelled_;
   ProgressStream* const progress_;
-  std::atomic<bool> slice_ended_ = false;  // since the last look
+  std::atomic<bool> time_slice_ended_ = false;  // since the last look
   // The watchdog's, until Interrupted is called.
   Clock::time_point last_look_ = start_;
-  Clock::duration in_slice_{};
+  Clock::duration in_time_slice_{};
   std::optional<Clock::time_point> stop_seen_;
   bool interrupted_ = false;
   bool signalled_ = false;

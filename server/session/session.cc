@@ -49,7 +49,7 @@ void Session::Tidy() {
   if (!closed) return;
   if (const Turn::Held held = take()) {
     objects.Clear();
-    share.reset();
+    quota_lease.reset();
   }
 }
 

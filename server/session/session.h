@@ -20,11 +20,11 @@ struct Session {
   // It has a queue or a worker.
   Session(Environment& environment, std::string owner, std::string name,
           std::unique_ptr<Queue> queue, std::unique_ptr<Worker> worker = nullptr,
-          Quota::Share share = {})
+          Quota::Lease quota_lease = {})
       : environment(environment),
         owner(std::move(owner)),
         name(std::move(name)),
-        share(std::move(share)),
+        quota_lease(std::move(quota_lease)),
         worker(std::move(worker)),
         queue(std::move(queue)),
         limits(environment.options),
@@ -41,9 +41,9 @@ struct Session {
   void Tidy();
 
   Environment& environment;
-  const std::string owner;  // a Caller's identity
-  const std::string name;   // empty if it ends with its stream
-  Quota::Share share;       // guarded by turn
+  const std::string owner;   // a Caller's identity
+  const std::string name;    // empty if it ends with its stream
+  Quota::Lease quota_lease;  // guarded by turn
   // If there is one, it has the session's queue and objects, and runs every command.
   const std::unique_ptr<Worker> worker;
 

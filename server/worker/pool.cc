@@ -12,13 +12,13 @@ constexpr int kHandleBits = 40;
 
 absl::StatusOr<std::unique_ptr<Worker>> WorkerPool::Start(EventSink& client) {
   if (!possible_.ok()) return Because("KERNELS_NOT_POSSIBLE", possible_);
-  ASSIGN_OR_RETURN(Quota::Share share, processes_.Take());
+  ASSIGN_OR_RETURN(Quota::Lease lease, processes_.Take());
   ASSIGN_OR_RETURN(std::shared_ptr<const int> account, ledger_.OpenAccount());
   ASSIGN_OR_RETURN(auto ends, Link::Create(ledger_));
   ends.first.board().account = *account;
   ends.first.board().last_handle = ++started_ << kHandleBits;
   auto worker = std::make_unique<Relay>(arguments_, std::move(ends.first), ends.second, watchdog_,
-                                        counts_, std::move(share), std::move(account));
+                                        counts_, std::move(lease), std::move(account));
 
   v1::Command open;
   open.mutable_open();

@@ -1,7 +1,7 @@
 #include "server/worker/relay.h"
 
 #include "server/session/errors.h"
-#include "server/worker/patience.h"
+#include "server/worker/worker_watchdog.h"
 
 namespace reprise {
 
@@ -9,12 +9,13 @@ absl::Status Relay::Run(const v1::Command& command, const std::function<Demand()
                         EventSink& sink, v1::Reply& reply) {
   Board& board = link_.board();
   board.cancelled = demand() == Demand::kUnwanted;
-  Patience patience(command);
+  WorkerWatchdog worker_watchdog(command);
   const auto ticket = watchdog_.Watch([&] {
     const Demand now = demand();
     if (now == Demand::kUnwanted) board.cancelled = true;
     const uint64_t pulse = board.pulse;
-    if (const auto cause = patience.Look(now, pulse, ReplayHasEnded(), board.overdue)) Kill(*cause);
+    if (const auto cause = worker_watchdog.Look(now, pulse, ReplayHasEnded(), board.overdue))
+      Kill(*cause);
   });
   const bool answered = Exchange(command, sink, reply);
   watchdog_.Unwatch(ticket);

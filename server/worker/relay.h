@@ -26,19 +26,19 @@ struct WorkerCounts {
 // It holds one message at a time, so a client that does not read makes the worker wait.
 class Relay : public Worker {
  public:
-  // Spawns `arguments`. `share` and `account` are given back when the process is gone.
+  // Spawns `arguments`. `lease` and `account` are given back when the process is gone.
   Relay(const std::vector<std::string>& arguments, Link link, const Link::Far& far,
-        Watchdog& watchdog, WorkerCounts& counts, Quota::Share share,
+        Watchdog& watchdog, WorkerCounts& counts, Quota::Lease lease,
         std::shared_ptr<const int> account)
       : link_(std::move(link)),
         watchdog_(watchdog),
         counts_(counts),
-        share_(std::move(share)),
+        lease_(std::move(lease)),
         account_(std::move(account)),
         child_(arguments, far.files(), [this] {
           link_.Break();
           account_.reset();
-          share_.reset();
+          lease_.reset();
         }) {}
   ~Relay() override { Relay::Close(); }
 
@@ -57,7 +57,7 @@ class Relay : public Worker {
   const Link link_;
   Watchdog& watchdog_;
   WorkerCounts& counts_;
-  Quota::Share share_;
+  Quota::Lease lease_;
   std::shared_ptr<const int> account_;
   // What counts_ has.
   int64_t compilations_ = 0;

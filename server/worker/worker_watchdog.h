@@ -11,11 +11,12 @@
 
 namespace reprise {
 
-// Follows one command. A worker that is merely slow, with a compiler or behind a client that does
-// not read, has a pulse and no replay under way, and is never given up on.
-class Patience {
+// Follows one command, by the looks that a Watchdog takes at it. A worker that is merely slow, with
+// a compiler or behind a client that does not read, has a pulse and no replay under way, and is
+// never given up on.
+class WorkerWatchdog {
  public:
-  explicit Patience(const v1::Command& command)
+  explicit WorkerWatchdog(const v1::Command& command)
       : is_replay_(command.has_replay()), timeout_seconds_(command.replay().timeout_seconds()) {}
 
   // To be called many times a second. Returns why the worker must be killed, once it must.

@@ -1,4 +1,4 @@
-#include "server/worker/patience.h"
+#include "server/worker/worker_watchdog.h"
 
 #include <algorithm>
 #include <utility>
@@ -15,8 +15,8 @@ constexpr std::chrono::seconds kLongestSilence(10);
 
 }  // namespace
 
-std::optional<std::string> Patience::Look(Demand demand, uint64_t pulse, bool replay_has_ended,
-                                          bool overdue) {
+std::optional<std::string> WorkerWatchdog::Look(Demand demand, uint64_t pulse,
+                                                bool replay_has_ended, bool overdue) {
   const Clock::time_point now = Clock::now();
   const bool late = timeout_seconds_ > 0 &&
                     std::chrono::duration<double>(now - start_).count() >= timeout_seconds_;
