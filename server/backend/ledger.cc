@@ -77,7 +77,7 @@ void Ledger::Post(int64_t bytes, Place place) {
 }
 
 absl::Status Ledger::Add(int64_t bytes, Place place) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   RETURN_IF_ERROR(RequireRoom(bytes, place, 0));
   Post(bytes, place);
   // Another process may have found the same room.

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
-#include <mutex>
 #include <span>
 
+#include "absl/synchronization/mutex.h"
 #include "server/base/file.h"
 
 namespace reprise {
@@ -53,7 +53,7 @@ class Ledger : public std::enable_shared_from_this<Ledger> {
   int own_ = 0;
   int64_t limit_ = std::numeric_limits<int64_t>::max();
   int64_t host_limit_ = limit_;
-  std::mutex mutex_;  // so that two requests of one process do not both refuse each other
+  absl::Mutex mutex_;  // so that two requests of one process do not both refuse each other
 };
 
 }  // namespace reprise

@@ -24,7 +24,7 @@ std::shared_ptr<MemoryMeter> MemoryMeter::ForSession(int64_t limit) {
 }
 
 absl::Status MemoryMeter::Add(int64_t bytes, Ledger::Place place) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   if (bytes > limit_ - charged_) {
     return absl::ResourceExhaustedError(absl::StrCat("cannot allocate ", bytes,
                                                      " bytes: ", charged_, " of the session's ",
@@ -36,7 +36,7 @@ absl::Status MemoryMeter::Add(int64_t bytes, Ledger::Place place) {
 }
 
 void MemoryMeter::Subtract(int64_t bytes, Ledger::Place place) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   charged_ -= bytes;
   daemon_->ledger_->Subtract(bytes, place);
 }

@@ -5,9 +5,10 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <mutex>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/functional/function_ref.h"
+#include "absl/synchronization/mutex.h"
 #include "server/backend/backend.h"
 #include "server/backend/ledger.h"
 
@@ -38,8 +39,8 @@ class MemoryMeter : public std::enable_shared_from_this<MemoryMeter> {
   std::shared_ptr<Ledger> ledger_;       // only there
   int64_t limit_ = 0;
   std::atomic<int64_t> device_bytes_ = 0;
-  std::mutex mutex_;
-  int64_t charged_ = 0;  // guarded by mutex_
+  absl::Mutex mutex_;
+  int64_t charged_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace reprise

@@ -9,17 +9,29 @@ cc_library(
     name = "base",
     srcs = [
         "file.cc",
+        "semaphore.cc",
         "spawn.cc",
     ],
     hdrs = [
         "abandon.h",
         "file.h",
+        "semaphore.h",
         "spawn.h",
         "status.h",
         "suggest.h",
-        "turn.h",
+        "wait.h",
     ],
     deps = ["@conda//:absl"],
+)
+
+cc_test(
+    name = "semaphore_test",
+    size = "small",
+    srcs = ["semaphore_test.cc"],
+    deps = [
+        ":base",
+        "@conda//:gtest_main",
+    ],
 )
 
 cc_library(

@@ -6,13 +6,12 @@
 
 #include <array>
 #include <chrono>
-#include <condition_variable>
-#include <mutex>
 #include <thread>
 #include <utility>
 #include <vector>
 
 #include "server/base/file.h"
+#include "server/base/wait.h"
 #include "server/observe/log.h"
 
 namespace reprise {
@@ -84,11 +83,7 @@ class TlsWatcher {
   }
 
   void Watch(const std::stop_token& stop) {
-    std::condition_variable_any never;
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    for (absl::Status told; !never.wait_for(lock, stop, std::chrono::seconds(1),
-                                            [&] { return stop.stop_requested(); });) {
+    for (absl::Status told; SleepFor(stop, std::chrono::seconds(1));) {
       const absl::Status status = Reload();
       if (std::exchange(told, status) != status && !status.ok())
         Log(Level::kWarn, "keeping the last good files for TLS", {{"cause", status.message()}});

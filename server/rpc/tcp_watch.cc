@@ -6,12 +6,11 @@
 #include <sys/socket.h>
 
 #include <chrono>
-#include <condition_variable>
 #include <filesystem>
-#include <mutex>
 
 #include "absl/strings/numbers.h"
 #include "server/base/file.h"
+#include "server/base/wait.h"
 
 namespace reprise {
 namespace {
@@ -52,11 +51,7 @@ void ExamineAll() {
 std::jthread WatchTcpPeers() {
   ExamineAll();
   return std::jthread([](const std::stop_token& stop) {
-    std::condition_variable_any never;
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    while (!never.wait_for(lock, stop, kBetweenRounds, [&] { return stop.stop_requested(); }))
-      ExamineAll();
+    while (SleepFor(stop, kBetweenRounds)) ExamineAll();
   });
 }
 

@@ -12,7 +12,7 @@ namespace reprise {
 namespace {
 
 void Describe(Session& session, const std::shared_ptr<Buffer>& buffer, Quota::Lease lease,
-              v1::BufferInfo& info) {
+              v1::BufferInfo& info) ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock) {
   info.set_handle(session.objects.Add(buffer, std::move(lease)));
   info.set_type(static_cast<v1::Type>(buffer->type()));
   info.mutable_shape()->Assign(buffer->shape().begin(), buffer->shape().end());
@@ -31,7 +31,8 @@ absl::StatusOr<Part> PartFromProto(v1::Part part) {
 }
 
 absl::StatusOr<std::span<const std::byte>> BytesOf(Session& session, const v1::Write& command,
-                                                   SharedMemory& memory) {
+                                                   SharedMemory& memory)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock) {
   if (!command.has_shared()) return std::as_bytes(std::span(command.data()));
   Window* window = memory.Use(session, command.shared().size());
   if (window == nullptr) return absl::FailedPreconditionError("the stream has no shared memory");

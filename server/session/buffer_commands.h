@@ -1,4 +1,4 @@
-// The commands that make, fill and read buffers. The caller holds the session's turn.
+// The commands that make, fill and read buffers.
 #pragma once
 
 #include "server/session/event_sink.h"
@@ -7,15 +7,22 @@
 
 namespace reprise {
 
-absl::Status CreateBuffer(Session& session, const v1::CreateBuffer& command, v1::BufferInfo& info);
-absl::Status GetBuffer(Session& session, const v1::GetBuffer& command, v1::BufferInfo& info);
-absl::Status WriteBuffer(Session& session, const v1::Write& command, SharedMemory& memory);
-absl::Status SealPattern(Session& session, const v1::SealPattern& command);
-absl::Status CopyBuffer(Session& session, const v1::Copy& command);
+absl::Status CreateBuffer(Session& session, const v1::CreateBuffer& command, v1::BufferInfo& info)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock);
+absl::Status GetBuffer(Session& session, const v1::GetBuffer& command, v1::BufferInfo& info)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock);
+absl::Status WriteBuffer(Session& session, const v1::Write& command, SharedMemory& memory)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock);
+absl::Status SealPattern(Session& session, const v1::SealPattern& command)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock);
+absl::Status CopyBuffer(Session& session, const v1::Copy& command)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock);
 
-absl::Status CheckRead(Session& session, const v1::Read& command);
+absl::Status CheckRead(Session& session, const v1::Read& command)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock);
 // Sends the Data of a read that CheckRead has passed, marked with `sequence` and `index`.
 absl::Status SendRead(Session& session, const v1::Read& command, uint64_t sequence, int index,
-                      SharedMemory& memory, EventSink& sink);
+                      SharedMemory& memory, EventSink& sink)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock);
 
 }  // namespace reprise

@@ -71,7 +71,7 @@ Connection::Connection(std::string id, std::shared_ptr<Session> session, EventSi
       outbox_(
           client, session_->name.empty() || session_->environment.is_worker
                       ? std::function<bool()>()
-                      : [this] { return session_->turn.wanted() && !running(); }) {}
+                      : [this] { return session_->lock.contended() && !running(); }) {}
 
 void Connection::Greet(const v1::Command& open, bool local) {
   const Environment& environment = session_->environment;
@@ -80,8 +80,11 @@ void Connection::Greet(const v1::Command& open, bool local) {
   v1::Reply& reply = *event.mutable_reply();
   absl::Status status;
   {
-    const Turn::Held turn = session_->turn.Take([this] { return outbox_.ClientIsGone(); });
-    if (!turn) return;
+    if (!session_->lock.Lock([this] { return outbox_.ClientIsGone(); })) {
+      session_->Tidy();
+      return;
+    }
+    const CancellableMutex::Held held(session_->lock);
     if (session_->worker) status = Forward(open, reply);
     for (uint64_t handle : session_->objects.executables())
       reply.mutable_opened()->add_executables(handle);
@@ -111,7 +114,7 @@ void Connection::Run(const v1::Command& command) {
   if (!command.earlier().empty()) deferred_.Update(Invalid("a batch cannot hold another"));
   // A handle that was let go is never sent again, so skipping its Destroy would leak the object.
   if (deferred_.ok() || (command.has_destroy() && command.earlier().empty()))
-    deferred_.Update(RunInTurn(command, *event.mutable_reply()));
+    deferred_.Update(RunLocked(command, *event.mutable_reply()));
   if (const v1::Write& write = command.write(); write.has_shared() && memory_.window() != nullptr)
     memory_.window()->to_daemon().Release(write.shared().position(), write.shared().size());
   if (!Waits(command)) return;
@@ -120,20 +123,22 @@ void Connection::Run(const v1::Command& command) {
   outbox_.Finish(event);
 }
 
-absl::Status Connection::RunInTurn(const v1::Command& command, v1::Reply& reply) {
+absl::Status Connection::RunLocked(const v1::Command& command, v1::Reply& reply) {
   Session& session = *session_;
   const Lifecycle& lifecycle = session.environment.lifecycle;
   absl::Status status;
   {
     // A client may well leave once it has sent a command that has no answer.
-    const Turn::Held turn = session.turn.Take([&] {
+    const auto give_up = [&] {
       return (Waits(command) && outbox_.ClientIsGone()) ||
              (command.has_replay() && IsCancelled(command.sequence()));
-    });
-    if (!turn) {
+    };
+    if (!session_->lock.Lock(give_up)) {
+      session.Tidy();
       EndReplay(command.sequence());
       return absl::CancelledError("cancelled while another client had the session");
     }
+    const CancellableMutex::Held held(session_->lock);
     const NvtxRange range(NameOf(command));
     if (session.closed) {
       status = WhyUnwanted(session);
@@ -151,7 +156,7 @@ absl::Status Connection::RunInTurn(const v1::Command& command, v1::Reply& reply)
     }
     if (!session.name.empty()) {
       session.last_used = std::chrono::steady_clock::now();
-      session.NoteNewestGraph();
+      session_->NoteNewestGraph();
       if (status.ok() && !session.environment.is_worker) {
         const bool delivered = !command.has_instantiate() || !outbox_.ClientIsGone();
         session.leftovers.Record(id_, command, reply, delivered);
@@ -166,39 +171,38 @@ absl::Status Connection::RunInTurn(const v1::Command& command, v1::Reply& reply)
 }
 
 absl::Status Connection::Execute(const v1::Command& command, v1::Reply& reply) {
-  Session& session = *session_;
-  if (session.worker && !command.has_open()) return Forward(command, reply);
+  if (session_->worker && !command.has_open()) return Forward(command, reply);
   switch (command.kind_case()) {
     case v1::Command::kCreateBuffer:
-      return CreateBuffer(session, command.create_buffer(), *reply.mutable_buffer());
+      return CreateBuffer(*session_, command.create_buffer(), *reply.mutable_buffer());
     case v1::Command::kGetBuffer:
-      return GetBuffer(session, command.get_buffer(), *reply.mutable_buffer());
+      return GetBuffer(*session_, command.get_buffer(), *reply.mutable_buffer());
     case v1::Command::kWrite:
-      return WriteBuffer(session, command.write(), memory_);
+      return WriteBuffer(*session_, command.write(), memory_);
     case v1::Command::kSealPattern:
-      return SealPattern(session, command.seal_pattern());
+      return SealPattern(*session_, command.seal_pattern());
     case v1::Command::kCopy:
-      return CopyBuffer(session, command.copy());
+      return CopyBuffer(*session_, command.copy());
     case v1::Command::kRead:
-      RETURN_IF_ERROR(CheckRead(session, command.read()));
-      return SendRead(session, command.read(), command.sequence(), 0, memory_, outbox_);
+      RETURN_IF_ERROR(CheckRead(*session_, command.read()));
+      return SendRead(*session_, command.read(), command.sequence(), 0, memory_, outbox_);
     case v1::Command::kLoadGraph:
-      return LoadGraph(session, command.load_graph(), *reply.mutable_graph());
+      return LoadGraph(*session_, command.load_graph(), *reply.mutable_graph());
     case v1::Command::kExplain:
-      return ExplainGraph(session, command.explain(), *reply.mutable_explanation());
+      return ExplainGraph(*session_, command.explain(), *reply.mutable_explanation());
     case v1::Command::kInstantiate:
-      return Instantiate(session, command.instantiate(), *reply.mutable_executable());
+      return Instantiate(*session_, command.instantiate(), *reply.mutable_executable());
     case v1::Command::kDescribe:
-      return DescribeExecutable(session, command.describe().executable(),
+      return DescribeExecutable(*session_, command.describe().executable(),
                                 *reply.mutable_executable());
     case v1::Command::kUpdate:
-      return UpdateExecutable(session, command.update(), *reply.mutable_updated());
+      return UpdateExecutable(*session_, command.update(), *reply.mutable_updated());
     case v1::Command::kReplay:
       return Replay(command, *reply.mutable_result());
     case v1::Command::kDestroy:
-      return session.objects.Destroy(command.destroy().handle());
+      return session_->objects.Destroy(command.destroy().handle());
     case v1::Command::kSynchronize:
-      return session.queue->Synchronize();
+      return session_->queue->Synchronize();
     case v1::Command::kOpen:
       return absl::FailedPreconditionError("the stream is already open");
     case v1::Command::KIND_NOT_SET:
@@ -259,21 +263,21 @@ absl::Status Connection::Forward(const v1::Command& command, v1::Reply& reply) {
 
 void Connection::EndReplay(uint64_t sequence) {
   running_ = 0;
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   cancelled_.erase(cancelled_.begin(), cancelled_.upper_bound(sequence));
 }
 
 bool Connection::Cancel(uint64_t sequence) {
   const uint64_t running = running_;
   if (sequence == 0) sequence = running;
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   if (sequence != 0) cancelled_.insert(sequence);
   if (cancelled_.size() > kMaxPendingCancels) cancelled_.erase(std::prev(cancelled_.end()));
   return running != 0 && sequence == running;
 }
 
 bool Connection::IsCancelled(uint64_t sequence) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   return cancelled_.contains(sequence);
 }
 
@@ -284,7 +288,7 @@ Demand Connection::DemandFor(const v1::Command& command) {
       (needs_client && outbox_.ClientIsGone()))
     return Demand::kUnwanted;
   const uint64_t sequence = command.sequence();
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   const auto next = cancelled_.lower_bound(sequence);
   if (next == cancelled_.end()) return Demand::kWanted;
   return *next == sequence ? Demand::kUnwanted : Demand::kHoldsUpCancel;

@@ -3,10 +3,11 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <set>
 #include <string>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "server/session/outbox.h"
 #include "server/session/session.h"
 #include "server/session/shared_memory.h"
@@ -39,12 +40,15 @@ class Connection {
 
  private:
   void Run(const v1::Command& command);
-  // Takes the turn, and counts the outcome.
-  absl::Status RunInTurn(const v1::Command& command, v1::Reply& reply);
-  absl::Status Execute(const v1::Command& command, v1::Reply& reply);
-  absl::Status Replay(const v1::Command& whole, v1::Result& result);
+  // Takes the session lock, and counts the outcome.
+  absl::Status RunLocked(const v1::Command& command, v1::Reply& reply);
+  absl::Status Execute(const v1::Command& command, v1::Reply& reply)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(session_->lock);
+  absl::Status Replay(const v1::Command& whole, v1::Result& result)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(session_->lock);
   // Has the session's worker run the command.
-  absl::Status Forward(const v1::Command& command, v1::Reply& reply);
+  absl::Status Forward(const v1::Command& command, v1::Reply& reply)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(session_->lock);
   void EndReplay(uint64_t sequence);
   bool IsCancelled(uint64_t sequence);
   Demand DemandFor(const v1::Command& command);
@@ -55,8 +59,8 @@ class Connection {
   absl::Status deferred_;  // the failure of a command that did not wait
   std::atomic<uint64_t> running_ = 0;
   std::atomic<uint64_t> activity_ = 0;
-  std::mutex mutex_;
-  std::set<uint64_t> cancelled_;  // guarded by mutex_
+  absl::Mutex mutex_;
+  std::set<uint64_t> cancelled_ ABSL_GUARDED_BY(mutex_);
   Outbox outbox_;
 };
 

@@ -9,7 +9,8 @@ namespace reprise {
 namespace {
 
 absl::StatusOr<std::vector<Argument>> ArgumentsFromProto(const Session& session,
-                                                         const v1::Arguments& proto) {
+                                                         const v1::Arguments& proto)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock) {
   std::vector<Argument> arguments;
   for (const v1::Argument& given : proto.values()) {
     Argument& argument = arguments.emplace_back();
@@ -72,7 +73,8 @@ absl::Status WhileChoosing(Session& session, const Graph& graph,
 
 // On failure nothing has changed.
 absl::StatusOr<v1::Updated> Prepare(Session& session, const std::shared_ptr<const Graph>& graph,
-                                    const v1::Arguments& given, Instantiation& instantiation) {
+                                    const v1::Arguments& given, Instantiation& instantiation)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock) {
   RETURN_IF_ERROR(RequireSafeHere(session.environment, *graph));
   ASSIGN_OR_RETURN(const auto arguments, ArgumentsFromProto(session, given));
   HostCharge charge = instantiation.charge;

@@ -1,11 +1,11 @@
 // Answers health checks by asking the device.
 #pragma once
 
-#include <condition_variable>
 #include <cstdint>
-#include <mutex>
 #include <thread>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "server/backend/backend.h"
 #include "server/session/lifecycle.h"
 
@@ -16,9 +16,8 @@ namespace reprise {
 class Health {
  public:
   Health(Backend& backend, const Lifecycle& lifecycle)
-      : backend_(backend),
-        lifecycle_(lifecycle),
-        thread_([this](const std::stop_token& stop) { Run(stop); }) {}
+      : backend_(backend), lifecycle_(lifecycle), thread_([this] { Run(); }) {}
+  ~Health();
 
   // Whether the device answers within 3 s.
   bool Alive();
@@ -26,16 +25,17 @@ class Health {
   bool Ready() { return !lifecycle_.draining() && Alive(); }
 
  private:
-  void Run(const std::stop_token& stop);
+  void Run();
 
   Backend& backend_;
   const Lifecycle& lifecycle_;
-  std::mutex mutex_;
-  std::condition_variable_any changed_;
-  // Guarded by mutex_. Checks that come together share a probe.
-  uint64_t asked_ = 0;
-  uint64_t answered_ = 0;
-  bool alive_ = false;
+  absl::Mutex mutex_;
+  absl::CondVar changed_;
+  // Checks that come together share a probe.
+  uint64_t asked_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint64_t answered_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool alive_ ABSL_GUARDED_BY(mutex_) = false;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
 
   std::jthread thread_;
 };

@@ -6,7 +6,7 @@ namespace reprise {
 
 void Leftovers::Record(const std::string& stream, const v1::Command& command,
                        const v1::Reply& reply, bool delivered) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   if (reply.has_buffer()) makers_[reply.buffer().handle()] = stream;
   if (reply.has_graph()) makers_[reply.graph().handle()] = stream;
   if (command.has_destroy()) makers_.erase(command.destroy().handle());
@@ -16,7 +16,7 @@ void Leftovers::Record(const std::string& stream, const v1::Command& command,
 }
 
 void Leftovers::Leave(const std::string& stream, bool broke_off, bool made_the_session) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   meant_to_stay_ |= made_the_session && !broke_off;
   std::erase_if(makers_, [&](const auto& entry) {
     if (entry.second == stream && broke_off) orphans_.push_back(entry.first);
@@ -25,17 +25,17 @@ void Leftovers::Leave(const std::string& stream, bool broke_off, bool made_the_s
 }
 
 bool Leftovers::any() const {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   return !orphans_.empty();
 }
 
 std::vector<uint64_t> Leftovers::Take() {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   return std::exchange(orphans_, {});
 }
 
 bool Leftovers::session_is_meant_to_stay() const {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   return meant_to_stay_;
 }
 

@@ -3,10 +3,11 @@
 
 #include <cstdint>
 #include <map>
-#include <mutex>
 #include <string>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "proto/session.pb.h"
 
 namespace reprise {
@@ -28,10 +29,10 @@ class Leftovers {
   bool session_is_meant_to_stay() const;
 
  private:
-  mutable std::mutex mutex_;  // guards all below
-  std::map<uint64_t, std::string> makers_;
-  std::vector<uint64_t> orphans_;
-  bool meant_to_stay_ = false;
+  mutable absl::Mutex mutex_;
+  std::map<uint64_t, std::string> makers_ ABSL_GUARDED_BY(mutex_);
+  std::vector<uint64_t> orphans_ ABSL_GUARDED_BY(mutex_);
+  bool meant_to_stay_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace reprise

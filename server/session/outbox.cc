@@ -2,6 +2,7 @@
 
 #include "proto/protocol.h"
 #include "proto/window.h"
+#include "server/base/wait.h"
 #include "server/session/errors.h"
 
 namespace reprise {
@@ -31,7 +32,7 @@ bool Outbox::Send(const v1::Event& event) {
 
 bool Outbox::Dispatch(const v1::Event& event) {
   if (!in_the_way_) return client_.Send(event);
-  std::unique_lock lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   if (!writer_.joinable()) {
     last_written_ = Clock::now();
     writer_ = std::thread([this] { Write(); });
@@ -41,33 +42,31 @@ bool Outbox::Dispatch(const v1::Event& event) {
       if (queued_bytes_ < kLongQueueBytes) break;
       overflowed_ = Clock::now() - last_written_ > kStall;
     }
-    changed_.wait_for(lock, std::chrono::milliseconds(20));
+    changed_.WaitWithTimeout(&mutex_, absl::Milliseconds(20));
   }
   if (broken_ || overflowed_) return false;
   queued_bytes_ += queue_.emplace_back(event).ByteSizeLong();
-  changed_.notify_all();
+  changed_.SignalAll();
   return true;
 }
 
 void Outbox::Write() {
-  std::unique_lock lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   while (true) {
-    changed_.wait(lock, [this] { return finishing_ || !queue_.empty(); });
+    while (!finishing_ && queue_.empty()) changed_.Wait(&mutex_);
     if (queue_.empty()) return;
     const v1::Event event = std::move(queue_.front());
     queue_.pop_front();
-    lock.unlock();
-    const bool sent = client_.Send(event);
-    lock.lock();
+    const bool sent = WithoutLock(mutex_, [&] { return client_.Send(event); });
     broken_ |= !sent;
     queued_bytes_ -= event.ByteSizeLong();
     last_written_ = Clock::now();
-    changed_.notify_all();
+    changed_.SignalAll();
   }
 }
 
 absl::Status Outbox::TakeOverflow() {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   if (!std::exchange(overflowed_, false)) return absl::OkStatus();
   return Because("SLOW_READER",
                  absl::ResourceExhaustedError("the answer was cut short: this client stopped "
@@ -76,11 +75,10 @@ absl::Status Outbox::TakeOverflow() {
 
 void Outbox::Finish(v1::Event& reply) {
   if (writer_.joinable()) {
-    std::unique_lock lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     finishing_ = true;
-    changed_.notify_all();
-    lock.unlock();
-    writer_.join();
+    changed_.SignalAll();
+    WithoutLock(mutex_, [this] { writer_.join(); });
     finishing_ = false;
   }
   reply.mutable_earlier()->Swap(&held_);

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <deque>
 #include <functional>
-#include <mutex>
 #include <thread>
 #include <utility>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "server/base/status.h"
 #include "server/session/event_sink.h"
 
@@ -16,9 +16,9 @@ namespace reprise {
 
 // Small events travel inside the next message, so a time step is answered with one.
 //
-// A named session's turn is a lock that other clients wait for, so there a thread does the writing,
-// from a short queue. While the command stands in another's way the queue grows instead of making
-// it wait. If it is then full and the client has stalled, the command fails.
+// Other clients wait for a named session's lock, so there a thread does the writing, from a short
+// queue. While the command stands in another's way the queue grows instead of making it wait. If it
+// is then full and the client has stalled, the command fails.
 class Outbox : public EventSink {
  public:
   // `in_the_way` is called from any thread. It is empty if no other stream can join the session.
@@ -34,7 +34,7 @@ class Outbox : public EventSink {
 
   // The failure of a command whose events did not fit. It is given once.
   absl::Status TakeOverflow();
-  // Sends all that is left, and then the reply. Must follow any event, once the turn is given up.
+  // Sends all that is left, and then the reply. Must follow any event, without the session lock.
   void Finish(v1::Event& reply);
 
  private:
@@ -49,15 +49,14 @@ class Outbox : public EventSink {
   google::protobuf::RepeatedPtrField<v1::Event> held_;
   size_t held_bytes_ = 0;
 
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  // Guarded by mutex_.
-  std::deque<v1::Event> queue_;
-  size_t queued_bytes_ = 0;
-  Clock::time_point last_written_;
-  bool finishing_ = false;
-  bool broken_ = false;
-  bool overflowed_ = false;
+  absl::Mutex mutex_;
+  absl::CondVar changed_;
+  std::deque<v1::Event> queue_ ABSL_GUARDED_BY(mutex_);
+  size_t queued_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  Clock::time_point last_written_ ABSL_GUARDED_BY(mutex_);
+  bool finishing_ ABSL_GUARDED_BY(mutex_) = false;
+  bool broken_ ABSL_GUARDED_BY(mutex_) = false;
+  bool overflowed_ ABSL_GUARDED_BY(mutex_) = false;
 
   std::thread writer_;
 };

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "server/base/wait.h"
+
 namespace reprise {
 namespace {
 
@@ -11,7 +13,7 @@ constexpr size_t kWordsInOneEvent = size_t{4} * 1024;
 }  // namespace
 
 void ProgressStream::Push(SampleLog log) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   words_ += log.size();
   if (!queue_.empty() && queue_.back().size() + log.size() <= kWordsInOneEvent) {
     queue_.back().insert(queue_.back().end(), log.begin(), log.end());
@@ -24,48 +26,44 @@ void ProgressStream::Push(SampleLog log) {
     dropped_ += lost;
     words_ -= queue_.front().size();
   }
-  changed_.notify_one();
+  changed_.Signal();
 }
 
 void ProgressStream::SendInBackground() {
   if (sender_.joinable()) return;
   sender_ = std::thread([this] {
-    std::unique_lock lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     while (!finishing_) {
-      changed_.wait(lock, [this] { return finishing_ || !queue_.empty(); });
-      Drain(lock);
+      while (!finishing_ && queue_.empty()) changed_.Wait(&mutex_);
+      Drain();
     }
   });
 }
 
 int64_t ProgressStream::Finish() {
-  std::unique_lock lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   finishing_ = true;
-  lock.unlock();
-  changed_.notify_one();
-  if (sender_.joinable()) sender_.join();
-  lock.lock();
-  Drain(lock);
+  changed_.Signal();
+  if (sender_.joinable()) WithoutLock(mutex_, [this] { sender_.join(); });
+  Drain();
   return dropped_;
 }
 
-void ProgressStream::Drain(std::unique_lock<std::mutex>& lock) {
+void ProgressStream::Drain() {
   while (!queue_.empty()) {
     const SampleLog log = std::move(queue_.front());
     queue_.pop_front();
     words_ -= log.size();
     const int64_t gap = std::exchange(gap_, 0);
     const bool reply_follows = finishing_;
-    lock.unlock();
-    {
+    WithoutLock(mutex_, [&] {
       google::protobuf::Arena arena;
       v1::Event& event = *google::protobuf::Arena::Create<v1::Event>(&arena);
       event.set_sequence(sequence_);
       DecodeSamples(plan_, log, *event.mutable_progress());
       event.mutable_progress()->mutable_samples(0)->set_dropped(gap);
       reply_follows ? sink_.SendSoon(event) : sink_.Send(event);
-    }
-    lock.lock();
+    });
   }
 }
 

@@ -1,11 +1,11 @@
 // Streams one replay's samples without ever making it wait.
 #pragma once
 
-#include <condition_variable>
 #include <deque>
-#include <mutex>
 #include <thread>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "server/runtime/samples.h"
 #include "server/session/event_sink.h"
 
@@ -26,19 +26,18 @@ class ProgressStream {
 
  private:
   // Returns when the queue is empty.
-  void Drain(std::unique_lock<std::mutex>& lock);
+  void Drain() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const Plan& plan_;
   EventSink& sink_;
   const uint64_t sequence_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  // Guarded by mutex_.
-  std::deque<SampleLog> queue_;
-  size_t words_ = 0;
-  int64_t gap_ = 0;  // dropped just before the queue's first sample
-  int64_t dropped_ = 0;
-  bool finishing_ = false;
+  absl::Mutex mutex_;
+  absl::CondVar changed_;
+  std::deque<SampleLog> queue_ ABSL_GUARDED_BY(mutex_);
+  size_t words_ ABSL_GUARDED_BY(mutex_) = 0;
+  int64_t gap_ ABSL_GUARDED_BY(mutex_) = 0;  // dropped just before the queue's first sample
+  int64_t dropped_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool finishing_ ABSL_GUARDED_BY(mutex_) = false;
 
   std::thread sender_;
 };

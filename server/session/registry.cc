@@ -9,6 +9,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
+#include "server/base/wait.h"
 #include "server/compiler/ir/limits.h"
 #include "server/observe/log.h"
 
@@ -81,7 +82,7 @@ absl::StatusOr<std::shared_ptr<Session>> Registry::Open(const Caller& caller, co
   }
   const Key key = {caller.identity, name};
   if (!name.empty()) {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     if (const auto found = named_.find(key); found != named_.end()) {
       if (open.create()) return NameIsTaken(name);
       ++found->second->streams;
@@ -93,7 +94,7 @@ absl::StatusOr<std::shared_ptr<Session>> Registry::Open(const Caller& caller, co
   session->streams = 1;
   if (name.empty()) return session;
   {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     if (!named_.emplace(key, session).second) return NameIsTaken(name);
   }
   Log(Level::kInfo, "session made", {{"session", name}, {"owner", caller.identity}});
@@ -118,7 +119,7 @@ absl::Status Registry::Serve(const Caller& caller, const std::function<bool(v1::
   }
   Connection connection(*id, *std::move(session), sink);
   {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     connections_[*id] = &connection;
   }
   const absl::Cleanup leave = [&, made = command.open().create()] {
@@ -132,21 +133,21 @@ absl::Status Registry::Serve(const Caller& caller, const std::function<bool(v1::
 void Registry::Leave(const std::string& id, Session& session, bool broke_off, bool made) {
   session.leftovers.Leave(id, broke_off, made);
   session.Tidy();
-  std::unique_lock lock(mutex_);
+  absl::ReleasableMutexLock lock(mutex_);
   connections_.erase(id);
   session.last_used = Clock::now();
   if (--session.streams > 0 || session.leftovers.session_is_meant_to_stay()) return;
   const auto entry = named_.find({session.owner, session.name});
   if (entry == named_.end() || entry->second.get() != &session) return;
   named_.erase(entry);
-  lock.unlock();
+  lock.Release();
   Close(session, "session abandoned");
 }
 
 absl::Status Registry::Destroy(const Caller& caller, const std::string& name) {
-  std::unique_lock lock(mutex_);
+  absl::ReleasableMutexLock lock(mutex_);
   const auto entry = named_.extract({caller.identity, name});
-  lock.unlock();
+  lock.Release();
   if (!entry) return NoSession(name);
   Close(*entry.mapped(), "session destroyed");
   return absl::OkStatus();
@@ -154,13 +155,12 @@ absl::Status Registry::Destroy(const Caller& caller, const std::string& name) {
 
 void Registry::ExpireNamedSessions(const std::stop_token& stop) {
   const Clock::duration lease = environment_.options.lease;
-  std::condition_variable_any never;
   while (lease.count() > 0 && !stop.stop_requested()) {
     const Clock::time_point now = Clock::now();
     // No session that is in use, or still to be made, can expire before this.
     Clock::time_point next = now + lease;
     std::vector<std::shared_ptr<Session>> expired;
-    std::unique_lock lock(mutex_);
+    absl::ReleasableMutexLock lock(mutex_);
     std::erase_if(named_, [&](const auto& entry) {
       if (entry.second->streams > 0) return false;
       const Clock::time_point end = entry.second->last_used.load() + lease;
@@ -168,8 +168,8 @@ void Registry::ExpireNamedSessions(const std::stop_token& stop) {
       if (end > now) next = std::min(next, end);
       return end <= now;
     });
-    if (expired.empty()) never.wait_until(lock, stop, next, [] { return false; });
-    lock.unlock();
+    lock.Release();
+    if (expired.empty()) SleepFor(stop, next - Clock::now());
     for (const auto& session : expired) Close(*session, "session expired");
   }
 }
@@ -180,7 +180,7 @@ void Registry::AwaitQuiet(std::chrono::milliseconds quiet, const std::function<b
     uint64_t activity = 0;
     bool busy = false;
     {
-      const std::lock_guard lock(mutex_);
+      const absl::MutexLock lock(mutex_);
       if (connections_.empty()) return;
       for (const Connection* connection : std::views::values(connections_)) {
         activity += connection->activity();

@@ -2,15 +2,15 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <thread>
 #include <utility>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "proto/service.pb.h"
 #include "server/session/connection.h"
 
@@ -53,8 +53,8 @@ class Registry {
                                                       EventSink& sink);
   // The end of a stream. `made` says that it asked for the session to be made.
   void Leave(const std::string& id, Session& session, bool broke_off, bool made);
-  // Needs mutex_.
-  absl::StatusOr<Connection*> Find(const Caller& caller, std::string_view session_id);
+  absl::StatusOr<Connection*> Find(const Caller& caller, std::string_view session_id)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Ends the named sessions that have had no stream for the length of SessionOptions::lease.
   void ExpireNamedSessions(const std::stop_token& stop);
 
@@ -62,9 +62,9 @@ class Registry {
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Quota sessions_;
   Quota streams_;
-  std::mutex mutex_;
-  std::map<Key, std::shared_ptr<Session>> named_;                // guarded by mutex_
-  std::map<std::string, Connection*, std::less<>> connections_;  // guarded by mutex_
+  absl::Mutex mutex_;
+  std::map<Key, std::shared_ptr<Session>> named_ ABSL_GUARDED_BY(mutex_);
+  std::map<std::string, Connection*, std::less<>> connections_ ABSL_GUARDED_BY(mutex_);
   std::jthread expirer_;
 };
 

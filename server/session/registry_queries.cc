@@ -27,14 +27,14 @@ absl::StatusOr<Descriptor> Registry::ShareMemory(const Caller& caller,
   if (!environment_.options.shared_memory)
     return absl::FailedPreconditionError("this daemon shares no memory");
   if (session_id.empty()) return MemoryFile("");
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   ASSIGN_OR_RETURN(Connection * connection, Find(caller, session_id));
   return connection->ShareMemory();
 }
 
 absl::Status Registry::Cancel(const Caller& caller, const v1::CancelRequest& request,
                               v1::CancelResponse& response) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   if (!request.has_name()) {
     ASSIGN_OR_RETURN(Connection * connection, Find(caller, request.session_id()));
     response.set_was_running(connection->Cancel(request.sequence()));
@@ -50,7 +50,7 @@ absl::Status Registry::Cancel(const Caller& caller, const v1::CancelRequest& req
 }
 
 v1::ListResponse Registry::List(const Caller& caller) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   std::set<const Session*> running;
   for (const Connection* connection : std::views::values(connections_)) {
     if (connection->running()) running.insert(connection->session().get());
@@ -80,7 +80,7 @@ v1::GetStatusResponse Registry::GetStatus(const Caller& caller) {
   response.set_shared_bytes(environment_.shared_bytes);
   response.set_streamed_bytes(environment_.streamed_bytes);
   response.set_draining(environment_.lifecycle.draining());
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   std::vector<Session*> sessions;
   sessions.reserve(named_.size() + connections_.size());
   for (const auto& session : std::views::values(named_)) sessions.push_back(session.get());

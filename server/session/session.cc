@@ -9,7 +9,8 @@ class Nobody : public EventSink {
 };
 
 // It fails only if the object is gone already.
-void DestroyLeftover(Session& session, uint64_t handle) {
+void DestroyLeftover(Session& session, uint64_t handle)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock) {
   if (!session.worker) {
     session.objects.Destroy(handle).IgnoreError();
     return;
@@ -28,29 +29,28 @@ v1::ListResponse::NamedSession Session::Summary() {
   v1::ListResponse::NamedSession summary;
   summary.set_replays(replays);
   summary.set_device_bytes(queue->bytes_in_use());
-  const std::lock_guard lock(graph_mutex);
+  const absl::MutexLock held(graph_mutex);
   summary.set_graph(graph);
   return summary;
 }
 
 void Session::NoteNewestGraph() {
-  const std::lock_guard lock(graph_mutex);
+  const absl::MutexLock held(graph_mutex);
   graph = objects.NewestGraph();
 }
 
 void Session::Tidy() {
-  const auto take = [this] { return turn.Take([] { return true; }); };
   while (!closed && leftovers.any()) {
-    const Turn::Held held = take();
-    if (!held) return;
+    if (!lock.TryLock()) return;
+    const CancellableMutex::Held held(lock);
     for (const uint64_t handle : leftovers.Take()) DestroyLeftover(*this, handle);
     NoteNewestGraph();
   }
   if (!closed) return;
-  if (const Turn::Held held = take()) {
-    objects.Clear();
-    quota_lease.reset();
-  }
+  if (!lock.TryLock()) return;
+  const CancellableMutex::Held held(lock);
+  objects.Clear();
+  quota_lease.reset();
 }
 
 }  // namespace reprise

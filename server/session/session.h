@@ -4,12 +4,13 @@
 #include <atomic>
 #include <chrono>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <utility>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "proto/service.pb.h"
-#include "server/base/turn.h"
+#include "server/base/semaphore.h"
 #include "server/session/environment.h"
 #include "server/session/leftovers.h"
 #include "server/session/objects.h"
@@ -30,28 +31,30 @@ struct Session {
         limits(environment.options),
         objects(environment.last_handle) {}
 
-  // Its graph, replays and device bytes. Any thread may ask, and none waits for a turn.
+  // Its graph, replays and device bytes. Any thread may ask, and none waits for the lock.
   v1::ListResponse::NamedSession Summary();
-  // Brings that up to date. The caller holds the turn.
-  void NoteNewestGraph();
+  // Brings that up to date.
+  void NoteNewestGraph() ABSL_EXCLUSIVE_LOCKS_REQUIRED(lock);
 
   // Destroys its leftovers. If it is closed, it gives back all its memory and its place, without
-  // waiting for the streams that still hold it. If the turn is taken, that is left to its holder,
-  // so this follows every turn.
-  void Tidy();
+  // waiting for the streams that still hold it. If the lock is not free, that is left to whoever
+  // holds or awaits it, so this follows every Lock, even one that fails.
+  void Tidy() ABSL_LOCKS_EXCLUDED(lock);
+
+  // Held for the whole of a command. Only the streams that have joined this session wait for it.
+  CancellableMutex lock;
 
   Environment& environment;
-  const std::string owner;   // a Caller's identity
-  const std::string name;    // empty if it ends with its stream
-  Quota::Lease quota_lease;  // guarded by turn
+  const std::string owner;  // a Caller's identity
+  const std::string name;   // empty if it ends with its stream
+  Quota::Lease quota_lease ABSL_GUARDED_BY(lock);
   // If there is one, it has the session's queue and objects, and runs every command.
   const std::unique_ptr<Worker> worker;
 
-  // Held for the whole of a command. Only the streams that have joined this session wait for it.
-  Turn turn;
-  const std::unique_ptr<Queue> queue;  // guarded by turn
+  // Only the holder of the lock gives it work.
+  const std::unique_ptr<Queue> queue;
   ObjectLimits limits;
-  Objects objects;      // guarded by turn
+  Objects objects ABSL_GUARDED_BY(lock);
   Leftovers leftovers;  // of a named session
 
   // A named session has been destroyed, but streams still hold it.
@@ -60,11 +63,11 @@ struct Session {
   // The replay under way is in a pass that has gone on for too long.
   std::atomic<bool> overdue = false;
 
-  // What List shows of a named session, so that it need not wait for a turn.
+  // What List shows of a named session, so that it need not wait for the lock.
   std::atomic<int64_t> replays = 0;
   std::atomic<std::chrono::steady_clock::time_point> last_used = std::chrono::steady_clock::now();
-  std::mutex graph_mutex;
-  std::string graph;  // guarded by graph_mutex
+  absl::Mutex graph_mutex;
+  std::string graph ABSL_GUARDED_BY(graph_mutex);
 };
 
 inline absl::Status ShuttingDown() {

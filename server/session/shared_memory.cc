@@ -10,7 +10,7 @@
 namespace reprise {
 
 absl::StatusOr<Descriptor> SharedMemory::Create(Environment& environment) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   if (window_) return absl::AlreadyExistsError("the stream has its shared memory");
   constexpr int64_t kBytes = kWindowBytes;
   constexpr Ledger::Place kHost = Ledger::Place::kHost;
@@ -44,6 +44,7 @@ Window* SharedMemory::Use(Session& session, uint64_t bytes) {
   const int64_t limit = session.environment.options.max_bytes;
   if (limit == 0 || limit >= int64_t{16 * kWindowBytes})
     pin_ = session.queue->Pin(window->bytes()).value_or(nullptr);
+  const absl::MutexLock lock(mutex_);
   if (pin_) charge_.reset();
   return window;
 }

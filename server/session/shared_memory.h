@@ -3,8 +3,9 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "proto/window.h"
 #include "server/base/file.h"
 #include "server/session/session.h"
@@ -20,14 +21,14 @@ class SharedMemory {
 
   // Null until then.
   Window* window() const { return made_; }
-  // The same, to move `bytes` through. It is pinned once that pays. The caller holds the turn.
-  Window* Use(Session& session, uint64_t bytes);
+  // The same, to move `bytes` through. It is pinned once that pays.
+  Window* Use(Session& session, uint64_t bytes) ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock);
 
  private:
-  std::mutex mutex_;
-  // Written under mutex_, before made_. The pin takes the place of the charge.
-  HostCharge place_, charge_;
-  std::unique_ptr<Window> window_;  // written under mutex_
+  absl::Mutex mutex_;
+  HostCharge place_ ABSL_GUARDED_BY(mutex_);
+  HostCharge charge_ ABSL_GUARDED_BY(mutex_);  // until the pin takes its place
+  std::unique_ptr<Window> window_ ABSL_GUARDED_BY(mutex_);
   std::atomic<Window*> made_ = nullptr;
   uint64_t moved_ = 0;  // up to kWindowBytes
   HostCharge pin_;

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <functional>
 #include <list>
-#include <mutex>
 #include <thread>
+
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 
 namespace reprise {
 
@@ -18,7 +19,8 @@ class Watchdog {
  public:
   using Ticket = std::list<std::function<void()>>::iterator;
 
-  Watchdog() : thread_([this](const std::stop_token& stop) { Run(stop); }) {}
+  Watchdog() : thread_([this] { Run(); }) {}
+  ~Watchdog();
 
   // Calls `look` about every 50 ms, with no lock held. Once Unwatch has returned, no call is under
   // way.
@@ -26,15 +28,16 @@ class Watchdog {
   void Unwatch(Ticket ticket);
 
  private:
-  void Run(const std::stop_token& stop);
+  void Run();
 
-  std::mutex mutex_;
-  std::condition_variable_any wake_;
-  std::condition_variable looked_;
-  // Guarded by mutex_.
-  std::list<std::function<void()>> looks_;  // the newest first, so that a round ends
-  const std::function<void()>* looking_ = nullptr;
-  bool parked_ = false;
+  absl::Mutex mutex_;
+  absl::CondVar wake_;
+  absl::CondVar looked_;
+  // The newest first, so that a round ends.
+  std::list<std::function<void()>> looks_ ABSL_GUARDED_BY(mutex_);
+  const std::function<void()>* looking_ ABSL_GUARDED_BY(mutex_) = nullptr;
+  bool parked_ ABSL_GUARDED_BY(mutex_) = false;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
 
   std::jthread thread_;
 };

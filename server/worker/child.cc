@@ -9,6 +9,7 @@
 
 #include "os/spawn.h"
 #include "server/base/status.h"
+#include "server/base/wait.h"
 #include "server/observe/log.h"
 
 namespace reprise {
@@ -17,28 +18,25 @@ Child::Child(const std::vector<std::string>& arguments, const std::vector<int>& 
              std::function<void()> on_gone) {
   parent_ = std::jthread([this, arguments, files, on_gone = std::move(on_gone)] {
     const auto [pid, error] = os::Spawn(arguments, {.files = files});
-    std::unique_lock lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     pid_ = pid;
-    changed_.notify_all();
+    changed_.SignalAll();
     const std::string end =
-        error ? absl::StrCat("cannot run ", Quoted(arguments[0]), ": ", error.message())
-              : Reap(lock);
+        error ? absl::StrCat("cannot run ", Quoted(arguments[0]), ": ", error.message()) : Reap();
     if (cause_.empty()) cause_ = end;
     on_gone();
     gone_ = true;
-    changed_.notify_all();
+    changed_.SignalAll();
   });
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return pid_ != 0 || gone_; });
+  const absl::MutexLock lock(mutex_);
+  while (pid_ == 0 && !gone_) changed_.Wait(&mutex_);
 }
 
-std::string Child::Reap(std::unique_lock<std::mutex>& lock) {
+std::string Child::Reap() {
   const pid_t pid = pid_;
-  lock.unlock();
   // The id stays taken until the lock is held, so Kill never reaches another process.
   siginfo_t end{};
-  TEMP_FAILURE_RETRY(waitid(P_PID, pid, &end, WEXITED | WNOWAIT));
-  lock.lock();
+  WithoutLock(mutex_, [&] { TEMP_FAILURE_RETRY(waitid(P_PID, pid, &end, WEXITED | WNOWAIT)); });
   waitpid(pid, nullptr, WNOHANG);
   const bool exited = end.si_code == CLD_EXITED;
   std::string how = exited ? absl::StrCat("its worker process exited with status ", end.si_status)
@@ -50,18 +48,20 @@ std::string Child::Reap(std::unique_lock<std::mutex>& lock) {
 }
 
 void Child::Kill(const std::string& cause) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   if (cause_.empty()) cause_ = cause;
   if (!gone_) kill(pid_, SIGKILL);
 }
 
 bool Child::AwaitExit() {
-  std::unique_lock lock(mutex_);
-  return changed_.wait_for(lock, kGrace, [this] { return gone_; });
+  const absl::MutexLock lock(mutex_);
+  const auto deadline = std::chrono::steady_clock::now() + kGrace;
+  while (!gone_ && WaitUntil(changed_, mutex_, deadline)) continue;
+  return gone_;
 }
 
 std::string Child::cause() const {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   return cause_;
 }
 

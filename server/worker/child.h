@@ -4,13 +4,13 @@
 #include <sys/types.h>
 
 #include <chrono>
-#include <condition_variable>
 #include <functional>
-#include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "server/base/status.h"
 
 namespace reprise {
@@ -37,15 +37,14 @@ class Child {
   std::string cause() const;
 
  private:
-  // Returns how it ended, with `lock` held.
-  std::string Reap(std::unique_lock<std::mutex>& lock);
+  // Returns how it ended.
+  std::string Reap() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  mutable std::mutex mutex_;
-  std::condition_variable changed_;
-  // Guarded by mutex_.
-  pid_t pid_ = 0;
-  bool gone_ = false;
-  std::string cause_;
+  mutable absl::Mutex mutex_;
+  absl::CondVar changed_;
+  pid_t pid_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool gone_ ABSL_GUARDED_BY(mutex_) = false;
+  std::string cause_ ABSL_GUARDED_BY(mutex_);
 
   std::jthread parent_;
 };

@@ -44,7 +44,7 @@ bool Relay::Exchange(const v1::Command& command, EventSink& sink, v1::Reply& rep
   v1::ListResponse::NamedSession summary;
   if (!link_.Receive(summary)) return false;
   CountCompilations();
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   summary_ = std::move(summary);
   return true;
 }
@@ -75,13 +75,13 @@ void Relay::Kill(const std::string& cause) {
 }
 
 bool Relay::ReplayHasEnded() const {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   return link_.board().replays > summary_.replays();
 }
 
 v1::ListResponse::NamedSession Relay::Summary() const {
   const bool ended = !child_.cause().empty();
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   v1::ListResponse::NamedSession summary = summary_;
   if (ended) summary.set_device_bytes(0);
   return summary;

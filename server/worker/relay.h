@@ -3,11 +3,12 @@
 
 #include <atomic>
 #include <cstdint>
-#include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "server/observe/metrics.h"
 #include "server/session/quota.h"
 #include "server/session/watchdog.h"
@@ -64,8 +65,8 @@ class Relay : public Worker {
   double compile_seconds_ = 0;
   bool lost_ = false;
 
-  mutable std::mutex mutex_;
-  v1::ListResponse::NamedSession summary_;  // guarded by mutex_
+  mutable absl::Mutex mutex_;
+  v1::ListResponse::NamedSession summary_ ABSL_GUARDED_BY(mutex_);
   Child child_;
 };
 

@@ -8,6 +8,7 @@
 #include <thread>
 #include <utility>
 
+#include "server/base/wait.h"
 #include "server/session/connection.h"
 #include "server/worker/link.h"
 
@@ -26,15 +27,11 @@ class LinkSink : public EventSink {
 };
 
 void Pulse(const std::stop_token& stop, Session& session, Board& board) {
-  std::condition_variable_any never;
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  while (!stop.stop_requested()) {
+  do {
     board.replays = session.replays.load();
     board.overdue = session.overdue.load();
     ++board.pulse;
-    never.wait_for(lock, stop, std::chrono::milliseconds(50), [] { return false; });
-  }
+  } while (SleepFor(stop, std::chrono::milliseconds(50)));
 }
 
 // Returns at the end of the link, or before it has read anything.

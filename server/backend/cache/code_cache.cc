@@ -22,10 +22,10 @@ absl::StatusOr<std::shared_ptr<const Code>> CodeCache::Get(std::string_view tool
                                                            const Compiler& compile,
                                                            const Loader& load) {
   const std::string key = Sha256(absl::StrCat(toolchain, source));
-  const std::shared_ptr<Entry> entry = Find(key);
-  const Turn::Held loading = entry->loading.Take(Abandoned);
-  if (!loading) return AbandonedError();
-  std::shared_ptr<const Code> code = entry->code.lock();
+  const std::shared_ptr<CancellableMutex> loading = Find(key).loading;
+  if (!loading->Lock(Abandoned)) return AbandonedError();
+  const CancellableMutex::Held held(*loading);
+  std::shared_ptr<const Code> code = Find(key).code.lock();
   if (code) {
     disk_.Touch(key);
   } else {
@@ -33,23 +33,23 @@ absl::StatusOr<std::shared_ptr<const Code>> CodeCache::Get(std::string_view tool
     const NvtxRange range("load code");
     ASSIGN_OR_RETURN(code, load(image));
   }
-  Keep(*entry, code);
+  Keep(key, code);
   return code;
 }
 
-std::shared_ptr<CodeCache::Entry> CodeCache::Find(const std::string& key) {
-  const std::lock_guard lock(mutex_);
+CodeCache::Entry CodeCache::Find(const std::string& key) {
+  const absl::MutexLock lock(mutex_);
   if (const auto found = entries_.find(key); found != entries_.end()) return found->second;
   std::erase_if(entries_, [](const auto& item) {
-    return item.second.use_count() == 1 && item.second->code.expired();
+    return item.second.loading.use_count() == 1 && item.second.code.expired();
   });
-  return entries_[key] = std::make_shared<Entry>();
+  return entries_[key];
 }
 
-void CodeCache::Keep(Entry& entry, const std::shared_ptr<const Code>& code) {
+void CodeCache::Keep(const std::string& key, const std::shared_ptr<const Code>& code) {
   std::shared_ptr<const Code> evicted;  // it is unloaded outside the lock
-  const std::lock_guard lock(mutex_);
-  entry.code = code;
+  const absl::MutexLock lock(mutex_);
+  entries_.at(key).code = code;
   std::erase(recent_, code);
   recent_.push_back(code);
   if (recent_.size() <= kRecentEntries) return;
@@ -58,31 +58,20 @@ void CodeCache::Keep(Entry& entry, const std::shared_ptr<const Code>& code) {
 }
 
 void CodeCache::Clear() {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   recent_.clear();
 }
 
 absl::StatusOr<std::string> CodeCache::Image(const std::string& key, const Compiler& compile) {
   if (std::optional<std::string> image = disk_.Read(key)) return *std::move(image);
-  ASSIGN_OR_RETURN(std::string image, CompileInTurn(compile));
+  ASSIGN_OR_RETURN(std::string image, CompileWhenAdmitted(compile));
   disk_.Write(key, image);
   return image;
 }
 
-absl::StatusOr<std::string> CodeCache::CompileInTurn(const Compiler& compile) {
-  {
-    std::unique_lock lock(mutex_);
-    while (compiling_ >= options_.max_compiles) {
-      if (Abandoned()) return AbandonedError();
-      compiler_free_.wait_for(lock, std::chrono::milliseconds(100));
-    }
-    ++compiling_;
-  }
-  const absl::Cleanup free_slot = [this] {
-    const std::lock_guard lock(mutex_);
-    --compiling_;
-    compiler_free_.notify_one();
-  };
+absl::StatusOr<std::string> CodeCache::CompileWhenAdmitted(const Compiler& compile) {
+  if (!compilers_.Acquire(1, Abandoned)) return AbandonedError();
+  const absl::Cleanup release = [this] { compilers_.Release(1); };
   ++compilations_;
   const NvtxRange range("compile");
   const auto start = std::chrono::steady_clock::now();

@@ -2,25 +2,25 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <deque>
 #include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "server/backend/backend.h"
 #include "server/backend/cache/disk_cache.h"
-#include "server/base/turn.h"
+#include "server/base/semaphore.h"
 
 namespace reprise {
 
 struct CacheOptions {
   int64_t max_bytes = int64_t{1} << 30;  // on disk
-  int max_compiles = 4;                  // at once, and at least 1; more wait their turn
+  int max_compiles = 4;                  // at once, and at least 1; more wait
   // Called after each compilation, failed ones too, on its thread. The wait is not counted.
   std::function<void(double seconds)> on_compile;
 };
@@ -49,23 +49,24 @@ class CodeCache {
 
  private:
   struct Entry {
-    Turn loading;
-    std::weak_ptr<const Code> code;  // written under both `loading` and mutex_
+    // Held while the code is compiled and loaded. The entry stays while anybody has a copy.
+    std::shared_ptr<CancellableMutex> loading = std::make_shared<CancellableMutex>();
+    std::weak_ptr<const Code> code;
   };
 
-  std::shared_ptr<Entry> Find(const std::string& key);
-  void Keep(Entry& entry, const std::shared_ptr<const Code>& code);
+  // Makes it if there is none.
+  Entry Find(const std::string& key);
+  void Keep(const std::string& key, const std::shared_ptr<const Code>& code);
   absl::StatusOr<std::string> Image(const std::string& key, const Compiler& compile);
-  absl::StatusOr<std::string> CompileInTurn(const Compiler& compile);
+  absl::StatusOr<std::string> CompileWhenAdmitted(const Compiler& compile);
 
   const CacheOptions options_;
   DiskCache disk_;
   std::atomic<int64_t> compilations_ = 0;
-  std::mutex mutex_;  // guards all below
-  std::condition_variable compiler_free_;
-  int compiling_ = 0;
-  std::map<std::string, std::shared_ptr<Entry>> entries_;
-  std::deque<std::shared_ptr<const Code>> recent_;  // the newest is last
+  Semaphore compilers_{options_.max_compiles};
+  absl::Mutex mutex_;
+  std::map<std::string, Entry> entries_ ABSL_GUARDED_BY(mutex_);
+  std::deque<std::shared_ptr<const Code>> recent_ ABSL_GUARDED_BY(mutex_);  // the newest is last
 };
 
 }  // namespace reprise

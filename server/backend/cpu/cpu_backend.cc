@@ -3,6 +3,7 @@
 #include <thread>
 #include <utility>
 
+#include "absl/base/thread_annotations.h"
 #include "kernels/cpu/target.h"
 #include "server/backend/cpu/instance.h"
 #include "server/backend/cpu/queue.h"
@@ -12,7 +13,7 @@
 #include "server/backend/tool.h"
 #include "server/base/abandon.h"
 #include "server/base/host.h"
-#include "server/base/turn.h"
+#include "server/base/semaphore.h"
 
 namespace reprise {
 namespace {
@@ -74,8 +75,8 @@ class CpuBackend : public Backend {
  private:
   // The compiler's predefined macros name its version and this processor's instruction sets.
   absl::StatusOr<std::string> Toolchain() {
-    const Turn::Held held = asking_.Take(Abandoned);
-    if (!held) return AbandonedError();
+    if (!asking_.Lock(Abandoned)) return AbandonedError();
+    const CancellableMutex::Held held(asking_);
     if (!toolchain_.empty()) return toolchain_;
     const absl::StatusOr<std::string> macros =
         RunTool({compiler_, "-march=native", "-E", "-dM", "-x", "c++", "-"}, "");
@@ -93,8 +94,8 @@ class CpuBackend : public Backend {
   const DeviceInfo info_;
   const std::shared_ptr<MemoryMeter> meter_;
   ThreadPool pool_;
-  Turn asking_;
-  std::string toolchain_;  // guarded by asking_
+  CancellableMutex asking_;
+  std::string toolchain_ ABSL_GUARDED_BY(asking_);
   // Asks the compiler while the daemon starts. After a failure, the next Compile asks again.
   const std::jthread asker_{[this](const std::stop_token& stop) {
     const AbandonWhen exiting([&] { return stop.stop_requested(); });

@@ -4,6 +4,8 @@
 
 #include <chrono>
 
+#include "absl/cleanup/cleanup.h"
+
 namespace reprise {
 namespace {
 
@@ -32,11 +34,11 @@ ThreadPool::~ThreadPool() {
 }
 
 void ThreadPool::Run(int blocks, absl::FunctionRef<void(int)> task) {
-  std::unique_lock lock(caller_, std::defer_lock);
-  if (blocks == 1 || !lock.try_lock()) {
+  if (blocks == 1 || busy_.exchange(true, std::memory_order_acquire)) {
     for (int block = 0; block < blocks; ++block) task(block);
     return;
   }
+  const absl::Cleanup done = [this] { busy_.store(false, std::memory_order_release); };
   task_ = &task;
   unfinished_ = blocks;
   const uint32_t round = round_ + 1 == 0 ? 1 : round_ + 1;

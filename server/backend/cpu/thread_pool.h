@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -32,7 +31,7 @@ class ThreadPool {
     std::atomic<uint32_t> open = 0;  // the round for which this block is to be had, or 0
   };
 
-  std::mutex caller_;
+  std::atomic<bool> busy_ = false;  // with a caller
   std::vector<Slot> slots_;
   const absl::FunctionRef<void(int)>* task_ = nullptr;  // valid while a block is open or running
   alignas(64) std::atomic<uint32_t> round_ = 0;

@@ -32,7 +32,7 @@ cc_library(
     name = "time_slice_gate",
     srcs = ["time_slice_gate.cc"],
     hdrs = ["time_slice_gate.h"],
-    deps = ["@conda//:absl"],
+    deps = ["//server/base"],
 )
 
 cc_library(
@@ -58,7 +58,6 @@ cc_library(
         "queue/stream_pool.cc",
         "queue/stream_pool.h",
         "radix_sorts.h",
-        "semaphore.h",
         "sort.cc",
         "sort.h",
         "sort_plan.cc",

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "server/base/wait.h"
+
 namespace reprise::cuda {
 namespace {
 
@@ -18,10 +20,10 @@ constexpr size_t kBacklog = 256;
 
 TimeSliceGate::~TimeSliceGate() {
   {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     stopping_ = true;
   }
-  work_.notify_one();
+  work_.Signal();
   thread_.join();
 }
 
@@ -39,111 +41,104 @@ bool TimeSliceGate::Admits(const Lane& lane) const {
 }
 
 void TimeSliceGate::Run(Lane& lane, absl::FunctionRef<void()> slice) {
-  Lock lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   if (!Admits(lane)) {
     ++held_;
     lane.held = true;
-    opened_.wait(lock, [&] { return Admits(lane); });
+    while (!Admits(lane)) opened_.Wait(&mutex_);
     lane.held = false;
-    if (--held_ == 0) work_.notify_one();
+    if (--held_ == 0) work_.Signal();
   }
   const auto began = running_.insert(running_.end(), Clock::now());
-  lock.unlock();
-  slice();
-  lock.lock();
+  WithoutLock(mutex_, slice);
   if (draining_) {
     if (Clock::now() - *began >= kLong) lane.held_in_round = round_;
-    if (began == running_.begin()) work_.notify_one();
+    if (began == running_.begin()) work_.Signal();
   }
   running_.erase(began);
 }
 
-bool TimeSliceGate::CallIfIdle(Lock& lock, absl::FunctionRef<void()> call) {
+bool TimeSliceGate::CallIfIdle(absl::FunctionRef<void()> call) {
   if (!running_.empty() || held_ > 0 || draining_ || calling_) return false;
   calling_ = true;
-  lock.unlock();
-  call();
-  lock.lock();
+  WithoutLock(mutex_, call);
   calling_ = false;
-  opened_.notify_all();
-  if (!now_.empty() || !later_.empty()) work_.notify_one();
+  opened_.SignalAll();
+  if (!now_.empty() || !later_.empty()) work_.Signal();
   return true;
 }
 
 void TimeSliceGate::Now(absl::FunctionRef<void()> call) {
-  Lock lock(mutex_);
-  if (CallIfIdle(lock, call)) return;
+  const absl::MutexLock lock(mutex_);
+  if (CallIfIdle(call)) return;
   now_.emplace_back(call);
   const int64_t ticket = ++now_given_;
-  work_.notify_one();
-  opened_.wait(lock, [&] { return now_done_ >= ticket; });
+  work_.Signal();
+  while (now_done_ < ticket) opened_.Wait(&mutex_);
 }
 
 void TimeSliceGate::Later(std::function<void()> call) {
-  Lock lock(mutex_);
-  if (later_.empty() && CallIfIdle(lock, call)) return;
+  const absl::MutexLock lock(mutex_);
+  if (later_.empty() && CallIfIdle(call)) return;
   later_.push_back(std::move(call));
-  if (later_.size() == 1 || later_.size() == kBacklog) work_.notify_one();
+  if (later_.size() == 1 || later_.size() == kBacklog) work_.Signal();
 }
 
 void TimeSliceGate::AwaitRoom() {
-  Lock lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   ++awaiting_room_;
-  opened_.wait(lock, [this] { return later_.size() < kBacklog; });
+  while (later_.size() >= kBacklog) opened_.Wait(&mutex_);
   --awaiting_room_;
 }
 
 bool TimeSliceGate::contended() {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   return !now_.empty() || held_ > 0 || awaiting_room_ > 0;
 }
 
-void TimeSliceGate::CallBatch(Lock& lock) {
+void TimeSliceGate::CallFirst(std::deque<std::function<void()>>& calls) {
+  const std::function<void()> call = std::move(calls.front());
+  calls.pop_front();
+  WithoutLock(mutex_, call);
+}
+
+void TimeSliceGate::CallBatch() {
   const Clock::time_point end = Clock::now() + kBatch;
-  const auto call_first = [&](std::deque<std::function<void()>>& calls) {
-    const std::function<void()> call = std::move(calls.front());
-    calls.pop_front();
-    lock.unlock();
-    call();
-    lock.lock();
-  };
-  for (size_t left = now_.size(); left > 0; --left, ++now_done_) call_first(now_);
+  for (size_t left = now_.size(); left > 0; --left, ++now_done_) CallFirst(now_);
   while (!later_.empty()) {
-    call_first(later_);
+    CallFirst(later_);
     if (Clock::now() >= end) break;
   }
 }
 
 void TimeSliceGate::Serve() {
-  Lock lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   bool unfinished = false;
   while (true) {
-    work_.wait(lock, [this] { return Urgent() || !later_.empty(); });
+    while (!Urgent() && later_.empty()) work_.Wait(&mutex_);
     if (now_.empty() && later_.empty()) return;
-    if (!unfinished) work_.wait_for(lock, kCollect, [this] { return Urgent(); });
+    const Clock::time_point collected = Clock::now() + kCollect;
+    while (!unfinished && !Urgent() && WaitUntil(work_, mutex_, collected)) continue;
     // Whoever the last batch held back goes first.
-    work_.wait(lock, [this] { return held_ == 0 && !calling_; });
+    while (held_ != 0 || calling_) work_.Wait(&mutex_);
     draining_ = true;
     const Clock::time_point start = Clock::now();
     while (!running_.empty()) {
-      if (const Clock::time_point turns_long = running_.front() + kLong;
-          Clock::now() < turns_long) {
-        work_.wait_until(lock, turns_long);
-      } else {
-        opened_.notify_all();
-        work_.wait(lock);
-      }
+      if (WaitUntil(work_, mutex_, running_.front() + kLong)) continue;
+      opened_.SignalAll();
+      work_.Wait(&mutex_);
     }
     draining_ = false;
     calling_ = true;
-    CallBatch(lock);
+    CallBatch();
     calling_ = false;
     unfinished = !later_.empty();
     ++round_;
-    opened_.notify_all();
+    opened_.SignalAll();
     // Replays get at least as much time as they have just lost.
     const auto lost = std::min<Clock::duration>(Clock::now() - start, kLong);
-    work_.wait_for(lock, lost, [this] { return stopping_; });
+    const Clock::time_point repaid = Clock::now() + lost;
+    while (!stopping_ && WaitUntil(work_, mutex_, repaid)) continue;
   }
 }
 

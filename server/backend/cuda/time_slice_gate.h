@@ -3,15 +3,15 @@
 
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <functional>
 #include <list>
-#include <mutex>
 #include <thread>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/functional/function_ref.h"
+#include "absl/synchronization/mutex.h"
 
 namespace reprise::cuda {
 
@@ -34,7 +34,7 @@ class TimeSliceGate {
   // Makes the calls that are left.
   ~TimeSliceGate();
 
-  // `time slice` launches work and waits for it.
+  // `slice` launches work and waits for it.
   void Run(Lane& lane, absl::FunctionRef<void()> slice);
   // Returns once `call` has been made. The only member that `call` may use is Later.
   void Now(absl::FunctionRef<void()> call);
@@ -47,28 +47,29 @@ class TimeSliceGate {
 
  private:
   using Clock = std::chrono::steady_clock;
-  using Lock = std::unique_lock<std::mutex>;
 
-  bool Urgent() const;
-  bool Admits(const Lane& lane) const;
-  bool CallIfIdle(Lock& lock, absl::FunctionRef<void()> call);
-  void CallBatch(Lock& lock);
+  bool Urgent() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool Admits(const Lane& lane) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool CallIfIdle(absl::FunctionRef<void()> call) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void CallFirst(std::deque<std::function<void()>>& calls) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void CallBatch() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Serve();
 
-  std::mutex mutex_;                      // guards all below
-  std::condition_variable work_;          // wakes the gate's thread
-  std::condition_variable opened_;        // wakes everybody else
-  std::list<Clock::time_point> running_;  // when each time slice began, oldest first
-  int awaiting_room_ = 0;
-  int held_ = 0;  // time slices that wait to begin
-  std::deque<std::function<void()>> now_;
-  std::deque<std::function<void()>> later_;
-  int64_t now_done_ = 0;
-  int64_t now_given_ = 0;
-  int64_t round_ = 0;      // batches so far
-  bool draining_ = false;  // the thread waits for the running time slices
-  bool calling_ = false;
-  bool stopping_ = false;
+  absl::Mutex mutex_;
+  absl::CondVar work_;    // wakes the gate's thread
+  absl::CondVar opened_;  // wakes everybody else
+  // When each time slice began, oldest first.
+  std::list<Clock::time_point> running_ ABSL_GUARDED_BY(mutex_);
+  int awaiting_room_ ABSL_GUARDED_BY(mutex_) = 0;
+  int held_ ABSL_GUARDED_BY(mutex_) = 0;  // time slices that wait to begin
+  std::deque<std::function<void()>> now_ ABSL_GUARDED_BY(mutex_);
+  std::deque<std::function<void()>> later_ ABSL_GUARDED_BY(mutex_);
+  int64_t now_done_ ABSL_GUARDED_BY(mutex_) = 0;
+  int64_t now_given_ ABSL_GUARDED_BY(mutex_) = 0;
+  int64_t round_ ABSL_GUARDED_BY(mutex_) = 0;      // batches so far
+  bool draining_ ABSL_GUARDED_BY(mutex_) = false;  // the thread waits for the running time slices
+  bool calling_ ABSL_GUARDED_BY(mutex_) = false;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
   std::thread thread_;
 };
 

@@ -94,7 +94,7 @@ absl::Status CudaQueue::Launch(CUgraphExec exec, int grid_blocks, const Exchange
     return REPRISE_CU(device_, cuMemcpyDtoHAsync, staging, address, staged, stream);
   };
   has_grid_ = grid_blocks > 0;
-  if (has_grid_ && !commons_.grids.Acquire(grid_blocks, lane_.held, gives_up))
+  if (has_grid_ && !commons_.grids.Acquire(grid_blocks, gives_up, &lane_.held))
     return absl::CancelledError("the slice was not launched");
   absl::Status status;
   device_.gate().Run(lane_, [&] {

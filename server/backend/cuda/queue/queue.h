@@ -12,6 +12,7 @@
 #include "server/backend/cuda/queue/side_channel.h"
 #include "server/backend/cuda/queue/stream_pool.h"
 #include "server/backend/memory_meter.h"
+#include "server/base/semaphore.h"
 
 namespace reprise::cuda {
 
@@ -27,7 +28,7 @@ struct Commons {
   StreamPool streams;
   // Counts multiprocessors. Two cooperative grids that were each admitted in part would wait for
   // their own blocks for ever.
-  FairSemaphore grids;
+  Semaphore grids;
 };
 
 // Each call borrows a stream, and returns once its work is done.

@@ -25,7 +25,7 @@ absl::Status SideChannel::Settle() {
 }
 
 absl::Status SideChannel::Probe() {
-  const std::lock_guard lock(probing_);
+  const absl::MutexLock lock(probing_);
   Words& words = host();
   ++words.sent;
   absl::Status status = REPRISE_CU(device_, cuMemcpyHtoDAsync, word_.get(), &words.sent,

@@ -3,8 +3,8 @@
 
 #include <atomic>
 #include <cstdint>
-#include <mutex>
 
+#include "absl/synchronization/mutex.h"
 #include "server/backend/cuda/device.h"
 
 namespace reprise::cuda {
@@ -35,7 +35,7 @@ class SideChannel {
   Pinned host_;
   Owned<CUdeviceptr, &Driver::cuMemFree, Waits::kYes> word_;
   Stream stream_;
-  std::mutex probing_;  // guards the word, and the two that are sent to it and received
+  absl::Mutex probing_;  // one probe at a time uses word_, Words::sent and Words::received
   std::atomic<int64_t> signals_ = 0;
   std::atomic<int64_t> landed_ = 0;  // at least
 };

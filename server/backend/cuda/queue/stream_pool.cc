@@ -31,23 +31,24 @@ absl::Status StreamPool::Allocate() {
         REPRISE_CU(device_, cuStreamCreate, entry.stream.out(), CU_STREAM_NON_BLOCKING));
     RETURN_IF_ERROR(REPRISE_CU(device_, cuEventCreate, entry.done.out(),
                                CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING));
+    const absl::MutexLock lock(mutex_);
     free_.push_back(&entry);
   }
   return absl::OkStatus();
 }
 
 StreamPool::Lease StreamPool::Borrow(std::atomic<bool>& held) {
-  rounds_.Acquire(1, held);
-  const std::lock_guard lock(mutex_);
+  unborrowed_.Acquire(1, /*give_up=*/{}, &held);
+  const absl::MutexLock lock(mutex_);
   Lease lease(free_.back(), {this});
   free_.pop_back();
   return lease;
 }
 
 void StreamPool::GiveBack::operator()(const Entry* entry) const {
-  const std::lock_guard lock(pool->mutex_);
+  const absl::MutexLock lock(pool->mutex_);
   pool->free_.push_back(entry);
-  pool->rounds_.Release(1);
+  pool->unborrowed_.Release(1);
 }
 
 }  // namespace reprise::cuda

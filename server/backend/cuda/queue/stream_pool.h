@@ -1,15 +1,16 @@
-// The streams that all queues take turns in, each with a hardware queue to itself.
+// The streams that all queues borrow, each with a hardware queue to itself.
 #pragma once
 
 #include <atomic>
 #include <cstddef>
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "server/backend/cuda/device.h"
-#include "server/backend/cuda/semaphore.h"
+#include "server/base/semaphore.h"
 
 namespace reprise::cuda {
 
@@ -39,17 +40,17 @@ class StreamPool {
   explicit StreamPool(const Device& device) : device_(device), staging_(device) {}
   absl::Status Allocate();
 
-  // Waits its turn for a free one, with `held` set. The stream must be idle when the lease goes.
+  // Waits in line for a free one, with `held` set. The stream must be idle when the lease goes.
   Lease Borrow(std::atomic<bool>& held);
-  bool contended() const { return rounds_.contended(); }
+  bool contended() const { return unborrowed_.contended(); }
 
  private:
   const Device& device_;
   Pinned staging_;
   std::deque<Entry> entries_;
-  FairSemaphore rounds_{kStreams};
-  std::mutex mutex_;
-  std::vector<const Entry*> free_;  // guarded by mutex_
+  Semaphore unborrowed_{kStreams};
+  absl::Mutex mutex_;
+  std::vector<const Entry*> free_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace reprise::cuda
