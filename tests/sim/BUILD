@@ -68,6 +68,7 @@ cc_library(
         ":stats",
         "//kernels/sort:radix_sort",
         "//server/backend/cpu:shared_object",
+        "//server/base",
         "@conda//:absl",
         "@conda//:cuda_headers",
     ],

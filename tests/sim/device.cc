@@ -75,7 +75,7 @@ void Device::Count(Stats* stats) const {
   stats->spinning_waits = spinning_waits_;
   stats->most_blocks = grids_.most_blocks;
   stats->most_threads = grids_.most_threads;
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   stats->pool_bytes = pool_bytes_;
   stats->unmaps = unmaps_;
 }
@@ -86,7 +86,7 @@ Result Device::cuInit(unsigned flags) {
   const char* wanted = std::getenv("CUDA_DEVICE_MAX_CONNECTIONS");
   int count = 0;
   if (wanted == nullptr || !absl::SimpleAtoi(wanted, &count)) count = 8;
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   for (int k = 0; k < std::clamp(count, 1, 32); ++k)
     hardware_queues_.push_back(std::make_shared<Stream>());
   return {};

@@ -8,12 +8,13 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <set>
 #include <string>
 #include <tuple>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "kernels/sort/radix_sort.h"
 #include "tests/sim/graphs.h"
 #include "tests/sim/handle_table.h"
@@ -122,24 +123,24 @@ class Device {
  private:
   struct LoadedModule {
     std::shared_ptr<Module> module;
-    std::mutex mutex;
-    std::map<std::string, CUfunction> functions;
+    absl::Mutex mutex;
+    std::map<std::string, CUfunction> functions ABSL_GUARDED_BY(mutex);
   };
 
   struct Executable {
-    std::mutex mutex;
+    absl::Mutex mutex;
     // A launch keeps the program it was given.
-    std::shared_ptr<const Program> program;
+    std::shared_ptr<const Program> program ABSL_GUARDED_BY(mutex);
     // Its newest launch, which the next one runs behind.
-    std::weak_ptr<Stream> stream;
-    Stream::Ticket ticket = 0;
+    std::weak_ptr<Stream> stream ABSL_GUARDED_BY(mutex);
+    Stream::Ticket ticket ABSL_GUARDED_BY(mutex) = 0;
   };
 
   struct Event {
     bool blocking;
-    std::mutex mutex;
-    std::shared_ptr<Stream> stream;
-    Stream::Ticket ticket = 0;
+    absl::Mutex mutex;
+    std::shared_ptr<Stream> stream ABSL_GUARDED_BY(mutex);
+    Stream::Ticket ticket ABSL_GUARDED_BY(mutex) = 0;
   };
 
   Result CheckDevice(CUdevice device) const;
@@ -172,19 +173,19 @@ class Device {
   std::atomic<int64_t> waits_ = 0;
   std::atomic<int64_t> spinning_waits_ = 0;
   Grids grids_;
-  mutable std::mutex mutex_;  // guards the next five, and the hardware queues
-  uint64_t release_threshold_ = 0;
-  uint64_t pool_bytes_ = 0;
-  int64_t unmaps_ = 0;
-  std::set<std::tuple<sorting::KeyType, int, bool, bool>> loaded_sorts_;
-  size_t streams_made_ = 0;
+  mutable absl::Mutex mutex_;
+  uint64_t release_threshold_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint64_t pool_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  int64_t unmaps_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::set<std::tuple<sorting::KeyType, int, bool, bool>> loaded_sorts_ ABSL_GUARDED_BY(mutex_);
+  size_t streams_made_ ABSL_GUARDED_BY(mutex_) = 0;
   Memory memory_;
   HandleTable<CUmodule, LoadedModule> modules_;
   HandleTable<CUfunction, Function> functions_;
   Graphs graphs_;
   HandleTable<CUgraphExec, Executable> executables_;
   // Last, so that their work ends before what it uses.
-  std::vector<std::shared_ptr<Stream>> hardware_queues_;
+  std::vector<std::shared_ptr<Stream>> hardware_queues_ ABSL_GUARDED_BY(mutex_);
   HandleTable<CUevent, Event> events_;
   HandleTable<CUstream, Stream> streams_;
 };

@@ -52,7 +52,7 @@ Result Device::cuModuleUnload(CUmodule module) {
   WaitForAllWork();
   const auto loaded = modules_.Remove(module);
   SIM_REQUIRE(loaded != nullptr, INVALID_HANDLE, kUnknownModule);
-  const std::lock_guard lock(loaded->mutex);
+  const absl::MutexLock lock(loaded->mutex);
   for (const auto& [name, function] : loaded->functions) functions_.Remove(function);
   return {};
 }
@@ -61,7 +61,7 @@ Result Device::cuModuleGetFunction(CUfunction* function, CUmodule module, const 
   SIM_RETURN_IF_ERROR(CheckContext());
   const auto loaded = modules_.Find(module);
   SIM_REQUIRE(loaded != nullptr, INVALID_HANDLE, kUnknownModule);
-  const std::lock_guard lock(loaded->mutex);
+  const absl::MutexLock lock(loaded->mutex);
   if (!loaded->functions.contains(name)) {
     const reprise_sim::KernelEntry* entry = loaded->module->FindKernel(name);
     SIM_REQUIRE(entry != nullptr, NOT_FOUND, "the module has no kernel ", name);

@@ -94,12 +94,12 @@ Result Device::radix_sort(sorting::RadixSort* sort) {
   }
   SIM_REQUIRE(sort->temporary_bytes >= TemporaryBytes(*sort), INVALID_VALUE,
               "too little temporary memory");
-  std::unique_lock lock(mutex_);
+  absl::ReleasableMutexLock lock(mutex_);
   const bool loads =
       loaded_sorts_
           .emplace(sort->key_type, value_bytes, sort->descending, TemporaryBytes(*sort) == 1)
           .second;
-  lock.unlock();
+  lock.Release();
   if (loads) WaitForAllWork();
   SIM_RETURN_IF_ERROR(memory_.CheckDeviceRange(sort->temporary, sort->temporary_bytes));
   for (const auto& [buffer, bytes] :
@@ -123,9 +123,10 @@ Result Device::cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph grap
   auto program = std::make_shared<Program>();
   SIM_RETURN_IF_ERROR(graphs_.Snapshot(graph, program.get()));
   auto made = std::make_shared<Executable>();
+  const absl::MutexLock lock(made->mutex);
   made->program = std::move(program);
   SIM_RETURN_IF_ERROR(graphs_.Claim(graph, made));
-  *executable = executables_.Add(std::move(made));
+  *executable = executables_.Add(made);
   return {};
 }
 
@@ -138,7 +139,7 @@ Result Device::cuGraphExecUpdate(CUgraphExec executable, CUgraph graph,
   SIM_REQUIRE(found != nullptr, INVALID_VALUE, kUnknownExecutable);
   auto program = std::make_shared<Program>();
   SIM_RETURN_IF_ERROR(graphs_.Snapshot(graph, program.get()));
-  const std::lock_guard lock(found->mutex);
+  const absl::MutexLock lock(found->mutex);
   SIM_RETURN_IF_ERROR(CheckUpdate(found->program->nodes, program->nodes, info));
   found->program = std::move(program);
   return {};
@@ -156,7 +157,7 @@ Result Device::cuGraphLaunch(CUgraphExec executable, CUstream stream) {
   SIM_RETURN_IF_ERROR(FindStream(stream, &queue));
   const auto found = executables_.Find(executable);
   SIM_REQUIRE(found != nullptr, INVALID_VALUE, kUnknownExecutable);
-  const std::lock_guard lock(found->mutex);
+  const absl::MutexLock lock(found->mutex);
   if (found->stream.lock() != queue) {
     queue->Enqueue([before = found->stream, ticket = found->ticket] {
       if (const auto other = before.lock()) other->Wait(ticket);

@@ -43,7 +43,7 @@ Result Device::cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attr
   SIM_REQUIRE(pool == pool_ && value != nullptr, INVALID_VALUE, "an unknown pool, or no value");
   SIM_REQUIRE(attribute == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, NOT_SUPPORTED, "attribute ",
               attribute, " is not simulated");
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   release_threshold_ = *static_cast<cuuint64_t*>(value);
   return {};
 }
@@ -55,7 +55,7 @@ Result Device::cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attr
   const bool used = attribute == CU_MEMPOOL_ATTR_USED_MEM_CURRENT;
   SIM_REQUIRE(used || attribute == CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, NOT_SUPPORTED,
               "attribute ", attribute, " is not simulated");
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   *static_cast<cuuint64_t*>(value) =
       used ? memory_.usage(Memory::Kind::kDevice).bytes : pool_bytes_;
   return {};
@@ -69,7 +69,7 @@ Result Device::cuMemPoolTrimTo(CUmemoryPool pool, size_t kept) {
 }
 
 void Device::Shrink(uint64_t kept) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   kept = std::max<uint64_t>(kept, memory_.usage(Memory::Kind::kDevice).bytes);
   if (pool_bytes_ <= kept) return;
   pool_bytes_ = kept;
@@ -80,7 +80,7 @@ Result Device::cuMemAllocAsync(CUdeviceptr* address, size_t size, CUstream strea
   std::shared_ptr<Stream> found;
   SIM_RETURN_IF_ERROR(FindStream(stream, &found));
   SIM_RETURN_IF_ERROR(cuMemAlloc(address, size));
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   pool_bytes_ = std::max<uint64_t>(pool_bytes_, memory_.usage(Memory::Kind::kDevice).bytes);
   return {};
 }

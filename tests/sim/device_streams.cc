@@ -19,7 +19,7 @@ Result Device::cuStreamCreate(CUstream* stream, unsigned flags) {
   SIM_RETURN_IF_ERROR(CheckContext());
   SIM_REQUIRE(flags == CU_STREAM_DEFAULT || flags == CU_STREAM_NON_BLOCKING, INVALID_VALUE,
               "unknown flags");
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   *stream = streams_.Add(hardware_queues_[streams_made_++ % hardware_queues_.size()]);
   return {};
 }
@@ -36,9 +36,9 @@ Result Device::Await(Stream& stream, Stream::Ticket ticket, bool spins) {
   ++waits_;
   spinning_waits_ += spins && stream.launches > 0;
   stream.Wait(ticket);
-  std::unique_lock lock(mutex_);
+  absl::ReleasableMutexLock lock(mutex_);
   const uint64_t kept = release_threshold_;
-  lock.unlock();
+  lock.Release();
   Shrink(kept);
   return CheckContext();
 }
@@ -68,7 +68,7 @@ Result Device::cuEventRecord(CUevent event, CUstream stream) {
   SIM_RETURN_IF_ERROR(FindStream(stream, &queue));
   const auto found = events_.Find(event);
   SIM_REQUIRE(found != nullptr, INVALID_HANDLE, kUnknownEvent);
-  const std::lock_guard lock(found->mutex);
+  const absl::MutexLock lock(found->mutex);
   found->stream = queue;
   found->ticket = queue->last();
   return {};
@@ -78,7 +78,7 @@ Result Device::cuEventQuery(CUevent event) {
   SIM_RETURN_IF_ERROR(CheckContext());
   const auto found = events_.Find(event);
   SIM_REQUIRE(found != nullptr, INVALID_HANDLE, kUnknownEvent);
-  const std::lock_guard lock(found->mutex);
+  const absl::MutexLock lock(found->mutex);
   if (found->stream == nullptr || found->stream->Poll(found->ticket)) return {};
   return {CUDA_ERROR_NOT_READY, ""};
 }
@@ -87,7 +87,7 @@ Result Device::cuEventSynchronize(CUevent event) {
   SIM_RETURN_IF_ERROR(CheckContext());
   const auto found = events_.Find(event);
   SIM_REQUIRE(found != nullptr, INVALID_HANDLE, kUnknownEvent);
-  const std::lock_guard lock(found->mutex);
+  const absl::MutexLock lock(found->mutex);
   return found->stream == nullptr ? Result{}
                                   : Await(*found->stream, found->ticket, !found->blocking);
 }

@@ -7,17 +7,18 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/base/thread_annotations.h"
 #include "absl/functional/function_ref.h"
 #include "absl/log/check.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "absl/synchronization/mutex.h"
 #include "tests/sim/compiler.h"
 #include "tests/sim/device.h"
 #include "tests/sim/stats.h"
@@ -139,7 +140,7 @@ class Simulator {
 
  private:
   void Record(std::string_view name, bool ok) {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     ++stats_.calls;
     stats_.failures += !ok;
     stats_.instantiations += ok && name == "cuGraphInstantiateWithFlags";
@@ -148,7 +149,7 @@ class Simulator {
     WriteStats();
   }
 
-  void WriteStats() {
+  void WriteStats() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     device_.Count(&stats_);
     const std::string text = FormatStats(stats_);
     PCHECK(pwrite(stats_file_, text.data(), text.size(), 0) == std::ssize(text));
@@ -158,8 +159,8 @@ class Simulator {
   Device device_;
   std::atomic<int64_t> matching_calls_ = 0;
   int stats_file_ = -1;
-  std::mutex mutex_;
-  Stats stats_;  // Guarded by `mutex_`.
+  absl::Mutex mutex_;
+  Stats stats_ ABSL_GUARDED_BY(mutex_);
 };
 
 // The table holds plain function pointers, so they find their device here.

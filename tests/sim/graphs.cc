@@ -41,13 +41,13 @@ bool AllowsBodies(CUgraphConditionalNodeType type, unsigned count) {
 }  // namespace
 
 CUgraph Graphs::Create() {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   ++roots_;
   return graphs_.try_emplace(NewHandle<CUgraph>()).first->first;
 }
 
 Result Graphs::Destroy(CUgraph graph) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   SIM_REQUIRE(graphs_.contains(graph), INVALID_VALUE, kUnknownGraph);
   SIM_REQUIRE(graphs_.at(graph).parent == nullptr, INVALID_VALUE, "a body belongs to its node");
   Erase(graph);
@@ -57,7 +57,7 @@ Result Graphs::Destroy(CUgraph graph) {
 
 Result Graphs::CreateCondition(CUgraph graph, std::optional<unsigned> default_value,
                                CUgraphConditionalHandle* handle) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   SIM_REQUIRE(graphs_.contains(graph), INVALID_VALUE, kUnknownGraph);
   *handle = NewHandle<CUgraphConditionalHandle>();
   graphs_.at(graph).conditions[*handle] = {.default_value = default_value};
@@ -65,19 +65,19 @@ Result Graphs::CreateCondition(CUgraph graph, std::optional<unsigned> default_va
 }
 
 Result Graphs::AddEmpty(CUgraph graph, Dependencies dependencies, CUgraphNode* node) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   return Add(graph, dependencies, {}, node);
 }
 
 Result Graphs::AddKernel(CUgraph graph, Dependencies dependencies, KernelNode kernel,
                          CUgraphNode* node) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   return Add(graph, dependencies, {.work = std::move(kernel)}, node);
 }
 
 Result Graphs::AddLibrary(CUgraph graph, Dependencies dependencies, LibraryNode work,
                           CUgraphNode* node) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   return Add(graph, dependencies, {.work = std::move(work)}, node);
 }
 
@@ -85,7 +85,7 @@ Result Graphs::AddConditional(CUgraph graph, Dependencies dependencies,
                               CUDA_CONDITIONAL_NODE_PARAMS& params, CUgraphNode* node) {
   SIM_REQUIRE(AllowsBodies(params.type, params.size), INVALID_VALUE,
               "this type of conditional node cannot have ", params.size, " bodies");
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   SIM_REQUIRE(graphs_.contains(graph), INVALID_VALUE, kUnknownGraph);
   Graph& parent = graphs_.at(graph);
   Graph* owner = &parent;
@@ -109,7 +109,7 @@ Result Graphs::AddConditional(CUgraph graph, Dependencies dependencies,
 }
 
 Result Graphs::SetCooperative(CUgraphNode node, bool cooperative) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   for (const auto& [handle, graph] : graphs_) {
     const auto found = std::ranges::find(*graph.nodes, node, &Node::handle);
     if (found == graph.nodes->end()) continue;
@@ -126,7 +126,7 @@ Result Graphs::SetCooperative(CUgraphNode node, bool cooperative) {
 }
 
 Result Graphs::Snapshot(CUgraph graph, Program* program) const {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   SIM_REQUIRE(graphs_.contains(graph), INVALID_VALUE, kUnknownGraph);
   const Graph& source = graphs_.at(graph);
   SIM_REQUIRE(source.parent == nullptr, INVALID_VALUE, "a body cannot run by itself");
@@ -136,7 +136,7 @@ Result Graphs::Snapshot(CUgraph graph, Program* program) const {
 }
 
 Result Graphs::Claim(CUgraph graph, const std::shared_ptr<void>& executable) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   SIM_REQUIRE(graphs_.contains(graph), INVALID_VALUE, kUnknownGraph);
   Graph& source = graphs_.at(graph);
   SIM_REQUIRE(source.bodies.empty() || source.executable.expired(), NOT_SUPPORTED,
@@ -146,7 +146,7 @@ Result Graphs::Claim(CUgraph graph, const std::shared_ptr<void>& executable) {
 }
 
 int64_t Graphs::size() const {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   return roots_;
 }
 

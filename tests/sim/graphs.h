@@ -6,11 +6,12 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "tests/sim/program.h"
 #include "tests/sim/result.h"
 
@@ -61,14 +62,15 @@ class Graphs {
     std::weak_ptr<void> executable;
   };
 
-  // These need `mutex_`.
-  Result Add(CUgraph graph, Dependencies dependencies, Node node, CUgraphNode* handle);
-  Result CollectConditions(const Graph& graph, Conditions* conditions) const;
-  void Erase(CUgraph graph);
+  Result Add(CUgraph graph, Dependencies dependencies, Node node, CUgraphNode* handle)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  Result CollectConditions(const Graph& graph, Conditions* conditions) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Erase(CUgraph graph) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  mutable std::mutex mutex_;
-  std::map<CUgraph, Graph> graphs_;
-  int64_t roots_ = 0;
+  mutable absl::Mutex mutex_;
+  std::map<CUgraph, Graph> graphs_ ABSL_GUARDED_BY(mutex_);
+  int64_t roots_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace reprise::sim

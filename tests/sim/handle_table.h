@@ -6,9 +6,11 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <utility>
 #include <vector>
+
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 
 namespace reprise::sim {
 
@@ -26,25 +28,25 @@ class HandleTable {
  public:
   Handle Add(std::shared_ptr<Object> object) {
     const auto handle = NewHandle<Handle>();
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     objects_.emplace(handle, std::move(object));
     return handle;
   }
 
   std::shared_ptr<Object> Find(Handle handle) const {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     const auto found = objects_.find(handle);
     return found == objects_.end() ? nullptr : found->second;
   }
 
   std::shared_ptr<Object> Remove(Handle handle) {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     auto entry = objects_.extract(handle);
     return entry.empty() ? nullptr : std::move(entry.mapped());
   }
 
   std::vector<std::shared_ptr<Object>> All() const {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     std::vector<std::shared_ptr<Object>> all;
     all.reserve(objects_.size());
     for (const auto& [handle, object] : objects_) all.push_back(object);
@@ -52,13 +54,13 @@ class HandleTable {
   }
 
   int64_t size() const {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     return std::ssize(objects_);
   }
 
  private:
-  mutable std::mutex mutex_;
-  std::map<Handle, std::shared_ptr<Object>> objects_;
+  mutable absl::Mutex mutex_;
+  std::map<Handle, std::shared_ptr<Object>> objects_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace reprise::sim

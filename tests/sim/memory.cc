@@ -54,7 +54,7 @@ void Memory::ActAsDevice() {
 
 Result Memory::Allocate(Kind kind, size_t size, void** address) {
   SIM_REQUIRE(size > 0, INVALID_VALUE, "an allocation of 0 bytes");
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   Usage& usage = usage_.at(kind);
   SIM_REQUIRE(size <= kMemoryBytes - usage.bytes, OUT_OF_MEMORY, "no room for ", size, " bytes");
   const size_t usable = RoundUp(size, kPageBytes);
@@ -79,7 +79,7 @@ Result Memory::Allocate(Kind kind, size_t size, void** address) {
 }
 
 Result Memory::Retire(void* address) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   const Allocation* found = Find(address);
   SIM_REQUIRE(found && found->kind == Kind::kDevice && found->Holds(address, found->bytes.size()),
               INVALID_VALUE, "not the start of a live allocation of device memory");
@@ -90,7 +90,7 @@ Result Memory::Retire(void* address) {
 }
 
 Result Memory::Free(Kind kind, void* address, bool retired) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   const Allocation* found = Find(address);
   SIM_REQUIRE(found && !found->freed && found->retired == retired && found->kind == kind &&
                   found->bytes.data() == address,
@@ -121,7 +121,7 @@ Result Memory::Free(Kind kind, void* address, bool retired) {
 
 Result Memory::Register(const void* address, size_t size) {
   SIM_REQUIRE(address != nullptr && size > 0, INVALID_VALUE, "an empty range");
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   SIM_REQUIRE(Find(address) == nullptr, INVALID_VALUE, "the driver's own memory");
   const auto next = registered_.lower_bound(address);
   SIM_REQUIRE(
@@ -136,7 +136,7 @@ Result Memory::Register(const void* address, size_t size) {
 }
 
 Result Memory::Unregister(const void* address) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   const auto entry = registered_.extract(address);
   SIM_REQUIRE(!entry.empty(), HOST_MEMORY_NOT_REGISTERED, "not the start of a registered range");
   --usage_.at(Kind::kPinned).allocations;
@@ -145,7 +145,7 @@ Result Memory::Unregister(const void* address) {
 }
 
 bool Memory::IsRegistered(const void* address) const {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   return !FindRegistered(address).empty();
 }
 
@@ -158,7 +158,7 @@ std::span<const unsigned char> Memory::FindRegistered(const void* address) const
 }
 
 Result Memory::CheckDeviceRange(const void* address, size_t size) const {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   const Allocation* found = Find(address);
   SIM_REQUIRE(found && found->kind == Kind::kDevice && found->Holds(address, size), INVALID_VALUE,
               size, " bytes are not within one live allocation of device memory");
@@ -167,7 +167,7 @@ Result Memory::CheckDeviceRange(const void* address, size_t size) const {
 
 Result Memory::CheckHostRange(const void* address, size_t size, bool* pinned) const {
   SIM_REQUIRE(address != nullptr, INVALID_VALUE, "a null host address");
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   const Allocation* found = Find(address);
   const std::span registered = FindRegistered(address);
   *pinned = found != nullptr || !registered.empty();
@@ -181,7 +181,7 @@ Result Memory::CheckHostRange(const void* address, size_t size, bool* pinned) co
 }
 
 Memory::Usage Memory::usage(Kind kind) const {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   return usage_.at(kind);
 }
 

@@ -5,9 +5,10 @@
 #include <cstdint>
 #include <deque>
 #include <map>
-#include <mutex>
 #include <span>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "tests/sim/result.h"
 
 namespace reprise::sim {
@@ -62,19 +63,20 @@ class Memory {
     bool Holds(const void* address, size_t size) const;
   };
 
-  // The allocation, freed or not, whose mapping holds the address. Needs `mutex_`.
-  const Allocation* Find(const void* address) const;
+  // The allocation, freed or not, whose mapping holds the address.
+  const Allocation* Find(const void* address) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // The same for registered memory; empty if there is none.
-  std::span<const unsigned char> FindRegistered(const void* address) const;
+  std::span<const unsigned char> FindRegistered(const void* address) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  mutable std::mutex mutex_;
+  mutable absl::Mutex mutex_;
   // By the start of the mapping.
-  std::map<const void*, Allocation> allocations_;
+  std::map<const void*, Allocation> allocations_ ABSL_GUARDED_BY(mutex_);
   // Sizes, by start.
-  std::map<const void*, size_t> registered_;
+  std::map<const void*, size_t> registered_ ABSL_GUARDED_BY(mutex_);
   // Freed mappings whose addresses are not to be used again yet, oldest first.
-  std::deque<std::span<unsigned char>> quarantine_;
-  std::map<Kind, Usage> usage_ = {{Kind::kDevice, {}}, {Kind::kPinned, {}}};
+  std::deque<std::span<unsigned char>> quarantine_ ABSL_GUARDED_BY(mutex_);
+  std::map<Kind, Usage> usage_ ABSL_GUARDED_BY(mutex_) = {{Kind::kDevice, {}}, {Kind::kPinned, {}}};
 };
 
 // memcpy, but atomic word by word for up to 8 aligned bytes, which a running kernel may be polling.

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <utility>
 
+#include "server/base/wait.h"
 #include "tests/sim/memory.h"
 
 namespace reprise::sim {
@@ -14,64 +15,64 @@ constexpr std::chrono::milliseconds kDelay(2);
 
 Stream::~Stream() {
   {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     wanted_ = enqueued_;
     closing_ = true;
   }
-  work_wanted_.notify_one();
+  work_wanted_.Signal();
   if (thread_.joinable()) thread_.join();
 }
 
 Stream::Ticket Stream::Enqueue(std::function<void()> work) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   if (!thread_.joinable()) thread_ = std::thread(&Stream::Serve, this);
   queue_.push_back(std::move(work));
-  if (asleep_) work_wanted_.notify_one();
+  if (asleep_) work_wanted_.Signal();
   return ++enqueued_;
 }
 
 Stream::Ticket Stream::last() const {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   return enqueued_;
 }
 
 bool Stream::Poll(Ticket ticket) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   if (ticket > wanted_) {
     wanted_ = ticket;
-    work_wanted_.notify_one();
+    work_wanted_.Signal();
   }
   return done_ >= ticket;
 }
 
 void Stream::Wait(Ticket ticket) {
   Poll(ticket);
-  std::unique_lock lock(mutex_);
-  work_done_.wait(lock, [&] { return done_ >= ticket; });
+  const absl::MutexLock lock(mutex_);
+  while (done_ < ticket) work_done_.Wait(&mutex_);
 }
 
 void Stream::Serve() {
   Memory::ActAsDevice();
-  std::unique_lock lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   while (true) {
-    if (!work_wanted_.wait_for(lock, kDelay, [&] { return wanted_ > done_ || closing_; })) {
+    const auto due = std::chrono::steady_clock::now() + kDelay;
+    while (wanted_ <= done_ && !closing_) {
+      if (WaitUntil(work_wanted_, mutex_, due)) continue;
       wanted_ = enqueued_;
+      break;
     }
     if (queue_.empty()) {
       if (closing_) return;
       asleep_ = true;
-      work_wanted_.wait(lock, [&] { return !queue_.empty() || closing_; });
+      while (queue_.empty() && !closing_) work_wanted_.Wait(&mutex_);
       asleep_ = false;
       continue;
     }
     std::function<void()> work = std::move(queue_.front());
     queue_.pop_front();
-    lock.unlock();
-    work();
-    work = nullptr;
-    lock.lock();
+    WithoutLock(mutex_, [&] { std::exchange(work, nullptr)(); });
     ++done_;
-    work_done_.notify_all();
+    work_done_.SignalAll();
   }
 }
 

@@ -3,12 +3,13 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <functional>
-#include <mutex>
 #include <thread>
+
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 
 namespace reprise::sim {
 
@@ -36,16 +37,16 @@ class Stream {
  private:
   void Serve();
 
-  mutable std::mutex mutex_;
-  std::condition_variable work_wanted_;
-  std::condition_variable work_done_;
-  std::deque<std::function<void()>> queue_;
-  Ticket enqueued_ = 0;
+  mutable absl::Mutex mutex_;
+  absl::CondVar work_wanted_;
+  absl::CondVar work_done_;
+  std::deque<std::function<void()>> queue_ ABSL_GUARDED_BY(mutex_);
+  Ticket enqueued_ ABSL_GUARDED_BY(mutex_) = 0;
   // The work up to here is to run without more delay.
-  Ticket wanted_ = 0;
-  Ticket done_ = 0;
-  bool asleep_ = false;
-  bool closing_ = false;
+  Ticket wanted_ ABSL_GUARDED_BY(mutex_) = 0;
+  Ticket done_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool asleep_ ABSL_GUARDED_BY(mutex_) = false;
+  bool closing_ ABSL_GUARDED_BY(mutex_) = false;
   std::thread thread_;  // starts with the first work
 };
 
