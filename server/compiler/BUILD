@@ -2,6 +2,7 @@ load("//bazel:unity.bzl", "cc_library", "cc_test")
 
 package(default_visibility = [
     "//server/backend:__subpackages__",
+    "//server/ops:__subpackages__",
     "//server/runtime:__pkg__",
     "//server/session:__pkg__",
     "//tests/fuzz:__pkg__",

@@ -3,7 +3,6 @@
 #include "google/protobuf/descriptor.h"
 #include "google/protobuf/unknown_field_set.h"
 #include "server/compiler/check/declarations.h"
-#include "server/compiler/check/externals.h"
 #include "server/compiler/check/nodes.h"
 #include "server/compiler/check/races/races.h"
 #include "server/compiler/check/slips.h"
@@ -37,7 +36,7 @@ absl::Status RefuseUnknownFields(const google::protobuf::Message& message) {
 
 }  // namespace
 
-absl::StatusOr<Program> Check(const v1::Graph& graph, const SourceMap& source) {
+absl::StatusOr<Program> Check(const v1::Graph& graph, const SourceMap& source, Library& library) {
   if (const absl::Status status = RefuseUnknownFields(graph); !status.ok())
     return Invalid(source.Locate(""), status.message());
   // A later assignment can widen a temporary that was already read, so repeat until none does.
@@ -51,8 +50,8 @@ absl::StatusOr<Program> Check(const v1::Graph& graph, const SourceMap& source) {
     Scope scope(program, types);
     const absl::Status status = Budget::Guard([&]() -> absl::Status {
       RETURN_IF_ERROR(CheckDeclarations(scope, graph, source));
-      RETURN_IF_ERROR(CheckModules(scope, graph, source));
-      RETURN_IF_ERROR(CheckNodes(scope, graph, source));
+      RETURN_IF_ERROR(library.Declare(scope, graph, source));
+      RETURN_IF_ERROR(CheckNodes(scope, graph, source, library));
       return scope.types_changed ? absl::OkStatus() : CheckRaces(scope);
     });
     if (!status.ok()) return Within(scope.place(), status);

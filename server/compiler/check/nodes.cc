@@ -10,7 +10,6 @@
 #include "server/compiler/check/aborts.h"
 #include "server/compiler/check/arithmetic.h"
 #include "server/compiler/check/expressions.h"
-#include "server/compiler/check/externals.h"
 #include "server/compiler/check/segments.h"
 #include "server/compiler/check/statements.h"
 #include "server/compiler/ir/budget.h"
@@ -34,7 +33,8 @@ absl::Status CheckLabel(std::string_view what, std::string_view label) {
 
 class NodeChecker {
  public:
-  NodeChecker(Scope& scope, const SourceMap& source) : scope_(scope), source_(source) {}
+  NodeChecker(Scope& scope, const SourceMap& source, Library& library)
+      : scope_(scope), source_(source), library_(library) {}
 
   // Enforces the limits, and declares each loop's name: converged() may come before the loop.
   absl::Status Survey(const NodeList& nodes, int depth) {
@@ -132,10 +132,8 @@ class NodeChecker {
       ASSIGN_OR_RETURN(node.content, CheckScan(scope_, proto.scan()));
     } else if (proto.has_segmented_reduce()) {
       ASSIGN_OR_RETURN(node.content, CheckSegmentedReduce(scope_, proto.segmented_reduce()));
-    } else if (proto.has_sort()) {
-      ASSIGN_OR_RETURN(node.content, CheckSort(scope_, proto.sort()));
-    } else if (proto.has_kernel()) {
-      ASSIGN_OR_RETURN(node.content, CheckKernel(scope_, proto.kernel()));
+    } else if (!proto.has_empty() && !proto.has_barrier()) {
+      ASSIGN_OR_RETURN(node.content, library_.CheckCall(scope_, proto));
     }
     return absl::OkStatus();
   }
@@ -241,14 +239,16 @@ class NodeChecker {
 
   Scope& scope_;
   const SourceMap& source_;
+  Library& library_;
   int64_t count_ = 0;
   bool restarting_ = false;  // within a loop's `restart` nodes
 };
 
 }  // namespace
 
-absl::Status CheckNodes(Scope& scope, const v1::Graph& graph, const SourceMap& source) {
-  NodeChecker checker(scope, source);
+absl::Status CheckNodes(Scope& scope, const v1::Graph& graph, const SourceMap& source,
+                        Library& library) {
+  NodeChecker checker(scope, source, library);
   scope.MoveTo(source.Locate("") + "the graph");
   RETURN_IF_ERROR(checker.Survey(graph.nodes(), 0));
   ASSIGN_OR_RETURN(scope.program.nodes, checker.List(graph.nodes(), {"", "nodes"}));

@@ -151,11 +151,11 @@ class Explainer {
   }
 
   std::string LineOf(const std::vector<Member>& group, const Member& member) const {
-    if (group.size() == 1) return "first, by itself: " + DescribeMember(plan_, member);
+    if (group.size() == 1) return "first, by itself: " + member.call().callee->Describe();
     const auto name = [&](std::string* out, int k) { out->append(Quoted(group[k].node->path)); };
     return absl::StrCat(
         "first, node ", Quoted(member.node->path), member.after.empty() ? "" : " after ",
-        absl::StrJoin(member.after, ", ", name), ": ", DescribeMember(plan_, member));
+        absl::StrJoin(member.after, ", ", name), ": ", member.call().callee->Describe());
   }
 
   void AddShape() {

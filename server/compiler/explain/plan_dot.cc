@@ -53,7 +53,7 @@ class Drawing {
     for (int k = 0; k < std::ssize(basic_block.group); ++k) {
       const Member& member = basic_block.group[k];
       AddNode(MemberId(index, k), "node " + Quoted(member.node->path),
-              {DescribeMember(plan_, member)});
+              {member.call().callee->Describe()});
       for (int earlier : member.after) AddEdge(MemberId(index, earlier), MemberId(index, k));
       followed.insert(member.after.begin(), member.after.end());
     }

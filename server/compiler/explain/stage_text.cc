@@ -27,17 +27,6 @@ std::string Counted(size_t count, std::string_view noun) {
   return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
 }
 
-std::string DescribeMember(const Plan& plan, const Member& member) {
-  const External& external = member.external();
-  if (const auto* kernel = std::get_if<Kernel>(&external.what))
-    return absl::StrCat("launch ", Quoted(kernel->entry), " of module ", Quoted(kernel->module));
-  const auto name = [&](std::string* out, int symbol) { out->append(plan.symbols[symbol].name); };
-  const Sort& sort = std::get<Sort>(external.what);
-  return absl::StrCat("radix sort of ", absl::StrJoin(external.writes, ", ", name), " by ",
-                      Counted(sort.end_bit - sort.begin_bit, "bit"), " of ",
-                      Counted(sort.keys.size(), "key"));
-}
-
 std::vector<std::string> DescribeStage(const Plan& plan, int index, const Sizes& sizes) {
   const Stage& stage = plan.stages[index];
   const BasicBlock& basic_block = plan.basic_blocks[stage.basic_block];

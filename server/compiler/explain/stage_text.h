@@ -16,6 +16,4 @@ std::string Counted(size_t count, std::string_view noun);
 // One line for each of its loops, and one for its scalars.
 std::vector<std::string> DescribeStage(const Plan& plan, int index, const Sizes& sizes);
 
-std::string DescribeMember(const Plan& plan, const Member& member);
-
 }  // namespace reprise

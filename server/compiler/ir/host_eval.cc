@@ -135,4 +135,11 @@ std::optional<Number> EvaluateNumber(const ExprPtr& expr, const HostValues& valu
   return bits ? std::optional(Decode(*bits, expr->type)) : std::nullopt;
 }
 
+Type TypeOfHostNumber(const ExprPtr& expr) { return expr->type; }
+
+std::optional<int64_t> ConstantInteger(const ExprPtr& expr) {
+  if (expr->kind != Expr::kConstant) return std::nullopt;
+  return expr->bits;
+}
+
 }  // namespace reprise

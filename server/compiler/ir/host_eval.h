@@ -26,5 +26,9 @@ std::optional<int64_t> EvaluateOnHost(const ExprPtr& expr, const HostValues& val
 // The same two with floats and casts as well.
 bool IsHostNumber(const ExprPtr& expr);
 std::optional<Number> EvaluateNumber(const ExprPtr& expr, const HostValues& values);
+Type TypeOfHostNumber(const ExprPtr& expr);
+
+// The value of a host integer that is a constant, and else nullopt.
+std::optional<int64_t> ConstantInteger(const ExprPtr& expr);
 
 }  // namespace reprise

@@ -11,7 +11,7 @@ inline constexpr int kMaxExpressionDepth = 200;
 inline constexpr int kMaxExpressionSize =
     20'000;                               // operations, with chained comparisons written out
 inline constexpr int kMaxMonitors = 64;   // of one loop
-inline constexpr int kMaxOperands = 256;  // of a sort or a kernel
+inline constexpr int kMaxOperands = 256;  // of a library call
 inline constexpr int kMaxLocals = 256;    // of one block
 inline constexpr int kMaxNameLength = 128;
 inline constexpr int kMaxWarnings = 20;

@@ -64,7 +64,7 @@ class Lowering {
 
   // Adds the node at `position` in its list to the open group, starts one, or ends it.
   void Join(const Node& node, int position, std::optional<GroupBuilder>& members) {
-    if (std::holds_alternative<External>(node.content)) {
+    if (std::holds_alternative<LibraryCall>(node.content)) {
       const BasicBlock& open = plan_.basic_blocks.back();
       if (!members || open.group.size() == kMostInGroup) {
         if (!open.group.empty() || !open.ops.empty() || !open.exit.commits.empty())
@@ -115,7 +115,7 @@ class Lowering {
     }
   }
 
-  void Add(const Node&, const External& external) { AfterWriting(external.writes); }
+  void Add(const Node&, const LibraryCall& call) { AfterWriting(call.writes); }
 
   void Add(const Node& node, const Branch& branch) {
     const ExprPtr condition =

@@ -23,7 +23,7 @@ constexpr int kLogWords = 2048;
 int ChooseUnroll(const Plan& plan, size_t index) {
   const PlannedLoop& loop = plan.loops[index];
   if (index + 1 < plan.loops.size() && plan.loops[index + 1].depth > loop.depth) return 1;
-  if (HoldsExternal(plan, loop)) return 1;
+  if (HoldsLibraryCall(plan, loop)) return 1;
   const int kernels =
       plan.basic_blocks[loop.last].last_stage - plan.basic_blocks[loop.first].first_stage + 1;
   return std::clamp(32 / kernels, 1, loop.depth == 0 ? 8 : 4);

@@ -33,7 +33,7 @@ absl::Status RequireApplicable(const Plan& plan, LoopMode mode, const DeviceLimi
   if (mode == LoopMode::kWhile && !limits.gpu())
     return Invalid("the `while` loop mode needs the CUDA back end; use auto, resident or host");
   for (const PlannedLoop& loop : plan.loops) {
-    if (mode != LoopMode::kResident || !HoldsExternal(plan, loop)) continue;
+    if (mode != LoopMode::kResident || !HoldsLibraryCall(plan, loop)) continue;
     return Invalid("loop ", Quoted(loop.source->name),
                    " cannot be `resident`, since it holds a sort or a kernel node; use auto");
   }

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "server/compiler/check/check.h"
+#include "server/compiler/check/fields.h"
 #include "server/compiler/emit/emit.h"
 #include "server/compiler/ir/plan/access.h"
 #include "server/compiler/passes/stages/barriers.h"
@@ -27,11 +28,23 @@ std::string Example(const std::string& name) {
   return text.str();
 }
 
+// Takes any node that it is given for a call that writes y.
+class FakeLibrary : public Library {
+  absl::Status Declare(Scope&, const v1::Graph&, const SourceMap&) override {
+    return absl::OkStatus();
+  }
+  absl::StatusOr<LibraryCall> CheckCall(Scope& scope, const v1::Node&) override {
+    ASSIGN_OR_RETURN(const int y, CheckArrayField(scope, "array", "y", true));
+    return LibraryCall{.place = scope.place(), .writes = {y}};
+  }
+};
+
 std::shared_ptr<const Plan> GeneralPlan(const std::string& description) {
   v1::Graph graph;
   EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(description, &graph));
+  FakeLibrary library;
   return std::make_shared<const Plan>(
-      MakePlan(std::make_shared<const Program>(Check(graph, {}).value()), {}));
+      MakePlan(std::make_shared<const Program>(Check(graph, {}, library).value()), {}));
 }
 
 // The last loop of the plan that `auto` picks.
@@ -144,7 +157,7 @@ TEST(ChooseTest, ABarrierIsForAReductionOrAnotherThreadsDataAndFencesOnlyForASto
 
 TEST(ChooseTest, UnderMpsAWhileNodeHoldsNoGrid) {
   const std::string nested = LoopOf(R"graph(
-    nodes { sort { keys { buffer: "y" } } }
+    nodes { sort {} }
     nodes { loop { max_iterations: "9" nodes { compute: "x /= norm(x); x -= max(x)" } } })graph");
   EXPECT_GT(Pass(nested, 1 << 16).blocks, 1);
   EXPECT_LE(Pass(nested, 1 << 16, 0, Layout::kRows, {132, 2048, 1024, /*mps=*/true}).blocks, 1);

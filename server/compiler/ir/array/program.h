@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "server/compiler/ir/array/external.h"
+#include "server/compiler/ir/array/library_call.h"
 #include "server/compiler/ir/expr.h"
 
 namespace reprise {
@@ -166,7 +166,7 @@ struct Node {
   // What matches it with a node of another graph: its name, or "#k" for the k-th unnamed one.
   std::string key;
   std::string kind;  // the description's field: "compute", "loop", ...
-  std::variant<Marker, Compute, Loop, Branch, External> content;
+  std::variant<Marker, Compute, Loop, Branch, LibraryCall> content;
 
   // Positions in its list, all earlier. `edges` gives every "must precede", directly or through
   // other nodes, and includes `after`.
@@ -184,9 +184,7 @@ struct Program {
   std::vector<std::string> places;  // `cg.txtpb:14: node "solve/1": ...`
   std::vector<Site> sites;
   std::vector<std::string> warnings;  // each starts with its place
-  std::map<std::string, Module, std::less<>> modules;
-  bool has_kernels = false;  // whether it has `kernel` nodes
-  int variables = 0;         // the number of variable ids in use
+  int variables = 0;                  // the number of variable ids in use
   // Every list is in canonical order: the same however independent named nodes were listed.
   Nodes nodes;
 };

@@ -137,13 +137,13 @@ struct Stage {
   bool publishes = false;  // which lets other blocks see what has been stored
 };
 
-// A sort or a client's kernel, in a group of them.
+// A library call, in a group of them.
 struct Member {
   const Node* node;
   std::vector<int> after = {};  // the members that it follows, but not through others
-  int scratch = kNone;          // of a sort: sorts with the same number never run at once
+  int scratch = kNone;          // if it needs any: calls with the same number never run at once
 
-  const External& external() const { return std::get<External>(node->content); }
+  const LibraryCall& call() const { return std::get<LibraryCall>(node->content); }
 };
 
 struct BasicBlock {

@@ -14,7 +14,7 @@ std::vector<int> WorthRepacking(const Plan& plan) {
     const BasicBlock& basic_block = plan.basic_blocks[stage.basic_block];
     const auto note = [&](int& depth) { depth = std::max(depth, basic_block.depth); };
     for (const Member& member : basic_block.group) {
-      for (int id : member.external().writes) note(writes[plan.symbols[id].matrix]);
+      for (int id : member.call().writes) note(writes[plan.symbols[id].matrix]);
     }
     for (const FusedLoop& fused : stage.fused_loops) {
       for (const Op& op : fused.ops) {

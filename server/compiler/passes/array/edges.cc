@@ -28,14 +28,14 @@ void AddReads(const Program& program, const ExprPtr& expr, Footprint& footprint)
 }
 
 // Among the orders that the edges allow, the one that always takes the ready node with the least
-// key: unnamed ones first, as listed, then the others by name. But sorts and kernels stay together,
+// key: unnamed ones first, as listed, then the others by name. But library calls stay together,
 // to run as one group: after one, a named one that is ready comes before any other kind of node.
 void SortCanonically(Nodes& nodes) {
   using Entry = std::tuple<bool, std::string, int>;
   std::set<Entry> ready;
   std::set<Entry> joining;  // those of them that may be taken early
   const auto in_groups = [&](int k) {
-    return std::holds_alternative<External>(nodes[k].content) ||
+    return std::holds_alternative<LibraryCall>(nodes[k].content) ||
            std::holds_alternative<Marker>(nodes[k].content);
   };
   const auto release = [&](int k) {
@@ -58,7 +58,7 @@ void SortCanonically(Nodes& nodes) {
     ready.erase(next);
     joining.erase(next);
     const int k = std::get<int>(next);
-    grouping = in_groups(k) && (grouping || std::holds_alternative<External>(nodes[k].content));
+    grouping = in_groups(k) && (grouping || std::holds_alternative<LibraryCall>(nodes[k].content));
     position[k] = sorted.size();
     Node& node = sorted.emplace_back(std::move(nodes[k]));
     for (std::vector<int>* list : {&node.edges, &node.after}) {
@@ -82,9 +82,9 @@ Footprint FootprintOf(Program& program, Node& node) {
       if (statement.target) AddReads(program, statement.target, footprint);
       for (int symbol : WrittenBy(statement)) footprint.writes.insert(OwnerOf(program, symbol));
     }
-  } else if (const auto* external = std::get_if<External>(&node.content)) {
-    for (int symbol : external->reads) footprint.reads.insert(OwnerOf(program, symbol));
-    for (int symbol : external->writes) footprint.writes.insert(OwnerOf(program, symbol));
+  } else if (const auto* call = std::get_if<LibraryCall>(&node.content)) {
+    for (int symbol : call->reads) footprint.reads.insert(OwnerOf(program, symbol));
+    for (int symbol : call->writes) footprint.writes.insert(OwnerOf(program, symbol));
   } else if (auto* branch = std::get_if<Branch>(&node.content)) {
     AddReads(program, branch->condition, footprint);
     Connect(program, branch->then_nodes, footprint);

@@ -43,8 +43,8 @@ Liveness::Liveness(const Plan& plan) : plan_(plan) {
       walks[k].Read(op);
     }
     for (const Member& member : basic_block.group) {
-      for (int array : member.external().reads) walks[k].live[array] = true;
-      for (int array : member.external().writes) walks[k].live[array] = true;
+      for (int array : member.call().reads) walks[k].live[array] = true;
+      for (int array : member.call().writes) walks[k].live[array] = true;
     }
     for (const auto& [array, live] : walks[k].live) {
       if (live && plan.symbols[array].role == Symbol::kTemporary)

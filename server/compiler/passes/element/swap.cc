@@ -47,7 +47,7 @@ std::optional<BasicBlock> WithoutCopy(const Plan& plan, BasicBlock basic_block, 
 class Swapper {
  public:
   explicit Swapper(Plan& plan) : plan_(plan), liveness_(plan) {
-    for (int id : ExternalSymbols(plan)) fixed_.insert(id);
+    for (int id : LibraryCallSymbols(plan)) fixed_.insert(id);
     for (const BasicBlock& basic_block : plan.basic_blocks) {
       for (const Op& op : basic_block.ops) {
         if (op.segments) fixed_.insert({op.segments->offsets, op.segments->input});

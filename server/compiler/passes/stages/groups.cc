@@ -8,10 +8,9 @@
 namespace reprise {
 namespace {
 
-bool HasKernel(const BasicBlock& basic_block) {
-  return std::ranges::any_of(basic_block.group, [](const Member& member) {
-    return std::holds_alternative<Kernel>(member.external().what);
-  });
+bool HasUncheckedCall(const BasicBlock& basic_block) {
+  return std::ranges::any_of(basic_block.group,
+                             [](const Member& member) { return member.call().unchecked; });
 }
 
 // Whether it can fail, or take so long that it must be possible to cut it short.
@@ -33,17 +32,17 @@ bool MayEndEarly(const Plan& plan, const BasicBlock& basic_block) {
   return early;
 }
 
-// The basic blocks [first, last] hold no loop, and are only ever entered at the first. A client's
-// kernel has no bounds checks, so it must not follow a failure, after which a sort does no harm.
+// The basic blocks [first, last] hold no loop, and are only ever entered at the first. An unchecked
+// call must not follow a failure, after which any other does no harm.
 void DropGuards(Plan& plan, int first, int last) {
   int furthest = first;  // that an earlier basic block jumps to
   int running_on = first;
   bool sure = true;
   for (int index = first; index <= last; ++index) {
     BasicBlock& basic_block = plan.basic_blocks[index];
-    if (furthest <= index && (sure || !HasKernel(basic_block))) {
+    if (furthest <= index && (sure || !HasUncheckedCall(basic_block))) {
       basic_block.guarded = false;
-      while (HasKernel(basic_block) && running_on < index)
+      while (HasUncheckedCall(basic_block) && running_on < index)
         plan.basic_blocks[running_on++].runs_on = true;
     }
     furthest = std::max({furthest, basic_block.exit.next, basic_block.exit.otherwise});
@@ -59,7 +58,7 @@ void GroupBuilder::Add(const Node& node, std::vector<Member>& group) {
     if (earlier >= first_) before |= through_[earlier - first_];
   }
   through_.push_back(before);
-  if (!std::holds_alternative<External>(node.content)) return;
+  if (!std::holds_alternative<LibraryCall>(node.content)) return;
   const int index = group.size();
   through_.back().set(index);
   ancestors_.push_back(before);
@@ -70,20 +69,20 @@ void GroupBuilder::Add(const Node& node, std::vector<Member>& group) {
     member.after.insert(member.after.begin(), k);
     direct &= ~ancestors_[k];
   }
-  if (!std::holds_alternative<Sort>(member.external().what)) return;
+  if (!member.call().needs_scratch) return;
   const auto done = std::ranges::find_if(last_users_, [&](int user) { return before[user]; });
   member.scratch = done - last_users_.begin();
   (done == last_users_.end() ? last_users_.emplace_back() : *done) = index;
 }
 
-bool LeadsToKernel(const Plan& plan, int basic_block) {
+bool LeadsToUncheckedCall(const Plan& plan, int basic_block) {
   std::vector<int> next = plan.Successors(basic_block);
   // The basic blocks of a body may run on from its start.
   if (const std::optional<LoopCheck>& check = plan.basic_blocks[basic_block].exit.check) {
     for (int k = plan.loops[check->loop].first; k <= plan.loops[check->loop].last; ++k)
       next.push_back(k);
   }
-  return std::ranges::any_of(next, [&](int k) { return HasKernel(plan.basic_blocks[k]); });
+  return std::ranges::any_of(next, [&](int k) { return HasUncheckedCall(plan.basic_blocks[k]); });
 }
 
 // By Dilworth's theorem, that is the fewest chains that cover the group: its size, less the largest

@@ -1,4 +1,4 @@
-// Neighbouring sorts and clients' kernels run as one group, with the edges that the graph has.
+// Neighbouring library calls run as one group, with the edges that the graph has.
 #pragma once
 
 #include <bitset>
@@ -17,7 +17,7 @@ class GroupBuilder {
   // `first` is the position in the list of the first node that will be added.
   explicit GroupBuilder(int first) : first_(first) {}
 
-  // A sort or a kernel becomes a member. An `empty` or a `barrier` only passes edges on.
+  // A library call becomes a member. An `empty` or a `barrier` only passes edges on.
   void Add(const Node& node, std::vector<Member>& group);
 
  private:
@@ -29,8 +29,8 @@ class GroupBuilder {
   std::vector<int> last_users_;     // by scratch number
 };
 
-// Whether a client's kernel may follow the basic block with no test of the replay's health between.
-bool LeadsToKernel(const Plan& plan, int basic_block);
+// Whether an unchecked call may follow the basic block with no test of the replay's health between.
+bool LeadsToUncheckedCall(const Plan& plan, int basic_block);
 
 // The most members that may run at once.
 int WidthOf(const std::vector<Member>& group);

@@ -56,7 +56,7 @@ std::vector<int> FindKept(const Plan& plan, const BasicBlock& basic_block) {
 
 }  // namespace
 
-bool HoldsExternal(const Plan& plan, const PlannedLoop& loop) {
+bool HoldsLibraryCall(const Plan& plan, const PlannedLoop& loop) {
   return std::ranges::any_of(
       std::span(plan.basic_blocks).subspan(loop.begin(), loop.end() - loop.begin()),
       [](const BasicBlock& basic_block) { return !basic_block.group.empty(); });
@@ -76,7 +76,7 @@ void FormUnits(Plan& plan) {
   std::set<int> starts = {0};
   std::vector<bool> inside(plan.basic_blocks.size());  // a resident loop
   for (PlannedLoop& loop : plan.loops) {
-    loop.resident = !HoldsExternal(plan, loop);
+    loop.resident = !HoldsLibraryCall(plan, loop);
     if (!loop.resident) {
       starts.insert({loop.begin(), loop.first, loop.last + 1, loop.end()});
       continue;

@@ -5,12 +5,12 @@
 
 namespace reprise {
 
-// After fusion. In `resident` mode a region ends only where it must: at a sort or a client's
-// kernel, at the ends of a loop that holds one, and between loops once it is large.
+// After fusion. In `resident` mode a region ends only where it must: at a library call,
+// at the ends of a loop that holds one, and between loops once it is large.
 void FormUnits(Plan& plan);
 
-// Whether the loop holds a sort or a client's kernel, which no generated kernel can run.
-bool HoldsExternal(const Plan& plan, const PlannedLoop& loop);
+// Whether the loop holds a library call, which no generated kernel can run.
+bool HoldsLibraryCall(const Plan& plan, const PlannedLoop& loop);
 
 // Whether, in a region, each block takes one contiguous range of the fused loop's elements: the
 // same range in every such fused loop over that size.

@@ -62,7 +62,7 @@ class Scheduler {
       SortWithoutRepeats(needs.reads);
     }
     VisitOperands(basic_block.exit, [&](const ExprPtr& e) { Note(Op(), *e, exit_); });
-    before_kernel_ = LeadsToKernel(plan, index);
+    before_unchecked_call_ = LeadsToUncheckedCall(plan, index);
   }
 
   // No op comes before its stage in `floors`.
@@ -103,9 +103,9 @@ class Scheduler {
       group_ends[op.group] = std::max(group_ends[op.group], stage + 1);
       out.looping = std::max(out.looping, stage + 1);
     }
-    // The exit moves the program counter, which all threads of the first stage read. A client's
-    // kernel has no bounds checks, so the exit before one waits to see every failure.
-    const int earliest = before_kernel_ ? out.looping : std::min(out.looping, 1);
+    // The exit moves the program counter, which all threads of the first stage read. An unchecked
+    // call has no bounds checks, so the exit before one waits to see every failure.
+    const int earliest = before_unchecked_call_ ? out.looping : std::min(out.looping, 1);
     out.exit = follow(std::max(out.exit, earliest), exit_);
     out.streams = CountStreams(out.stages);
     return out;
@@ -158,7 +158,7 @@ class Scheduler {
   Budget::Loan key_bytes_;
   std::vector<Needs> needs_;  // by op
   Needs exit_;
-  bool before_kernel_ = false;
+  bool before_unchecked_call_ = false;
 };
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace {
 
 // The scalar temporaries that some basic block starts from, with repeats.
 std::vector<int> CarriedScalars(const Plan& plan) {
-  std::vector<int> symbols = ExternalSymbols(plan);
+  std::vector<int> symbols = LibraryCallSymbols(plan);
   for (const Value& value : plan.values) symbols.push_back(value.symbol);
   std::erase_if(symbols, [&](int id) {
     return id == kNone || plan.symbols[id].role != Symbol::kTemporary ||
@@ -22,13 +22,13 @@ std::vector<int> CarriedScalars(const Plan& plan) {
 
 }  // namespace
 
-std::vector<int> ExternalSymbols(const Plan& plan) {
+std::vector<int> LibraryCallSymbols(const Plan& plan) {
   std::vector<int> symbols;
   for (const BasicBlock& basic_block : plan.basic_blocks) {
     for (const Member& member : basic_block.group) {
-      const External& external = member.external();
-      symbols.insert(symbols.end(), external.reads.begin(), external.reads.end());
-      symbols.insert(symbols.end(), external.writes.begin(), external.writes.end());
+      const LibraryCall& call = member.call();
+      symbols.insert(symbols.end(), call.reads.begin(), call.reads.end());
+      symbols.insert(symbols.end(), call.writes.begin(), call.writes.end());
     }
   }
   return symbols;
@@ -70,7 +70,7 @@ void AssignStorage(Plan& plan, const Liveness& liveness) {
       if (op != nullptr && op->rows != kNone) meet(op->rows, stage);
     });
   }
-  for (int id : ExternalSymbols(plan)) {
+  for (int id : LibraryCallSymbols(plan)) {
     if (!plan.symbols[id].shape.empty()) meet(id, 0).always = true;
   }
   for (const auto& swap : plan.swaps) meet(swap.first, 0).always = true;

@@ -6,8 +6,8 @@
 
 namespace reprise {
 
-// The symbols that sorts and clients' kernels use, with repeats.
-std::vector<int> ExternalSymbols(const Plan& plan);
+// The symbols that library calls use, with repeats.
+std::vector<int> LibraryCallSymbols(const Plan& plan);
 
 // Drops the commits of the scalar temporaries that no basic block starts from.
 void DropUnreadCommits(Plan& plan);
