@@ -1,13 +1,17 @@
-// Ten times the size costs about ten times as much. A cost that grew with the square would be a
-// hundred times, so the bounds can be loose.
+// Costs grow in proportion to size, and idling costs next to nothing. They are counted in the
+// daemon's processor time and wake-ups, which other work on the machine hardly changes.
 
 #include <sys/resource.h>
 
 #include <chrono>
 #include <cstdint>
 #include <ctime>
+#include <filesystem>
+#include <fstream>
 #include <iostream>
+#include <map>
 #include <string>
+#include <string_view>
 #include <thread>
 #include <vector>
 
@@ -20,6 +24,12 @@ struct Cost {
   double seconds = 0;  // of the daemon's CPU time
   double mebibytes = 0;
 };
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+constexpr bool kSanitized = true;
+#else
+constexpr bool kSanitized = false;
+#endif
 
 // Every kind of list grows: buffers, temporaries, reductions, loops, branches and named edges.
 constexpr std::string_view kEightNodes = R"graph(
@@ -57,15 +67,42 @@ class ScaleTest : public WatchedDaemonTest {
     return cost;
   }
 
-  Cost Idle() const {
-    const Cost before = SoFar();
-    std::this_thread::sleep_for(std::chrono::milliseconds(500));
-    return Since(before, "half a second of idling");
+  // For each of the daemon's threads, how often it has gone to sleep.
+  std::map<std::string, int64_t> Sleeps() const {
+    std::map<std::string, int64_t> sleeps;
+    for (const auto& thread :
+         std::filesystem::directory_iterator("/proc/" + std::to_string(daemon_->pid()) + "/task")) {
+      std::ifstream status(thread.path() / "status");
+      for (std::string word; status >> word;) {
+        if (word == "voluntary_ctxt_switches:") status >> sleeps[thread.path()];
+      }
+    }
+    EXPECT_FALSE(sleeps.empty());
+    return sleeps;
   }
 
+  // Over one window, after a pause in which the daemon can finish what the last request left.
+  // gRPC's timers wake it about 20 times a second, which takes 0.05% of a processor.
+  void ExpectIdle() const {
+    std::this_thread::sleep_for(std::chrono::milliseconds(250));
+    const auto start = std::chrono::steady_clock::now();
+    std::map<std::string, int64_t> earlier = Sleeps();
+    const Cost before = SoFar();
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    const double busy = SoFar().seconds - before.seconds;
+    int64_t wake_ups = 0;
+    for (const auto& [thread, sleeps] : Sleeps()) wake_ups += sleeps - earlier[thread];
+    const double window =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    std::cout << window << " s of idling: " << busy << " s of CPU, " << wake_ups << " wake-ups\n";
+    EXPECT_LT(busy / window, kSanitized ? 0.02 : 0.004);
+    EXPECT_LT(wake_ups / window, 100);
+  }
+
+  // A cost that grew with the square would be a hundred times.
   static void ExpectAboutTenTimes(const Cost& small, const Cost& large) {
-    EXPECT_LT(large.seconds, 40 * small.seconds + 0.1);
-    EXPECT_LT(large.mebibytes, 20 * small.mebibytes + 8);
+    EXPECT_LT(large.seconds, 20 * small.seconds);
+    EXPECT_LT(large.mebibytes, 15 * small.mebibytes);
   }
 
   Cost GraphOf(int nodes) {
@@ -107,11 +144,9 @@ TEST_F(ScaleTest, AThousandIdleSessionsAreSmall) {
   const Cost small = OpenSessions(100);
   const Cost large = OpenSessions(1000);
   ExpectAboutTenTimes(small, large);
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+  if (kSanitized) return;
   EXPECT_LT(large.mebibytes, 300);
-  // Their keepalive pings are all that there is to do.
-  EXPECT_TRUE(Eventually([&] { return Idle().seconds < 0.05; }));
-#endif
+  ExpectIdle();
 }
 
 TEST_F(ScaleTest, AnIdleDaemonUsesNoCpu) {
@@ -121,7 +156,7 @@ TEST_F(ScaleTest, AnIdleDaemonUsesNoCpu) {
                   .Instantiate()
                   .Replay()
                   .ok());
-  EXPECT_TRUE(Eventually([&] { return Idle().seconds < 0.002; }));
+  ExpectIdle();
 }
 
 }  // namespace
