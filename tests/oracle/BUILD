@@ -15,7 +15,7 @@ cc_library(
 cc_test(
     name = "oracle_test",
     size = "medium",
-    srcs = ["oracle_test.cc"],
+    srcs = glob(["*_test.cc"]),
     deps = [
         ":oracle",
         "@conda//:gtest_main",

@@ -10,10 +10,6 @@ namespace {
 
 using Kind = Expression::Kind;
 
-void Require(bool condition, const char* what) {
-  if (!condition) throw Unsuitable(what);
-}
-
 // An expression that works per element: it is as strong as its operands, and has their shape.
 std::shared_ptr<Expression> Make(Kind kind, Type type, std::vector<Expr> args = {}) {
   auto e = std::make_shared<Expression>();
@@ -56,9 +52,30 @@ Type ReductionType(Op op, Type item) {
     Require(item != Type::kTruth, "min or max of truth values");
     return item;
   }
-  if (IsFloat(item)) return Type::kF64;
-  Require(op != Op::kNorm, "norm of integers");
-  return item == Type::kU64 ? Type::kU64 : Type::kI64;
+  Require(op != Op::kNorm || IsFloat(item), "norm of integers");
+  return SumType(item);
+}
+
+// A kRead or a kSubscript of an array of shape `axes`.
+std::shared_ptr<Expression> Subscripted(Kind kind, Type type, const Shape& axes,
+                                        std::vector<Expr> subscripts) {
+  Require(subscripts.size() <= axes.size(), "too many subscripts");
+  auto e = Make(kind, type, std::move(subscripts));
+  for (const Expr& subscript : e->args) {
+    Require(!IsFloat(subscript->type) && subscript->type != Type::kTruth, "not an index");
+  }
+  e->shape.insert(e->shape.end(), axes.begin() + std::ssize(e->args), axes.end());
+  e->axes = axes;
+  e->strength = e->shape.empty() ? 2 : 3;
+  return e;
+}
+
+Expr ViewOf(const Variable& matrix, Expression::View view, const char* name, Type type, Axis axis) {
+  auto e = Subscripted(Kind::kRead, type, {axis}, {});
+  e->id = matrix.id;
+  e->name = matrix.name + "." + name;
+  e->view = view;
+  return e;
 }
 
 }  // namespace
@@ -98,6 +115,9 @@ Expr Get(Parameter parameter) {
 Expr Length(Axis axis) {
   if (axis == Axis::kPadded) return Get(Parameter::kN) + Integer(2);
   if (axis == Axis::kWide) return Integer(40) * Get(Parameter::kN);
+  if (axis == Axis::kBordersOfN) return Get(Parameter::kN) + Integer(1);
+  if (axis == Axis::kBordersOfK) return Get(Parameter::kK) + Integer(1);
+  Require(axis != Axis::kEntries, "the number of entries has no name");
   if (axis == Axis::kN) return Get(Parameter::kN);
   return Get(axis == Axis::kM ? Parameter::kM : Parameter::kK);
 }
@@ -107,6 +127,14 @@ Expr IndexName(int id) {
   auto e = Make(Kind::kIndexName, Type::kI64);
   e->id = id;
   e->free_indices = 1u << id;
+  return e;
+}
+
+Expr Local(int id, Type type) {
+  auto e = Make(Kind::kLocal, type);
+  e->id = id;
+  e->strength = 2;
+  e->free_indices = 1u << kIndexNames;
   return e;
 }
 
@@ -120,19 +148,33 @@ Expr Converged(const std::string& loop) {
 }
 
 Expr Read(const Variable& variable, std::vector<Expr> subscripts) {
-  auto e = Make(Kind::kRead, variable.type, std::move(subscripts));
-  for (const Expr& subscript : e->args) {
-    Require(!IsFloat(subscript->type) && subscript->type != Type::kTruth, "not an index");
-  }
-  if (e->shape.empty()) {
-    e->shape.assign(variable.shape.begin() + std::ssize(e->args), variable.shape.end());
-  } else {
-    Require(variable.shape.size() == 1, "a gather from a matrix");
-  }
+  auto e = Subscripted(Kind::kRead, variable.type, variable.shape, std::move(subscripts));
   e->id = variable.id;
   e->name = variable.name;
-  e->axes = variable.shape;
-  e->strength = e->shape.empty() ? 2 : 3;
+  e->sparse = variable.role == Variable::Role::kSparse;
+  return e;
+}
+
+Expr At(const Expr& array, std::vector<Expr> subscripts) {
+  Require(!array->sparse, "a subscript of a sparse matrix");
+  const bool stored = array->kind == Kind::kRead && array->args.empty();
+  auto e = Subscripted(stored ? Kind::kRead : Kind::kSubscript, array->type, array->shape,
+                       std::move(subscripts));
+  if (stored) {
+    e->id = array->id;
+    e->name = array->name;
+    e->view = array->view;
+  } else {
+    e->args.insert(e->args.begin(), array);
+    e->free_indices |= array->free_indices;
+  }
+  return e;
+}
+
+Expr Transpose(const Expr& array) {
+  auto e = Make(Kind::kTranspose, array->type, {array});
+  std::ranges::reverse(e->shape);
+  e->sparse = array->sparse;
   return e;
 }
 
@@ -214,39 +256,51 @@ Expr Reduce(Op op, const Expr& item, int index_name, const Range& range) {
   return e;
 }
 
-Expr Product(const Variable& matrix, bool transposed, const Expr& vector) {
-  Require(vector->shape == Shape{matrix.shape[transposed ? 0 : 1]}, "shapes differ");
-  Require(vector->free_indices == 0, "a product per element");
-  const Expr entries = Read(matrix);
-  auto e = Make(Kind::kProduct, Promote(*entries, *vector));
-  e->args = {entries, vector};
-  e->transposed = transposed;
-  e->shape = {matrix.shape[transposed ? 1 : 0]};
-  e->strength = 3;
+Expr Product(const Expr& a, const Expr& b) {
+  for (const Expr& side : {a, b}) {
+    Require(side->shape.size() == 1 || side->shape.size() == 2, "not a vector or a matrix");
+  }
+  Require(a->shape.back() == b->shape.front(), "shapes differ");
+  Require(!a->sparse || !b->sparse, "two sparse matrices");
+  auto e = Make(Kind::kProduct, Promote(*a, *b));
+  e->args = {a, b};
+  e->free_indices = a->free_indices | b->free_indices;
+  e->shape.assign(a->shape.begin(), a->shape.end() - 1);
+  e->shape.insert(e->shape.end(), b->shape.begin() + 1, b->shape.end());
+  e->strength = e->shape.empty() ? 2 : 3;
+  Require(!e->shape.empty() || Bits(e->type) == 64, "typed like a dot, or like a product?");
   return e;
 }
 
-Expr Diagonal(const Variable& matrix) {
-  auto e = Make(Kind::kDiagonal, matrix.type, {Read(matrix)});
-  Require(matrix.shape[0] == matrix.shape[1], "not square");
-  e->shape = {matrix.shape[0]};
+Expr Diagonal(const Expr& matrix) {
+  Require(matrix->shape.size() == 2 && matrix->shape[0] == matrix->shape[1], "not square");
+  auto e = Make(Kind::kDiagonal, matrix->type, {matrix});
+  e->shape.pop_back();
   return e;
 }
 
 Expr Entries(const Variable& matrix) {
-  return Read({matrix.name + ".data", matrix.role, matrix.type, {Axis::kEntries}, matrix.id});
+  return ViewOf(matrix, Expression::View::kData, "data", matrix.type, Axis::kEntries);
 }
 
-Statement Assign(const Expr& target, const Expr& value) {
-  Require(value->shape.empty() || value->shape == target->shape, "shapes differ");
-  Require(IsFloat(target->type) || !IsFloat(value->type), "a float needs a cast");
-  return {.target = target, .value = value};
+Expr Columns(const Variable& matrix) {
+  return ViewOf(matrix, Expression::View::kIndices, "indices", Type::kI64, Axis::kEntries);
 }
 
-Statement Assign(const Expr& target, Op op, const Expr& value) {
-  Statement statement = Assign(target, Binary(op, target, value));
-  statement.compound = true;
-  return statement;
+Expr RowOffsets(const Variable& matrix) {
+  return ViewOf(matrix, Expression::View::kIndptr, "indptr", Type::kI64,
+                BordersOf(matrix.shape[0]));
 }
+
+Axis BordersOf(Axis axis) {
+  Require(axis == Axis::kN || axis == Axis::kK, "no axis is one longer");
+  return axis == Axis::kN ? Axis::kBordersOfN : Axis::kBordersOfK;
+}
+
+Expr Tame(const Expr& e, int64_t modulus) {
+  return (IsFloat(e->type) ? Unary(Op::kFloor, e) : e) % Integer(modulus);
+}
+
+Expr As(Type type, const Expr& e) { return e->type == type ? e : Cast(type, e); }
 
 }  // namespace reprise::oracle

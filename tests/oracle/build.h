@@ -20,11 +20,15 @@ Expr Truth(bool value);
 Expr Get(Parameter parameter);
 Expr Length(Axis axis);
 Expr IndexName(int id);
+Expr Local(int id, Type type);
 Expr Iteration();
 Expr Converged(const std::string& loop);
 
-// Axes without a subscript are taken whole. A vector's one subscript may be an array, to gather.
+// Axes without a subscript are taken whole. Subscripts may be arrays of one shape, to gather.
 Expr Read(const Variable& variable, std::vector<Expr> subscripts = {});
+// The same for any dense array.
+Expr At(const Expr& array, std::vector<Expr> subscripts);
+Expr Transpose(const Expr& array);
 
 Expr Unary(Op op, const Expr& a);
 // Arithmetic, a function of two operands, a comparison, `and` or `or`.
@@ -34,14 +38,21 @@ Expr Select(const Expr& condition, const Expr& then_value, const Expr& else_valu
 Expr Cast(Type type, const Expr& a);
 
 Expr Reduce(Op op, std::vector<Expr> arrays);
-struct Range {
-  Expr start, stop, step;
-};
 Expr Reduce(Op op, const Expr& item, int index_name, const Range& range);
-Expr Product(const Variable& matrix, bool transposed, const Expr& vector);
-Expr Diagonal(const Variable& matrix);
-// `matrix.data`, only for a statement that assigns to it.
+// `a @ b`, of vectors and matrices.
+Expr Product(const Expr& a, const Expr& b);
+Expr Diagonal(const Expr& matrix);
+// `matrix.data`, `matrix.indices` and `matrix.indptr`.
 Expr Entries(const Variable& matrix);
+Expr Columns(const Variable& matrix);
+Expr RowOffsets(const Variable& matrix);
+// One longer than n or k.
+Axis BordersOf(Axis axis);
+
+// A whole number below `modulus`, so that any number of passes stays exact.
+Expr Tame(const Expr& e, int64_t modulus = 7);
+// `e`, with a cast if it has another type.
+Expr As(Type type, const Expr& e);
 
 inline Expr operator+(const Expr& a, const Expr& b) { return Binary(Op::kAdd, a, b); }
 inline Expr operator-(const Expr& a, const Expr& b) { return Binary(Op::kSubtract, a, b); }
@@ -51,6 +62,12 @@ inline Expr operator%(const Expr& a, const Expr& b) { return Binary(Op::kModulo,
 Statement Assign(const Expr& target, const Expr& value);
 // `target op= value`.
 Statement Assign(const Expr& target, Op op, const Expr& value);
+Statement Prange(const Expr& index, const Range& range, std::vector<Statement> body);
+Statement For(const Expr& index, const Range& range, std::vector<Statement> body);
+Statement If(const Expr& condition, std::vector<Statement> body,
+             std::vector<Statement> otherwise = {});
+inline Statement Break() { return {.kind = Statement::Kind::kBreak}; }
+inline Range UpTo(const Expr& stop) { return {Integer(0), stop, Integer(1)}; }
 
 }  // namespace reprise::oracle
 

@@ -9,27 +9,17 @@ Draft::Draft(uint64_t seed) {
   for (const Setting& setting : kSettings) settled_.emplace_back(program_, setting);
 }
 
-bool Draft::Try(Node& node, const std::function<void()>& edit,
-                const std::function<bool(const Runs&)>& wanted, int attempts) {
-  const Node before = node;
-  const size_t variables = program_.variables.size();
-  const auto attempt = [&] {
-    try {
-      edit();
-      const Runs runs = Run();
-      return !wanted || wanted(runs);
-    } catch (const Fault&) {
-      return false;
-    } catch (const Unsuitable&) {
-      return false;
-    }
-  };
-  for (; attempts > 0; --attempts) {
-    if (attempt()) return true;
-    node = before;
-    program_.variables.resize(variables);
+bool Draft::Attempt(const std::function<void()>& edit,
+                    const std::function<bool(const Runs&)>& wanted) const {
+  try {
+    edit();
+    const Runs runs = Run();
+    return !wanted || wanted(runs);
+  } catch (const Fault&) {
+    return false;
+  } catch (const Unsuitable&) {
+    return false;
   }
-  return false;
 }
 
 void Draft::Settle() {

@@ -22,15 +22,28 @@ class Draft {
 
   Program& program() { return program_; }
 
-  // Calls `edit`, which may change `node` and declare variables, until the program still runs and
-  // the runs are `wanted`. Undoes each attempt that fails, and returns false if all do.
-  bool Try(Node& node, const std::function<void()>& edit,
-           const std::function<bool(const Runs&)>& wanted = nullptr, int attempts = 40);
+  // Calls `edit`, which may change `part`, a node or a list of them, and declare variables, until
+  // the program still runs and the runs are `wanted`. Undoes each attempt that fails, and returns
+  // false if all do.
+  template <typename Part>
+  bool Try(Part& part, const std::function<void()>& edit,
+           const std::function<bool(const Runs&)>& wanted = nullptr, int attempts = 40) {
+    const Part before = part;
+    const size_t variables = program_.variables.size();
+    for (; attempts > 0; --attempts) {
+      if (Attempt(edit, wanted)) return true;
+      part = before;
+      program_.variables.resize(variables);
+    }
+    return false;
+  }
 
   // Promises that the top-level nodes so far will not change, so that they need not run again.
   void Settle();
 
  private:
+  bool Attempt(const std::function<void()>& edit,
+               const std::function<bool(const Runs&)>& wanted) const;
   Runs Run() const;
 
   Program program_;

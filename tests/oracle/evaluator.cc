@@ -1,7 +1,7 @@
 #include "tests/oracle/evaluator.h"
 
 #include <cmath>
-#include <utility>
+#include <span>
 
 #include "tests/oracle/build.h"
 
@@ -18,20 +18,34 @@ int64_t CheckIndex(const Expression& subscript, Value index, int64_t length) {
   return static_cast<int64_t>(index);
 }
 
-// Calls visit(row, column, value) for each stored entry of a sparse or dense matrix.
-template <typename Visit>
-void ForEachEntry(const Array& matrix, int64_t rows, int64_t columns, Visit visit) {
-  const bool sparse = !matrix.row_offsets.empty();
-  for (int64_t row = 0; row < rows; ++row) {
-    const int64_t begin = sparse ? matrix.row_offsets[row] : row * columns;
-    const int64_t end = sparse ? matrix.row_offsets[row + 1] : begin + columns;
-    for (int64_t at = begin; at < end; ++at) {
-      visit(row, sparse ? matrix.columns[at] : at - begin, matrix.values[at]);
-    }
-  }
+std::span<const Expr> SubscriptsOf(const Expression& e) {
+  return std::span(e.args).subspan(e.kind == Kind::kSubscript ? 1 : 0);
 }
 
 }  // namespace
+
+void Evaluator::Bind(int index_name, int64_t value) {
+  indices_[index_name] = value;
+  Changed();
+}
+
+void Evaluator::SetLocal(int id, Value value) {
+  locals_[id] = value;
+  Changed();
+}
+
+void Evaluator::Count(int index_name, const Range& range,
+                      const std::function<bool(int64_t)>& visit) {
+  const auto bound = [&](const Expr& e) { return static_cast<int64_t>(Evaluate(*e)); };
+  const int64_t start = bound(range.start), stop = bound(range.stop), step = bound(range.step);
+  if (step == 0) throw Fault("a range with step 0");
+  const int64_t outer = indices_[index_name];
+  for (int64_t i = start; step > 0 ? i < stop : i > stop; i += step) {
+    Bind(index_name, i);
+    if (!visit(i)) break;
+  }
+  Bind(index_name, outer);
+}
 
 Value Evaluator::Evaluate(const Expression& e, int64_t at) {
   const auto arg = [&](int i) { return Evaluate(*e.args[i], at); };
@@ -42,12 +56,29 @@ Value Evaluator::Evaluate(const Expression& e, int64_t at) {
       return state_.setting.Of(static_cast<Parameter>(e.id));
     case Kind::kIndexName:
       return indices_[e.id];
+    case Kind::kLocal:
+      return locals_.at(e.id);
     case Kind::kIteration:
       return state_.iterations.back();
     case Kind::kConverged:
       return state_.converged.contains(e.name);
     case Kind::kRead:
-      return state_.arrays[e.id].values[Locate(e, at)];
+      if (e.view == Expression::View::kData) return Load(e.id, Locate(e, at));
+      if (e.view == Expression::View::kIndices) return state_.arrays[e.id].columns[Locate(e, at)];
+      return state_.arrays[e.id].row_offsets[Locate(e, at)];
+    case Kind::kSubscript: {
+      const int64_t place = Locate(e, at);
+      return Remembered(*e.args[0])[place];
+    }
+    case Kind::kTranspose: {
+      int64_t place = 0;
+      for (const Axis axis : e.args[0]->shape) {
+        const int64_t length = state_.setting.Length(axis);
+        place = place * length + at % length;
+        at /= length;
+      }
+      return Evaluate(*e.args[0], place);
+    }
     case Kind::kUnary:
       return Apply(e.op, e.type, arg(0));
     case Kind::kBinary:
@@ -68,28 +99,37 @@ Value Evaluator::Evaluate(const Expression& e, int64_t at) {
       return reductions_.at(&e);
     case Kind::kProduct:
     case Kind::kDiagonal:
-      return MatrixResult(e)[at];
+      return Remembered(e)[e.shape.empty() ? 0 : at];
   }
   throw std::logic_error("unknown kind of expression");
 }
 
-int64_t Evaluator::Locate(const Expression& read, int64_t at) {
-  int64_t place = 0;
-  for (size_t axis = 0; axis < read.axes.size(); ++axis) {
-    const int64_t length = state_.setting.Length(read.axes[axis]);
-    place *= length;
-    if (axis < read.args.size())
-      place += CheckIndex(*read.args[axis], Evaluate(*read.args[axis], at), length);
+Value Evaluator::Load(int variable, int64_t place) const {
+  if (watcher_) watcher_(variable, place);
+  return state_.arrays[variable].values[place];
+}
+
+int64_t Evaluator::Locate(const Expression& e, int64_t at) {
+  const std::span<const Expr> subscripts = SubscriptsOf(e);
+  if (subscripts.empty()) return e.axes.empty() ? 0 : at;
+  if (e.shape.empty()) at = 0;
+  int64_t place = 0, rest = 1;
+  for (size_t axis = subscripts.size(); axis < e.axes.size(); ++axis)
+    rest *= state_.Length(e, axis);
+  for (size_t axis = 0; axis < subscripts.size(); ++axis) {
+    const Expression& subscript = *subscripts[axis];
+    const int64_t length = state_.Length(e, axis);
+    place = place * length + CheckIndex(subscript, Evaluate(subscript, at / rest), length);
   }
-  return read.args.size() < read.axes.size() ? place + at : place;
+  return place * rest + at % rest;
 }
 
 void Evaluator::CheckUnneeded(const Expression& e) {
   try {
     if (IsInvariantScalar(e)) {
       Evaluate(e);
-    } else if (e.kind == Kind::kProduct) {
-      MatrixResult(e);
+    } else if (e.kind == Kind::kProduct && e.free_indices == 0) {
+      Remembered(e);
     } else if (e.kind == Kind::kSelect || e.kind == Kind::kLogical) {
       CheckUnneeded(*e.args[0]);
       if (!IsInvariantScalar(*e.args[0])) return;
@@ -97,11 +137,13 @@ void Evaluator::CheckUnneeded(const Expression& e) {
       if (e.kind == Kind::kSelect) return CheckUnneeded(*e.args[holds ? 1 : 2]);
       if (holds == (e.op == Op::kAnd)) CheckUnneeded(*e.args[1]);
     } else {
-      for (size_t i = 0; i < e.args.size(); ++i) {
-        CheckUnneeded(*e.args[i]);
-        if (e.kind == Kind::kRead && IsInvariantScalar(*e.args[i])) {
-          CheckIndex(*e.args[i], Evaluate(*e.args[i]), state_.setting.Length(e.axes[i]));
-        }
+      for (const Expr& arg : e.args) CheckUnneeded(*arg);
+      if (e.kind != Kind::kRead && e.kind != Kind::kSubscript) return;
+      if (e.kind == Kind::kSubscript && e.args[0]->free_indices == 0) Remembered(*e.args[0]);
+      size_t axis = 0;
+      for (const Expr& subscript : SubscriptsOf(e)) {
+        const int64_t length = state_.Length(e, axis++);
+        if (IsInvariantScalar(*subscript)) CheckIndex(*subscript, Evaluate(*subscript), length);
       }
     }
   } catch (const Fault& fault) {
@@ -123,20 +165,15 @@ bool Evaluator::Compare(Op op, const Expression& a, const Expression& b, int64_t
 Value Evaluator::Reduce(const Expression& e) {
   Reducer reducer(e.op, e.type);
   if (e.kind == Kind::kGenerator) {
-    const auto bound = [&](int i) { return static_cast<int64_t>(Evaluate(*e.args[i])); };
-    const int64_t start = bound(0), stop = bound(1), step = bound(2);
-    if (step == 0) throw Fault("a range with step 0");
-    const int64_t outer = indices_[e.id];
-    for (int64_t i = start; step > 0 ? i < stop : i > stop; i += step) {
-      Bind(e.id, i);
+    Count(e.id, {e.args[0], e.args[1], e.args[2]}, [&](int64_t i) {
       reducer.Add(Evaluate(*e.args[3]), i);
-    }
-    Bind(e.id, outer);
+      return true;
+    });
     return Finish(reducer);
   }
   const Expression& first = *e.args.front();
   const Expression& last = *e.args.back();
-  const int64_t elements = state_.setting.Elements(first.shape);
+  const int64_t elements = state_.Elements(first);
   if (elements == 0) {
     CheckUnneeded(first);
     CheckUnneeded(last);
@@ -154,37 +191,6 @@ Value Evaluator::Reduce(const Expression& e) {
 Value Evaluator::Finish(const Reducer& reducer) const {
   if (!rounded_ && !reducer.Exact()) throw Unsuitable("a sum depends on its order");
   return reducer.Result();
-}
-
-const std::vector<Value>& Evaluator::MatrixResult(const Expression& e) {
-  if (auto known = matrix_results_.find(&e); known != matrix_results_.end()) return known->second;
-  const Setting& setting = state_.setting;
-  std::vector<Value> vector;
-  if (e.kind == Kind::kProduct) {
-    vector.resize(setting.Elements(e.args[1]->shape));
-    if (vector.empty()) CheckUnneeded(*e.args[1]);
-    for (int64_t at = 0; at < std::ssize(vector); ++at) {
-      vector[at] = Evaluate(*e.args[1], at);
-    }
-  }
-  const Type accumulator = IsFloat(e.type) ? Type::kF64 : Type::kI64;
-  std::vector<Reducer> sums(setting.Elements(e.shape), Reducer(Op::kSum, accumulator));
-  const Expression& matrix = *e.args[0];
-  ForEachEntry(state_.arrays[matrix.id], setting.Length(matrix.axes[0]),
-               setting.Length(matrix.axes[1]), [&](int64_t row, int64_t column, Value value) {
-                 if (e.transposed) std::swap(row, column);
-                 if (e.kind == Kind::kProduct && !std::isfinite(vector[column])) {
-                   sums[row].Add(value * vector[column]);  // The same in any order.
-                 } else if (e.kind == Kind::kProduct) {
-                   sums[row].AddProduct(e.type, value, vector[column]);
-                 } else if (row == column) {
-                   sums[row].Add(value);
-                 }
-               });
-  std::vector<Value> result;
-  result.reserve(sums.size());
-  for (const Reducer& sum : sums) result.push_back(Convert(Finish(sum), e.type));
-  return matrix_results_.emplace(&e, std::move(result)).first->second;
 }
 
 }  // namespace reprise::oracle

@@ -9,11 +9,6 @@
 namespace reprise::oracle {
 namespace {
 
-using Role = Variable::Role;
-
-int64_t Longest(Axis axis) { return std::rbegin(kSettings)->Length(axis); }
-bool MayBeEmpty(Axis axis) { return kSettings[0].Length(axis) == 0; }
-bool IsDenseArray(const Variable& v) { return !v.shape.empty() && v.role != Role::kSparse; }
 Expr NotEmpty(Axis axis) { return Binary(Op::kGreater, Length(axis), Integer(0)); }
 
 void Join(Expr& guard, const Expr& condition) {
@@ -24,13 +19,16 @@ void Join(Expr& guard, const Expr& condition) {
 
 Expr ExpressionMaker::AddIndex(Axis axis) {
   evaluations_ *= Longest(axis);
-  indices_.push_back({IndexName(next_index_name_++), axis});
+  indices_.push_back({NewIndexName(), axis});
   return indices_.back().name;
 }
+
+Expr ExpressionMaker::NewIndexName() { return IndexName(next_index_name_++); }
 
 ExpressionMaker ExpressionMaker::WithoutIndices() const {
   ExpressionMaker maker = *this;
   maker.indices_.clear();
+  maker.operands_.clear();
   maker.evaluations_ = 1;
   return maker;
 }
@@ -42,7 +40,14 @@ Variable ExpressionMaker::Pick(const std::function<bool(const Variable&)>& fits)
   return random_->OneOf(choices);
 }
 
+bool ExpressionMaker::CanPick(const std::function<bool(const Variable&)>& fits) const {
+  return std::ranges::any_of(scope_->variables, fits);
+}
+
 Expr ExpressionMaker::Scalar(Family family, int depth) const {
+  if (!operands_.empty() && random_->Percent(40)) {
+    return random_->Percent(50) ? operands_.back() : random_->OneOf(operands_);
+  }
   const bool any_family = random_->Percent(10);
   const auto in_family = [&](const Variable& v) {
     return any_family || FamilyOf(v.type) == family;
@@ -51,14 +56,16 @@ Expr ExpressionMaker::Scalar(Family family, int depth) const {
     return random_->Percent(indices_.empty() ? 60 : 25) ? Reduction(family, depth - 1)
                                                         : Generator(family, depth - 1);
   }
+  const auto element_of = [&](const Variable& v) {
+    const bool computed = depth >= 0 && evaluations_ <= Longest(Axis::kN) && random_->Percent(15);
+    return Element(computed ? Computed(family, v.shape, depth - 1) : Read(v), depth);
+  };
   if (!indices_.empty()) {
     const Index index = random_->Percent(50) ? indices_.back() : random_->OneOf(indices_);
     if (random_->Percent(12)) return index.name;
-    return Element(Pick([&](const Variable& v) {
-                     return IsDenseArray(v) && in_family(v) &&
-                            std::ranges::count(v.shape, index.axis);
-                   }),
-                   depth);
+    return element_of(Pick([&](const Variable& v) {
+      return IsDenseArray(v) && in_family(v) && std::ranges::count(v.shape, index.axis);
+    }));
   }
   const int form = random_->Between(0, 11);
   if (form == 0 && family == Family::kFloat) return Get(Parameter::kScale);
@@ -68,47 +75,36 @@ Expr ExpressionMaker::Scalar(Family family, int depth) const {
     return Cast(Type::kI64, Converged(random_->OneOf(scope_->finished_loops)));
   }
   if (form >= 9) {
-    return Element(Pick([&](const Variable& v) { return IsDenseArray(v) && in_family(v); }), depth);
+    return element_of(Pick([&](const Variable& v) { return IsDenseArray(v) && in_family(v); }));
   }
   return Read(Pick([&](const Variable& v) { return v.shape.empty() && in_family(v); }));
 }
 
 Expr ExpressionMaker::WholeArray(Family family, const Shape& shape, int depth) const {
   const int form = depth >= 0 ? random_->Between(0, 11) : 11;
-  if (form <= 1 && shape.size() == 1 && shape[0] != Axis::kPadded) {
-    return WithoutIndices().MatrixOperation(family, shape[0], depth - 1);
+  if (form <= 1 && shape.size() <= 2 && shape[0] != Axis::kPadded &&
+      (shape.size() == 1 || form == 0)) {
+    return MatrixOperation(family, shape, depth - 1);
   }
   if (form == 2) {
     const Variable table = Pick([&](const Variable& v) {
       return v.shape.size() == 1 && (!MayBeEmpty(v.shape[0]) || v.shape[0] == shape[0]);
     });
-    const Expr order = Cast(Type::kI64, Number(Family::kInteger, shape, -1));
-    return Read(table, {order % Length(table.shape[0])});
+    return Gather(Read(table), shape);
   }
   const auto has_rows = [&](const Variable& v) {
     return IsDenseArray(v) &&
            std::equal(v.shape.begin() + 1, v.shape.end(), shape.begin(), shape.end());
   };
-  if (form == 3 && std::ranges::any_of(scope_->variables, has_rows)) {
-    const Variable matrix = Pick(has_rows);
-    Expr guard;
-    const Expr row = Read(matrix, {Subscript(matrix.shape[0], 0, guard)});
-    return guard ? Select(guard, row, Literal(family)) : row;
+  if (form == 3 && CanPick(has_rows)) return Row(Read(Pick(has_rows)));
+  const Shape reversed(shape.rbegin(), shape.rend());
+  if (form == 4 && shape.size() > 1 &&
+      CanPick([&](const Variable& v) { return IsDenseArray(v) && v.shape == reversed; })) {
+    return Transpose(Number(family, reversed, depth - 1));
   }
   const auto fits = [&](const Variable& v) { return IsDenseArray(v) && v.shape == shape; };
   const auto fits_well = [&](const Variable& v) { return fits(v) && FamilyOf(v.type) == family; };
-  return Read(std::ranges::any_of(scope_->variables, fits_well) ? Pick(fits_well) : Pick(fits));
-}
-
-Expr ExpressionMaker::MatrixOperation(Family family, Axis axis, int depth) const {
-  const bool transposed = random_->Percent(20);
-  const bool sparse = axis != Axis::kM && random_->Percent(65);
-  const Variable matrix = Pick([&](const Variable& v) {
-    return v.shape.size() == 2 && v.shape[transposed ? 1 : 0] == axis &&
-           (v.role == Role::kSparse) == sparse && v.role != Role::kTemporary;
-  });
-  if (matrix.shape[0] == matrix.shape[1] && random_->Percent(20)) return Diagonal(matrix);
-  return Product(matrix, transposed, Number(family, {matrix.shape[transposed ? 0 : 1]}, depth));
+  return Read(CanPick(fits_well) ? Pick(fits_well) : Pick(fits));
 }
 
 Expr ExpressionMaker::FixedIndex(Axis axis, int depth) const {
@@ -165,13 +161,19 @@ Expr ExpressionMaker::Subscript(Axis axis, int depth, Expr& guard) const {
   }
 }
 
-Expr ExpressionMaker::Element(const Variable& array, int depth) const {
+Expr ExpressionMaker::Element(const Expr& array, int depth) const {
   Expr guard;
   std::vector<Expr> subscripts;
-  subscripts.reserve(array.shape.size());
-  for (Axis axis : array.shape) subscripts.push_back(Subscript(axis, depth, guard));
-  const Expr element = Read(array, std::move(subscripts));
-  return guard ? Select(guard, element, Literal(FamilyOf(array.type))) : element;
+  subscripts.reserve(array->shape.size());
+  for (Axis axis : array->shape) subscripts.push_back(Subscript(axis, depth, guard));
+  const Expr element = At(array, std::move(subscripts));
+  return guard ? Select(guard, element, Literal(FamilyOf(array->type))) : element;
+}
+
+Expr ExpressionMaker::Row(const Expr& matrix) const {
+  Expr guard;
+  const Expr row = At(matrix, {Subscript(matrix->shape[0], 0, guard)});
+  return guard ? Select(guard, row, Literal(FamilyOf(matrix->type))) : row;
 }
 
 Expr ExpressionMaker::Reduction(Family family, int depth) const {

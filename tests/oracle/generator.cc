@@ -4,14 +4,17 @@
 #include <functional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tests/oracle/build.h"
 #include "tests/oracle/draft.h"
 #include "tests/oracle/expression_maker.h"
 #include "tests/oracle/loop_maker.h"
+#include "tests/oracle/node_maker.h"
 #include "tests/oracle/random.h"
 #include "tests/oracle/statement_maker.h"
+#include "tests/oracle/walk.h"
 
 namespace reprise::oracle {
 namespace {
@@ -25,14 +28,32 @@ bool Varies(const Array& array) {
 
 class Generator {
  public:
-  explicit Generator(uint64_t seed) : random_(seed), draft_(seed), program_(draft_.program()) {}
+  // That percentage of the proposals comes from a NodeMaker.
+  Generator(uint64_t seed, int percent_nodes)
+      : random_(seed), draft_(seed), program_(draft_.program()), percent_nodes_(percent_nodes) {}
 
-  Program Generate() {
+  Program Short() {
+    DeclareInputs();
+    Nodes& nodes = program_.nodes;
+    for (int i = 0; i < 4; ++i) {
+      AddCompute(nodes, 1);
+      draft_.Settle();
+    }
+    if (random_.Percent(25)) AddBranch(nodes, /*may_nest=*/false);
+    draft_.Settle();
+    AddLoop(nodes, /*may_nest=*/false);
+    draft_.Settle();
+    AddCompute(nodes, 2);
+    CloseScope(nodes, /*first_id=*/0);
+    return program_;
+  }
+
+  Program Long() {
     DeclareInputs();
     Nodes& nodes = program_.nodes;
     for (int part = 0; part < 2; ++part) {
       for (int i = 0; i < 2; ++i) {
-        AddCompute(nodes, random_.Between(3, 5));
+        AddCompute(nodes, random_.Between(2, 4));
         draft_.Settle();
       }
       if (part == 1) AddBranch(nodes, /*may_nest=*/true);
@@ -75,20 +96,52 @@ class Generator {
     }
   }
 
+  // None begins another, since tests look for them in messages.
+  std::string NewName() { return "node" + std::to_string(++names_) + "_"; }
+
   Node& Open(Nodes& nodes, Node::Kind kind) {
     Node node;
     node.kind = kind;
-    node.name = "node" + std::to_string(++names_);
+    node.name = NewName();
     if (!nodes.empty() && random_.Percent(20)) node.after = {random_.OneOf(nodes).name};
     return nodes.emplace_back(node);
   }
 
-  void NoteReads(const Expr& e) {
-    if (e->kind == Expression::Kind::kRead) unread_.erase(e->id);
-    for (const Expr& arg : e->args) NoteReads(arg);
+  void NoteWrite(const Expr& array) {
+    const Variable& target = program_.variables[array->id];
+    if (target.role == Role::kOutput || target.role == Role::kRounded) return;
+    unread_.insert(target.id);
+    std::erase_if(scope_.variables, [&](const Variable& v) { return v.id == target.id; });
+    scope_.variables.push_back(target);
   }
 
-  // With `lively`, the statements must run, and leave no array with one value throughout.
+  void Note(const Statement& statement) {
+    ForEachStatement(statement, [&](const Statement& s) {
+      if (!s.value) return;
+      ForEachPart(s.value, [&](const Expression& e) {
+        if (e.kind == Expression::Kind::kRead) unread_.erase(e.id);
+      });
+    });
+    for (const Expr& target : TargetsOf(statement)) NoteWrite(target);
+  }
+
+  void Note(const Node& node) {
+    for (const Statement& statement : node.statements) Note(statement);
+    if (node.kind == Node::Kind::kCompute) return;
+    if (node.combine.input) unread_.erase(node.combine.input->id);
+    for (const Expr& target : TargetsOf(node)) NoteWrite(target);
+  }
+
+  // Whether the node ran at some size, and left none of those arrays with one value throughout.
+  bool IsLively(const Draft::Runs& runs, const Node& node, const std::vector<Expr>& targets) const {
+    return std::ranges::any_of(runs, [&](const Interpreter& run) {
+      return run.reached(node) && std::ranges::all_of(targets, [&](const Expr& array) {
+               const Variable& target = program_.variables[array->id];
+               return target.shape.empty() || Varies(run.contents(target));
+             });
+    });
+  }
+
   bool Append(Node& node, const std::function<std::vector<Statement>()>& propose,
               bool lively = false) {
     std::vector<Statement> added;
@@ -96,32 +149,36 @@ class Generator {
       added = propose();
       node.statements.insert(node.statements.end(), added.begin(), added.end());
     };
-    const auto is_lively = [&](const Interpreter& run) {
-      return run.reached(node) && std::ranges::all_of(added, [&](const Statement& statement) {
-               const Variable& target = program_.variables[statement.target->id];
-               return target.shape.empty() || Varies(run.contents(target));
-             });
-    };
     const auto wanted = [&](const Draft::Runs& runs) {
-      return !lively || std::ranges::any_of(runs, is_lively);
+      return !lively || IsLively(runs, node, TargetsOf(Node{.statements = added}));
     };
     if (!draft_.Try(node, edit, wanted)) return false;
-    for (const Statement& statement : added) {
-      NoteReads(statement.value);
-      const Variable& target = program_.variables[statement.target->id];
-      if (target.role == Role::kOutput || target.role == Role::kRounded) continue;
-      unread_.insert(target.id);
-      std::erase_if(scope_.variables, [&](const Variable& v) { return v.id == target.id; });
-      scope_.variables.push_back(target);
-    }
+    for (const Statement& statement : added) Note(statement);
     return true;
+  }
+
+  void AddFromNodeMaker(Nodes& nodes) {
+    const NodeMaker::Form form =
+        NodeMaker::AnyForm(random_, scope_.loop_depth == 0 || loops_may_sort_);
+    const size_t first = nodes.size();
+    const auto edit = [&] {
+      for (Node& node : NodeMaker(random_, program_, scope_).Any(form)) {
+        node.name = NewName();
+        nodes.push_back(std::move(node));
+      }
+    };
+    const auto lively = [&](const Draft::Runs& runs) {
+      return IsLively(runs, nodes.back(), TargetsOf(nodes.back()));
+    };
+    draft_.Try(nodes, edit, lively);
+    for (size_t i = first; i < nodes.size(); ++i) Note(nodes[i]);
   }
 
   // Temporaries cannot be read back, so those that nothing has read are stored.
   void ObserveTemporaries(Node& node, int first_id) {
     for (const Variable& v : std::vector(scope_.variables)) {
       if (v.role != Role::kTemporary || v.id < first_id || !unread_.contains(v.id)) continue;
-      Append(node, [&] { return std::vector{Statements().Observe(Read(v))}; });
+      Append(node, [&] { return std::vector{Observe(program_, scope_, Read(v))}; });
     }
   }
 
@@ -135,15 +192,29 @@ class Generator {
     if (!nodes.empty() && random_.Percent(25)) {
       Open(nodes, random_.OneOf({Node::Kind::kEmpty, Node::Kind::kBarrier}));
     }
+    while (proposals > 0) {
+      int64_t statements = 0;
+      while (statements < proposals && !random_.Percent(percent_nodes_)) ++statements;
+      if (statements > 0) AddStatements(nodes, statements);
+      if (statements < proposals) AddFromNodeMaker(nodes);
+      proposals -= statements + 1;
+    }
+    if (random_.Percent(15)) AddTrap(nodes);
+  }
+
+  void AddStatements(Nodes& nodes, int64_t proposals) {
     Node& node = Open(nodes, Node::Kind::kCompute);
     for (; proposals > 0; --proposals) {
       const int form = random_.Between(0, StatementMaker::kForms - 1);
-      if (!Append(node, [&] { return Statements().Any(form); }, /*lively=*/true)) continue;
-      if (random_.Percent(6) &&
-          Append(node, [&] { return std::vector{Statements().Trap(program_.traps + 1)}; })) {
-        ++program_.traps;
-      }
+      Append(node, [&] { return Statements().Any(form); }, /*lively=*/true);
     }
+    if (node.statements.empty()) nodes.pop_back();
+  }
+
+  void AddTrap(Nodes& nodes) {
+    Node& node = Open(nodes, Node::Kind::kCompute);
+    program_.traps +=
+        Append(node, [&] { return std::vector{Statements().Trap(program_.traps + 1)}; });
     if (node.statements.empty()) nodes.pop_back();
   }
 
@@ -217,6 +288,9 @@ class Generator {
   Random random_;
   Draft draft_;
   Program& program_;
+  const int percent_nodes_;
+  // Such a loop cannot be resident.
+  const bool loops_may_sort_ = random_.Percent(50);
   Scope scope_;
   std::set<int> unread_;
   int names_ = 0;
@@ -225,6 +299,8 @@ class Generator {
 
 }  // namespace
 
-Program Generate(uint64_t seed) { return Generator(seed).Generate(); }
+Program Generate(uint64_t seed) { return Generator(seed, /*percent_nodes=*/20).Long(); }
+
+Program GenerateShort(uint64_t seed) { return Generator(seed, /*percent_nodes=*/85).Short(); }
 
 }  // namespace reprise::oracle

@@ -16,6 +16,9 @@ namespace reprise::oracle {
 // About 70 statements, with loops and branches. The same seed gives the same program.
 Program Generate(uint64_t seed);
 
+// About 25 statements around one loop, most of them from node_maker.h.
+Program GenerateShort(uint64_t seed);
+
 }  // namespace reprise::oracle
 
 #endif  // REPRISE_TESTS_ORACLE_GENERATOR_H_

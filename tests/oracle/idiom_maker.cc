@@ -9,11 +9,6 @@ namespace {
 
 using Role = Variable::Role;
 
-// A whole number below `modulus`, so that any number of passes stays exact.
-Expr Tame(const Expr& e, int64_t modulus = 7) {
-  return (IsFloat(e->type) ? Unary(Op::kFloor, e) : e) % Integer(modulus);
-}
-
 Expr Coefficient(const Expr& a, const Expr& b) {
   return Tame(Reduce(Op::kDot, {a, b}), 4) - Integer(1);
 }
@@ -39,8 +34,8 @@ IdiomMaker::Statements IdiomMaker::Any(int form) {
   }
   if (form == 18) return {FarColumns()};
   const Expr w = Read(space_.short_vector);
-  return {Assign(w, Tame(Product(space_.flat, /*transposed=*/false, Read(Vector())))),
-          Assign(Read(a), Tame(Product(space_.flat, /*transposed=*/true, w)))};
+  return {Assign(w, Tame(Product(Read(space_.flat), Read(Vector())))),
+          Assign(Read(a), Tame(Product(Transpose(Read(space_.flat)), w)))};
 }
 
 Statement IdiomMaker::Trap(int number) {
@@ -67,7 +62,8 @@ Expr IdiomMaker::NewScalar(const Expr& value, Statements& out) {
 }
 
 Expr IdiomMaker::Times(const Expr& vector) {
-  return Product(space_.square, /*transposed=*/random_.Percent(15), vector);
+  const Expr matrix = Read(space_.square);
+  return Product(random_.Percent(15) ? Transpose(matrix) : matrix, vector);
 }
 
 Statement IdiomMaker::Smooth(const Variable& to, const Variable& from) {
@@ -151,7 +147,7 @@ Statement IdiomMaker::FarColumns() {
   const Variable a = Vector();
   const Variable matrix = Declare(program_, Role::kSparse, a.type, {Axis::kN, Axis::kWide});
   const Variable x = Declare(program_, Role::kBuffer, a.type, {Axis::kWide});
-  return Assign(Read(a), Tame(Read(a) + Product(matrix, /*transposed=*/false, Read(x))));
+  return Assign(Read(a), Tame(Read(a) + Product(Read(matrix), Read(x))));
 }
 
 }  // namespace reprise::oracle

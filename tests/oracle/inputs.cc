@@ -87,6 +87,8 @@ int64_t Setting::Length(Axis axis) const {
   if (axis == Axis::kN) return n;
   if (axis == Axis::kPadded) return n + 2;
   if (axis == Axis::kWide) return 40 * n;
+  if (axis == Axis::kBordersOfN) return n + 1;
+  if (axis == Axis::kBordersOfK) return k + 1;
   return axis == Axis::kM ? m : k;
 }
 

@@ -3,6 +3,7 @@
 #define REPRISE_TESTS_ORACLE_INPUTS_H_
 
 #include <cstdint>
+#include <iterator>
 #include <vector>
 
 #include "tests/oracle/program.h"
@@ -27,6 +28,9 @@ inline constexpr Setting kSettings[] = {
     {.n = 33, .m = 5, .k = 7, .scale = 0.5, .offset = -2},
     {.n = 1025, .m = 3, .k = 35, .scale = -1.5, .offset = 5},
 };
+
+inline bool MayBeEmpty(Axis axis) { return kSettings[0].Length(axis) == 0; }
+inline int64_t Longest(Axis axis) { return std::rbegin(kSettings)->Length(axis); }
 
 // A dense array in row-major order, or a sparse matrix in compressed rows.
 struct Array {

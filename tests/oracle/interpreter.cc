@@ -1,20 +1,14 @@
 #include "tests/oracle/interpreter.h"
 
 #include <cmath>
+#include <map>
 #include <utility>
 
+#include "tests/oracle/block_runner.h"
+#include "tests/oracle/evaluator.h"
+#include "tests/oracle/node_runner.h"
+
 namespace reprise::oracle {
-namespace {
-
-// Keeps later products and sums exact, and NaN from flooding the buffers. Empty reductions give
-// infinities, which are let through at the small sizes.
-void RequireTame(Value value, const Setting& setting) {
-  if (!std::isfinite(value) && setting.n <= 1) return;
-  const double units = static_cast<double>(value) * 0x1p8;
-  if (!(std::abs(units) < 0x1p30) || units != std::floor(units)) throw Unsuitable("a wild float");
-}
-
-}  // namespace
 
 Interpreter::Interpreter(const Program& program, const Setting& setting) : program_(&program) {
   state_.setting = setting;
@@ -29,14 +23,22 @@ void Interpreter::Run(const Node& node) {
     state_.arrays.push_back(FirstContents(program_->seed, program_->variables[id], state_.setting));
   }
   if (stopped()) return;
-  if (node.kind == Node::Kind::kCompute) {
-    last_compute_ = node.name;
-    reached_.insert(node.name);
-    for (const Statement& statement : node.statements) RunStatement(statement);
-  } else if (node.kind == Node::Kind::kBranch) {
-    RunList(Evaluator(state_).Evaluate(*node.condition) != 0 ? node.nodes : node.else_nodes);
-  } else if (node.kind == Node::Kind::kLoop) {
-    RunLoop(node);
+  reached_.insert(node.name);
+  if (node.kind == Node::Kind::kBranch) {
+    return RunList(Evaluator(state_).Evaluate(*node.condition) != 0 ? node.nodes : node.else_nodes);
+  }
+  if (node.kind == Node::Kind::kLoop) return RunLoop(node);
+  last_compute_ = node.name;
+  if (node.kind == Node::Kind::kSort) RunSort(*program_, node.sort, state_);
+  if (node.kind == Node::Kind::kScan) RunScan(*program_, node.combine, state_);
+  if (node.kind == Node::Kind::kSegmentedReduce)
+    RunSegmentedReduce(*program_, node.combine, state_);
+  for (const Statement& statement : node.statements) {
+    if (statement.kind == Statement::Kind::kPrange) {
+      RunBlock(*program_, statement, state_);
+    } else {
+      RunAssignment(statement);
+    }
   }
 }
 
@@ -44,29 +46,24 @@ void Interpreter::RunList(const std::vector<Node>& nodes) {
   for (const Node& node : nodes) Run(node);
 }
 
-void Interpreter::RunStatement(const Statement& statement) {
+void Interpreter::RunAssignment(const Statement& statement) {
   const Expression& target = *statement.target;
   const Variable& variable = program_->variables[target.id];
-  const Setting& setting = state_.setting;
   Evaluator evaluator(state_, variable.role == Variable::Role::kRounded);
 
-  std::vector<std::pair<int, int64_t>> running;  // Index names and their lengths.
-  const int64_t whole = variable.role == Variable::Role::kSparse
-                            ? std::ssize(state_.arrays[target.id].values)
-                            : setting.Elements(target.shape);
+  std::map<int, int64_t> running;  // Index names and their lengths.
+  const int64_t whole = state_.Elements(target);
   int64_t elements = whole;
   for (size_t axis = 0; axis < target.args.size(); ++axis) {
     if (target.args[axis]->kind != Expression::Kind::kIndexName) continue;
-    running.emplace_back(target.args[axis]->id, setting.Length(target.axes[axis]));
-    elements *= running.back().second;
+    const int64_t length = state_.Length(target, axis);
+    if (running.emplace(target.args[axis]->id, length).second) elements *= length;
   }
   if (elements == 0) {
     evaluator.CheckUnneeded(target);
     evaluator.CheckUnneeded(*statement.value);
   }
 
-  const bool read_again =
-      variable.role == Variable::Role::kBuffer || variable.role == Variable::Role::kTemporary;
   std::vector<Value> result = state_.arrays[target.id].values;
   for (int64_t element = 0; element < elements; ++element) {
     int64_t rest = element / whole;
@@ -75,8 +72,7 @@ void Interpreter::RunStatement(const Statement& statement) {
       rest /= length;
     }
     const int64_t at = element % whole;
-    const Value value = Convert(evaluator.Evaluate(*statement.value, at), variable.type);
-    if (read_again && IsFloat(variable.type)) RequireTame(value, setting);
+    const Value value = state_.ForStore(variable, evaluator.Evaluate(*statement.value, at));
     result[evaluator.Locate(target, at)] = value;
   }
   state_.arrays[target.id].values = std::move(result);

@@ -4,12 +4,13 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "tests/oracle/evaluator.h"
 #include "tests/oracle/inputs.h"
 #include "tests/oracle/program.h"
+#include "tests/oracle/state.h"
 
 namespace reprise::oracle {
 
@@ -58,15 +59,14 @@ class Interpreter {
 
   const Outcome& outcome() const { return outcome_; }
   const Array& contents(const Variable& variable) const { return state_.arrays[variable.id]; }
-  // The compute node that ran last: after a Fault, the one at fault.
+  // The node that computed last: after a Fault, the one at fault.
   const std::string& last_compute() const { return last_compute_; }
-  // Whether a statement of that node has run.
-  bool reached(const Node& compute) const { return reached_.contains(compute.name); }
+  bool reached(const Node& node) const { return reached_.contains(node.name); }
 
  private:
   bool stopped() const { return !outcome_.stopped_in.empty(); }
   void RunList(const std::vector<Node>& nodes);
-  void RunStatement(const Statement& statement);
+  void RunAssignment(const Statement& statement);
   void RunLoop(const Node& loop);
   // The reason to stop for, or empty.
   std::string Check(const Node& loop, bool at_cap);

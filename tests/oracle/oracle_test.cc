@@ -3,21 +3,23 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <set>
-#include <string>
+#include <cstdint>
+#include <utility>
+#include <vector>
 
+#include "tests/oracle/block_runner.h"
 #include "tests/oracle/build.h"
-#include "tests/oracle/generator.h"
-#include "tests/oracle/interpreter.h"
+#include "tests/oracle/evaluator.h"
+#include "tests/oracle/node_runner.h"
 #include "tests/oracle/printer.h"
 #include "tests/oracle/reducer.h"
-#include "tests/oracle/solver_generator.h"
+#include "tests/oracle/seeds.h"
+#include "tests/oracle/statement_maker.h"
 
 namespace reprise::oracle {
 namespace {
 
-using ::testing::HasSubstr;
-using ::testing::IsSupersetOf;
+using ::testing::ElementsAre;
 
 Expr ArrayOf(Type type) { return Read({.name = "x", .type = type, .shape = {Axis::kN}}); }
 
@@ -74,65 +76,74 @@ TEST(OracleTest, PrintsOnlyTheParenthesesNeeded) {
 }
 
 TEST(OracleTest, TheSameSeedGivesTheSameProgram) {
-  EXPECT_EQ(Print(Generate(1)), Print(Generate(1)));
+  for (const uint64_t seed : {1, 3, 4}) EXPECT_EQ(Print(ProgramOf(seed)), Print(ProgramOf(seed)));
 }
 
-// A generator that rejected too much would leave tests/random_test.cc passing on very little.
-TEST(OracleTest, TheFirstSeedsCoverTheLanguage) {
-  std::string text;
-  std::set<std::string> reasons;
-  int traps = 0, stopped = 0;
-  for (uint64_t seed = 1; seed <= 8; ++seed) {
-    const Program program = Generate(seed);
-    text += Print(program);
-    traps += program.traps;
-    for (const Setting& setting : kSettings) {
-      Interpreter run(program, setting);
-      run.RunAll();
-      stopped += !run.outcome().stopped_in.empty();
-      for (const auto& [name, loop] : run.outcome().loops) reasons.insert(loop.reason);
-    }
+class RunnerTest : public ::testing::Test {
+ protected:
+  Expr Vector(Type type, std::vector<Value> values, const Shape& shape = {Axis::kM}) {
+    state_.arrays.push_back({std::move(values)});
+    return Read(Declare(program_, Variable::Role::kBuffer, type, shape));
   }
-  for (const char* feature :
-       {" @ ",        ".T @ ",      "diag(",     "argmin(",  "dot(",           "norm(",
-        " for ",      " // ",       " << ",      " ** ",     " and ",          "u8(",
-        "[i, j]",     "converged(", "iteration", "abort_if", "min_iterations", "every: 2",
-        "    loop {", "else_nodes", "after:",    "empty {}", "barrier {}"}) {
-    EXPECT_THAT(text, HasSubstr(feature));
+  std::vector<Value> Values(const Expr& e) const { return Evaluator(state_).All(*e); }
+  void RunItems(std::vector<Statement> body) {
+    RunBlock(program_, Prange(i_, UpTo(Length(Axis::kM)), std::move(body)), state_);
   }
-  EXPECT_THAT(reasons,
-              IsSupersetOf({"CONVERGED", "COMPLETED", "MAX_ITERATIONS", "ABORTED", "NON_FINITE"}));
-  EXPECT_GT(traps, 0);
-  EXPECT_GT(stopped, 0);
+
+  Program program_;
+  State state_ = {.setting = {.n = 0, .m = 5, .k = 2}};
+  const Expr i_ = IndexName(0), j_ = IndexName(1);
+  const Expr x_ = Vector(Type::kI32, {3, -1, 3, 0, -2});
+  const Expr y_ = Vector(Type::kI32, {0, 1, 2, 3, 4});
+};
+
+TEST_F(RunnerTest, TransposesGathersAndMultiplies) {
+  const Expr d = Vector(Type::kI64, {1, 2, 3, 4}, {Axis::kK, Axis::kK});
+  const Expr order = Vector(Type::kI64, {1, 0}, {Axis::kK});
+  EXPECT_THAT(Values(At(Transpose(Integer(2) * d), {Integer(1)})), ElementsAre(4, 8));
+  EXPECT_THAT(Values(At(d, {order})), ElementsAre(3, 4, 1, 2));
+  EXPECT_THAT(Values(Product(d, Transpose(d))), ElementsAre(5, 11, 11, 25));
+  EXPECT_THAT(Values(Product(order, d)), ElementsAre(1, 2));
+  EXPECT_THAT(Values(Diagonal(d + d)), ElementsAre(2, 8));
+  EXPECT_EQ(Print(At(Transpose(Product(d, d)), {i_})), "(b2 @ b2).T[i]");
 }
 
-TEST(OracleTest, TheFirstSolversCoverTheirIdioms) {
-  std::string text;
-  std::set<int64_t> passes;
-  int traps = 0, sprung = 0;
-  for (uint64_t seed = 1; seed <= 12; ++seed) {
-    const Program program = GenerateSolver(seed);
-    text += Print(program);
-    for (Setting setting : {kSettings[1], kSettings[2]}) {
-      Interpreter run(program, setting);
-      run.RunAll();
-      for (const auto& [name, loop] : run.outcome().loops) passes.insert(loop.iterations);
-    }
-    Setting armed = kSettings[2];
-    for (armed.trap = 1; armed.trap <= program.traps; ++armed.trap, ++traps) {
-      try {
-        Interpreter(program, armed).RunAll();
-      } catch (const Fault&) {
-        ++sprung;
-      }
-    }
-  }
-  for (const char* feature : {".data = ", " @ extreme", ".T @ ", "40 * n", "[i - 1, j]", "i == 0",
-                              "[n - 1 - i]", " += ", "    loop {", "else_nodes"}) {
-    EXPECT_THAT(text, HasSubstr(feature));
-  }
-  EXPECT_THAT(passes, IsSupersetOf({0, 1, 2, 3}));
-  EXPECT_GT(sprung, traps / 2);
+TEST_F(RunnerTest, ABlockHasLocalsLoopsAndCollidingAdditions) {
+  const Expr total = Local(0, Type::kI64);
+  const Statement stop = If(Binary(Op::kGreater, total, Integer(2)), {Break()});
+  RunItems({Assign(total, Integer(0)), For(j_, UpTo(i_), {Assign(total, Op::kAdd, j_), stop}),
+            Assign(At(y_, {i_ % Integer(2)}), Op::kAdd, total)});
+  EXPECT_THAT(Values(y_), ElementsAre(0 + 0 + 1 + 3, 1 + 0 + 3, 2, 3, 4));
+}
+
+TEST_F(RunnerTest, RefusesBlocksThatRace) {
+  const Expr first = At(y_, {Integer(0)}), next = At(y_, {(i_ + Integer(1)) % Integer(5)});
+  EXPECT_THROW(RunItems({Assign(first, i_)}), Unsuitable);
+  EXPECT_THROW(RunItems({Assign(At(y_, {i_}), next)}), Unsuitable);
+  EXPECT_THROW(RunItems({Assign(first, Op::kAdd, first)}), Unsuitable);
+  // It fits in this order, but not if the even items come first.
+  const Expr swing = Cast(Type::kI64, Integer(1) - i_ % Integer(2) * Integer(2)) * Integer(1 << 30);
+  EXPECT_THROW(RunItems({Assign(first, Op::kAdd, swing)}), Unsuitable);
+}
+
+TEST_F(RunnerTest, SortsAreStable) {
+  RunSort(program_, {.keys = {{x_, /*descending=*/true}}, .values = {y_}}, state_);
+  EXPECT_THAT(Values(x_), ElementsAre(3, 3, 0, -1, -2));
+  EXPECT_THAT(Values(y_), ElementsAre(0, 2, 3, 1, 4));
+  RunSort(program_, {.keys = {{x_}}, .end_bit = 1}, state_);
+  EXPECT_THAT(Values(x_), ElementsAre(0, -2, 3, 3, -1));
+}
+
+TEST_F(RunnerTest, ScansAndSegmentsStartFromTheIdentity) {
+  RunScan(program_, {.op = Op::kMin, .input = x_, .output = y_, .exclusive = true}, state_);
+  EXPECT_THAT(Values(y_), ElementsAre(2147483647, 3, -1, -1, -1));
+  const Expr offsets = Vector(Type::kU8, {1, 1, 4}, {Axis::kBordersOfK});
+  const Expr sums = Vector(Type::kF64, {9, 9}, {Axis::kK});
+  Combine reduce = {.input = x_, .output = sums, .offsets = offsets};
+  RunSegmentedReduce(program_, reduce, state_);
+  EXPECT_THAT(Values(sums), ElementsAre(0, 2));
+  reduce.max_segment_size = Integer(2);
+  EXPECT_THROW(RunSegmentedReduce(program_, reduce, state_), Fault);
 }
 
 }  // namespace

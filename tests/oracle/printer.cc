@@ -1,11 +1,9 @@
 #include "tests/oracle/printer.h"
 
-#include <cctype>
 #include <format>
+#include <sstream>
 #include <string_view>
 #include <vector>
-
-#include "tests/oracle/build.h"
 
 namespace reprise::oracle {
 namespace {
@@ -80,67 +78,35 @@ std::string PrintOperation(const Expression& e) {
   return text;
 }
 
-std::string PrintGenerator(const Expression& e) {
-  std::vector<Expr> bounds(e.args.begin(), e.args.begin() + 3);
+std::string PrintRange(const Range& range) {
+  std::vector<Expr> bounds = {range.start, range.stop, range.step};
   if (Print(bounds[2]) == "1") bounds.pop_back();
   if (bounds.size() == 2 && Print(bounds[0]) == "0") bounds.erase(bounds.begin());
-  return std::format("{}({} for {} in range({}))", Spelling(e.op), Print(e.args[3]),
-                     kIndexNameSpellings[e.id], List(bounds));
+  return "range(" + List(bounds) + ")";
 }
 
-std::string Field(const std::string& indent, std::string_view name, const Expr& value) {
-  return value ? std::format("{}{}: \"{}\"\n", indent, name, Print(value)) : "";
+std::string PrintGenerator(const Expression& e) {
+  return std::format("{}({} for {} in {})", Spelling(e.op), Print(e.args[3]),
+                     kIndexNameSpellings[e.id], PrintRange({e.args[0], e.args[1], e.args[2]}));
 }
 
-std::string PrintNodes(const std::vector<Node>& nodes, std::string_view field,
-                       const std::string& indent);
-
-std::string PrintKind(const Node& node, const std::string& indent) {
-  if (node.kind == Node::Kind::kEmpty) return indent + "empty {}\n";
-  if (node.kind == Node::Kind::kBarrier) return indent + "barrier {}\n";
-  const std::string inner = indent + "  ";
-  if (node.kind == Node::Kind::kCompute) {
-    std::string text = indent + "compute:\n";
-    for (size_t i = 0; i < node.statements.size(); ++i) {
-      const char* separator = i + 1 == node.statements.size() ? "" : i % 2 == 0 ? ";" : "\\n";
-      text += std::format("{}\"{}{}\"\n", inner, Print(node.statements[i]), separator);
-    }
-    return text;
-  }
-  if (node.kind == Node::Kind::kBranch) {
-    return indent + "branch {\n" + Field(inner, "condition", node.condition) +
-           PrintNodes(node.nodes, "then_nodes", inner) +
-           PrintNodes(node.else_nodes, "else_nodes", inner) + indent + "}\n";
-  }
-  std::string text = indent + "loop {\n" + PrintNodes(node.nodes, "nodes", inner) +
-                     Field(inner, "until", node.until) + Field(inner, "abort_if", node.abort_if) +
-                     Field(inner, "min_iterations", node.min_iterations) +
-                     Field(inner, "max_iterations", node.max_iterations);
-  if (node.may_fail) text += inner + "may_fail: true\n";
-  for (const Monitor& monitor : node.monitors) {
-    text += std::format("{}monitors {{ name: \"{}\" value: \"{}\" every: {} }}\n", inner,
-                        monitor.name, Print(monitor.value), monitor.every);
-  }
-  return text + indent + "}\n";
-}
-
-std::string PrintNodes(const std::vector<Node>& nodes, std::string_view field,
-                       const std::string& indent) {
+// Each line is indented, and has its newline before it.
+std::string PrintBody(const std::vector<Statement>& body) {
   std::string text;
-  for (const Node& node : nodes) {
-    text += std::format("{}{} {{ name: \"{}\"", indent, field, node.name);
-    for (const std::string& earlier : node.after) text += std::format(" after: \"{}\"", earlier);
-    text += std::format("\n{}{}}}\n", PrintKind(node, indent + "  "), indent);
+  for (const Statement& statement : body) {
+    std::istringstream lines(Print(statement));
+    for (std::string line; std::getline(lines, line);) text += "\n  " + line;
   }
   return text;
 }
 
-std::string PrintBuffer(const Variable& variable) {
-  std::string type(Spelling(variable.type));
-  type[0] = static_cast<char>(std::toupper(type[0]));
-  std::string text = std::format("buffers {{ name: \"{}\" type: {}", variable.name, type);
-  for (Axis axis : variable.shape) text += std::format(" shape: \"{}\"", Print(Length(axis)));
-  return text + (variable.role == Variable::Role::kSparse ? " sparse: true }\n" : " }\n");
+std::string PrintIf(const Statement& statement) {
+  std::string text = "if " + Print(statement.value) + ":" + PrintBody(statement.body);
+  const std::vector<Statement>& otherwise = statement.otherwise;
+  if (otherwise.empty()) return text;
+  if (otherwise.size() == 1 && otherwise[0].kind == Statement::Kind::kIf)
+    return text + "\nel" + PrintIf(otherwise[0]);
+  return text + "\nelse:" + PrintBody(otherwise);
 }
 
 }  // namespace
@@ -156,12 +122,18 @@ std::string Print(const Expr& expression) {
       return std::string(kParameterNames[e.id]);
     case Kind::kIndexName:
       return std::string(kIndexNameSpellings[e.id]);
+    case Kind::kLocal:
+      return "v" + std::to_string(e.id);
     case Kind::kIteration:
       return "iteration";
     case Kind::kConverged:
       return "converged(" + e.name + ")";
     case Kind::kRead:
       return e.args.empty() ? e.name : e.name + "[" + List(e.args) + "]";
+    case Kind::kSubscript:
+      return Operand(e.args[0], kAtom) + "[" + List({e.args.begin() + 1, e.args.end()}) + "]";
+    case Kind::kTranspose:
+      return Operand(e.args[0], kAtom) + ".T";
     case Kind::kSelect:
       return std::format("{} if {} else {}", Operand(e.args[1], kOr), Operand(e.args[0], kOr),
                          Print(e.args[2]));
@@ -170,30 +142,26 @@ std::string Print(const Expr& expression) {
     case Kind::kGenerator:
       return PrintGenerator(e);
     case Kind::kProduct:
-      return e.args[0]->name + (e.transposed ? ".T @ " : " @ ") + Operand(e.args[1], kPrefix);
+      return Operand(e.args[0], kTerm) + " @ " + Operand(e.args[1], kPrefix);
     case Kind::kDiagonal:
-      return "diag(" + e.args[0]->name + ")";
+      return "diag(" + Print(e.args[0]) + ")";
     default:
       return PrintOperation(e);
   }
 }
 
 std::string Print(const Statement& statement) {
+  if (statement.kind == Statement::Kind::kBreak) return "break";
+  if (statement.kind == Statement::Kind::kIf) return PrintIf(statement);
+  if (statement.kind != Statement::Kind::kAssign) {
+    return std::format("for {} in {}{}:{}", Print(statement.index),
+                       statement.kind == Statement::Kind::kPrange ? "p" : "",
+                       PrintRange(statement.range), PrintBody(statement.body));
+  }
   const Expr& value = statement.value;
   if (!statement.compound) return Print(statement.target) + " = " + Print(value);
   return std::format("{} {}= {}", Print(statement.target), Spelling(value->op),
                      Print(value->args[1]));
-}
-
-std::string Print(const Program& program) {
-  std::string text = std::format("name: \"random_{}\"\n", program.seed) +
-                     "params { name: \"scale\" f64: 1 }\n"
-                     "params { name: \"offset\" i64: 0 }\n"
-                     "params { name: \"trap\" i64: 0 }\n";
-  for (const Variable& variable : program.variables) {
-    if (variable.role != Variable::Role::kTemporary) text += PrintBuffer(variable);
-  }
-  return text + PrintNodes(program.nodes, "nodes", "");
 }
 
 }  // namespace reprise::oracle

@@ -10,6 +10,7 @@ namespace reprise::oracle {
 
 // In the array language, with only the parentheses that Python's precedence needs.
 std::string Print(const Expr& expression);
+// A block takes several lines.
 std::string Print(const Statement& statement);
 
 // As the text of a .txtpb file.

@@ -12,9 +12,9 @@
 
 namespace reprise::oracle {
 
-// The length of an axis: n, n + 2, m, k, 40 * n, or a sparse matrix's number of entries. Only n + 2
-// and m are never 0.
-enum class Axis { kN, kPadded, kM, kK, kWide, kEntries };
+// The length of an axis: n, n + 2, m, k, 40 * n, n + 1, k + 1, or a sparse matrix's number of
+// entries.
+enum class Axis { kN, kPadded, kM, kK, kWide, kBordersOfN, kBordersOfK, kEntries };
 using Shape = std::vector<Axis>;
 
 // The extents and parameters that every program has.
@@ -25,7 +25,7 @@ struct Variable {
     kBuffer,     // Starts with small values, and floats in it stay small and dyadic.
     kTemporary,  // Undeclared, and kept small in the same way.
     kExtreme,    // An input that also holds NaN and infinities, or the ends of an integer range.
-    kSparse,     // An input matrix.
+    kSparse,     // A matrix whose entries are kept small in the same way.
     kOutput,     // Never read, so it may take any value.
     kRounded,    // Never read, and its last few bits depend on the back end.
   };
@@ -46,9 +46,12 @@ struct Expression {
     kLiteral,     // `value`
     kParameter,   // Parameter `id`
     kIndexName,   // Index name `id`
+    kLocal,       // Number `id` among the locals of a block
     kIteration,   //
     kConverged,   // Of the loop `name`
     kRead,        // Variable `id` called `name`, of shape `axes`; `args` are its first subscripts
+    kSubscript,   // args[0], of shape `axes`, at the other `args`
+    kTranspose,   // Of args[0]
     kUnary,       // `op` args[0]
     kBinary,      // args[0] `op` args[1]
     kComparison,  // args[0] `op` args[1], and if there is a third, `second_op` args[2]
@@ -57,9 +60,12 @@ struct Expression {
     kCast,        // Of args[0]
     kReduction,   // `op` over all elements of `args`
     kGenerator,   // `op` of args[3] for index name `id` in range(args[0], args[1], args[2])
-    kProduct,     // args[0] @ args[1], the matrix `transposed` or not
+    kProduct,     // args[0] @ args[1]
     kDiagonal,    // Of args[0]
   };
+  // What a kRead shows of a sparse matrix.
+  enum class View { kData, kIndptr, kIndices };
+
   Kind kind = Kind::kLiteral;
   Op op = Op::kAdd;
   Op second_op = Op::kAdd;
@@ -68,13 +74,15 @@ struct Expression {
   int id = 0;
   std::string name;
   Shape axes;
-  bool transposed = false;
+  View view = View::kData;
 
   Type type = Type::kI64;
   // 1 to 3, as in docs/language.md.
   int strength = 1;
   Shape shape;
-  // Bit i is set if the value depends on index name i.
+  // A sparse matrix or its transpose, which only a product or a diagonal can take.
+  bool sparse = false;
+  // Bit i is set if the value depends on index name i, and bit kIndexNames if on a local.
   uint32_t free_indices = 0;
   // The value of arithmetic on literals alone.
   std::optional<Value> literal;
@@ -83,12 +91,50 @@ struct Expression {
 // How many index names there are.
 inline constexpr int kIndexNames = 6;
 
+struct Range {
+  Expr start, stop, step;
+};
+
 struct Statement {
-  // A kRead. A subscript that is an index name runs over its axis.
+  // The last three only occur inside a kPrange.
+  enum class Kind { kAssign, kPrange, kFor, kIf, kBreak };
+  Kind kind = Kind::kAssign;
+
+  // A kRead or a kLocal. Outside a block, a subscript that is an index name runs over its axis.
   Expr target;
+  // Also the condition of a kIf.
   Expr value;
   // `value` is `target op e`, and is written `target op= e`.
   bool compound = false;
+
+  // Of a kPrange or a kFor.
+  Expr index;
+  Range range;
+  std::vector<Statement> body, otherwise;
+};
+
+// Its arrays, like those below, are whole kReads.
+struct Sort {
+  struct Key {
+    Expr array;
+    bool descending = false;
+  };
+  std::vector<Key> keys;
+  std::vector<Expr> values;
+  // Only for integer keys.
+  int begin_bit = 0;
+  std::optional<int> end_bit;
+};
+
+// A scan or a segmented reduce.
+struct Combine {
+  // kSum, kMin or kMax.
+  Op op = Op::kSum;
+  Expr input, output;
+  // Of a scan.
+  bool exclusive = false;
+  // Of a segmented reduce. The second may be null.
+  Expr offsets, max_segment_size;
 };
 
 struct Monitor {
@@ -98,12 +144,14 @@ struct Monitor {
 };
 
 struct Node {
-  enum class Kind { kCompute, kLoop, kBranch, kEmpty, kBarrier };
+  enum class Kind { kCompute, kLoop, kBranch, kSort, kScan, kSegmentedReduce, kEmpty, kBarrier };
   Kind kind = Kind::kCompute;
   // Unique in the program.
   std::string name;
   std::vector<std::string> after;
   std::vector<Statement> statements;
+  Sort sort;
+  Combine combine;
   // A loop's nodes, or those of a branch whose condition holds.
   std::vector<Node> nodes;
 

@@ -2,12 +2,14 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tests/oracle/build.h"
 #include "tests/oracle/draft.h"
 #include "tests/oracle/idiom_maker.h"
 #include "tests/oracle/loop_maker.h"
+#include "tests/oracle/node_maker.h"
 #include "tests/oracle/statement_maker.h"
 
 namespace reprise::oracle {
@@ -64,10 +66,12 @@ class SolverGenerator {
     space_.grids.push_back(copy(space_.grids[0]));
   }
 
+  std::string NewName() { return "node" + std::to_string(++names_) + "_"; }
+
   Node& Open(Nodes& nodes, Node::Kind kind) {
     Node& node = nodes.emplace_back();
     node.kind = kind;
-    node.name = "node" + std::to_string(++names_);
+    node.name = NewName();
     return node;
   }
 
@@ -87,6 +91,18 @@ class SolverGenerator {
       program_.traps +=
           AddCompute(nodes, [&] { return std::vector{maker.Trap(program_.traps + 1)}; });
     }
+  }
+
+  // Among the idioms, these limit what a planner may move, drop or swap.
+  void AddFromNodeMaker(Nodes& nodes) {
+    const NodeMaker::Form form = NodeMaker::AnyForm(random_, /*may_sort=*/true);
+    const auto edit = [&] {
+      for (Node& node : NodeMaker(random_, program_, scope_).Any(form)) {
+        node.name = NewName();
+        nodes.push_back(std::move(node));
+      }
+    };
+    draft_.Try(nodes, edit, nullptr, /*attempts=*/20);
   }
 
   void AddBranch(Nodes& nodes) {
@@ -111,11 +127,13 @@ class SolverGenerator {
     const bool alone = random_.Percent(inner ? 70 : 35);
     if (alone) AddIdiom(loop.nodes, IdiomMaker::kWholeMethods);
     for (int64_t parts = alone ? 0 : random_.Between(2, inner ? 2 : 4); parts > 0; --parts) {
-      const int form = random_.Between(0, 5);
+      const int form = random_.Between(0, 6);
       if (form == 0) {
         AddBranch(loop.nodes);
       } else if (form == 1 && !inner) {
         AddLoop(loop.nodes, may_stop);
+      } else if (form >= 5) {
+        AddFromNodeMaker(loop.nodes);
       } else {
         AddIdiom(loop.nodes, IdiomMaker::kForms);
       }

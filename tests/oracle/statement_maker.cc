@@ -10,10 +10,6 @@ namespace {
 
 using Role = Variable::Role;
 
-bool IsWritable(const Variable& v) {
-  return v.role == Role::kBuffer || (v.role == Role::kTemporary && v.type != Type::kTruth);
-}
-
 }  // namespace
 
 Variable Declare(Program& program, Role role, Type type, const Shape& shape) {
@@ -22,6 +18,12 @@ Variable Declare(Program& program, Role role, Type type, const Shape& shape) {
   std::string name = kPrefixes[static_cast<int>(role)] + std::to_string(id);
   program.variables.push_back({std::move(name), role, type, shape, id});
   return program.variables.back();
+}
+
+Statement Observe(Program& program, const Scope& scope, const Expr& value) {
+  const Type type = value->type == Type::kTruth ? Type::kU8 : value->type;
+  const Expr output = Read(Declare(program, Role::kOutput, type, value->shape));
+  return scope.loop_depth > 0 ? Assign(output, Op::kAdd, value) : Assign(output, value);
 }
 
 std::vector<Statement> StatementMaker::Any(int form) {
@@ -52,12 +54,6 @@ std::vector<Statement> StatementMaker::Any(int form) {
   return {Observe(Select(Get(Parameter::kN), Reduce(reduction, {value}), Integer(0)))};
 }
 
-Statement StatementMaker::Observe(const Expr& value) {
-  const Type type = value->type == Type::kTruth ? Type::kU8 : value->type;
-  const Expr output = Read(Declare(program_, Role::kOutput, type, value->shape));
-  return scope_.loop_depth > 0 ? Assign(output, Op::kAdd, value) : Assign(output, value);
-}
-
 Statement StatementMaker::Rounded() {
   const Expr x = Cast(Type::kF64, maker_.Number(Family::kFloat, {Axis::kN}, 1));
   // In [0.25, 0.75), where every function is defined, and none has a zero.
@@ -78,7 +74,7 @@ Statement StatementMaker::Trap(int number) {
   const auto store = [&](Type type, const Expr& value) {
     return Assign(Read(Declare(program_, Role::kOutput, type, {Axis::kN}), {i}), value);
   };
-  switch (random_.Between(0, 8)) {
+  switch (random_.Between(0, 11)) {
     case 0:
       return store(x.type, Read(x, {i + armed}));
     case 1:
@@ -96,6 +92,17 @@ Statement StatementMaker::Trap(int number) {
       return Observe(Reduce(Op::kArgmin, i, 0, {Integer(0), safe, Integer(1)}));
     case 7:
       return Observe(Reduce(Op::kSum, i, 0, {Integer(0), Integer(5), safe}));
+    case 8:
+      return store(x.type, At(Read(x) + Read(x), {i + armed}));
+    case 9: {
+      const Variable output = Declare(program_, Role::kOutput, x.type, {Axis::kN});
+      return Prange(i, UpTo(Length(Axis::kN)), {Assign(Read(output, {i + armed}), Read(x, {i}))});
+    }
+    case 10: {
+      const Expr last =
+          Cast(Type::kI64, Binary(Op::kEqual, Read(x), Read(x))) * (Length(Axis::kN) - safe);
+      return Observe(Read(x, {last}));
+    }
     default:
       return Assign(
           Read(Declare(program_, Role::kOutput, Type::kF64, {Axis::kM}), {Length(Axis::kM) - safe}),
@@ -154,7 +161,7 @@ Statement StatementMaker::IndexedStore(const Variable& variable, bool partial, b
   const Expr target = Read(variable, std::move(subscripts));
   Expr value = maker.Storable(variable.type, target->shape, in_place ? 1 : 2);
   if (in_place) {
-    const Expr moved = maker.Element(variable, 1);
+    const Expr moved = maker.Element(Read(variable), 1);
     value = random_.Percent(40) ? moved : moved + value;
     if (random_.Percent(70)) return Assign(target, value);
   }
@@ -195,7 +202,7 @@ std::vector<Statement> StatementMaker::ScalarAroundArrays() {
   };
   const Variable y = maker_.Pick(fits), z = maker_.Pick(fits);
   const Expr next = random_.OneOf(
-      {maker_.Element(y, 1), Reduce(Op::kSum, {Read(y)}) % Integer(7), Read(s) + Integer(1)});
+      {maker_.Element(Read(y), 1), Reduce(Op::kSum, {Read(y)}) % Integer(7), Read(s) + Integer(1)});
   return {Assign(Read(y), Op::kAdd, Read(s)), Assign(Read(s), Cast(s.type, next)),
           Assign(Read(z), Op::kSubtract, Read(s))};
 }

@@ -14,6 +14,9 @@ namespace reprise::oracle {
 // Adds a variable with a fresh name.
 Variable Declare(Program& program, Variable::Role role, Type type, const Shape& shape);
 
+// Makes a value visible to the test, in an output of its own.
+Statement Observe(Program& program, const Scope& scope, const Expr& value);
+
 // Declares in `program` the variables that its proposals need, and changes nothing else.
 class StatementMaker {
  public:
@@ -27,14 +30,13 @@ class StatementMaker {
   // that the forms which often fail are not crowded out.
   std::vector<Statement> Any(int form);
 
-  // Makes a value visible to the test, in an output of its own.
-  Statement Observe(const Expr& value);
   // A function or a sum whose last bits differ between back ends, but not between replays on one.
   Statement Rounded();
   // Fails when the parameter `trap` is `number`, and not otherwise.
   Statement Trap(int number);
 
  private:
+  Statement Observe(const Expr& value) { return oracle::Observe(program_, scope_, value); }
   Variable Writable(bool array, bool declared_only);
   Variable Temporary(const Expr& first_value);
   Statement Store(const Variable& variable, const Expr& target, const Expr& value);

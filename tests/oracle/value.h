@@ -38,9 +38,19 @@ struct Unsuitable : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+inline void Require(bool condition, const char* what) {
+  if (!condition) throw Unsuitable(what);
+}
+
 inline bool IsFloat(Type type) { return type == Type::kF64 || type == Type::kF32; }
 inline bool IsSigned(Type type) { return type == Type::kI32 || type == Type::kI64; }
 int Bits(Type type);
+
+// What a sum of such items accumulates in.
+inline Type SumType(Type item) {
+  if (IsFloat(item)) return Type::kF64;
+  return item == Type::kU64 ? Type::kU64 : Type::kI64;
+}
 
 // As the language writes them: "f32", "//", "argmin".
 std::string_view Spelling(Type type);

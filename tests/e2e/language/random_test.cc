@@ -1,10 +1,11 @@
 // Random programs through real daemons, against the tree interpreter in tests/oracle.
 //
-// REPRISE_TEST_SEEDS=FIRST:COUNT runs other seeds than the first six. An odd seed gives a program
-// from the language but for `prange`, and an even one a shorter program shaped like a solver.
+// REPRISE_TEST_SEEDS=FIRST:COUNT replaces the seeds of both suites. For many seeds, filter for
+// UnoptimisedRandomTest.
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
+#include <filesystem>
 #include <format>
 #include <iostream>
 #include <map>
@@ -15,11 +16,11 @@
 #include <vector>
 
 #include "tests/harness/harness.h"
-#include "tests/oracle/generator.h"
 #include "tests/oracle/inputs.h"
 #include "tests/oracle/interpreter.h"
 #include "tests/oracle/printer.h"
-#include "tests/oracle/solver_generator.h"
+#include "tests/oracle/seeds.h"
+#include "tests/oracle/walk.h"
 
 namespace reprise::test {
 namespace {
@@ -30,16 +31,17 @@ using oracle::Value;
 using oracle::Variable;
 using Role = Variable::Role;
 
-auto Seeds() {
-  uint64_t first = 1, count = 6;
+oracle::Seeds GivenSeedsOr(oracle::Seeds seeds) {
   if (const char* given = std::getenv("REPRISE_TEST_SEEDS")) {
     char colon = 0;
-    if (!(std::istringstream(given) >> first >> colon >> count) || colon != ':') {
+    if (!(std::istringstream(given) >> seeds.first >> colon >> seeds.count) || colon != ':') {
       throw std::invalid_argument("REPRISE_TEST_SEEDS must be FIRST:COUNT");
     }
   }
-  return ::testing::Range(first, first + count);
+  return seeds;
 }
+
+auto Each(oracle::Seeds seeds) { return ::testing::Range(seeds.first, seeds.first + seeds.count); }
 
 // The modes to try beside the one under test, so that the suite's runs on a back end cover them
 // all: the CPU has only the `auto` run, and the simulator has one for every mode but `auto`.
@@ -175,9 +177,14 @@ class RandomTest : public SessionTest, public ::testing::WithParamInterface<uint
     return seen;
   }
 
+  Executable Fresh(const Session& session, const Setting& setting, LoopMode mode) const {
+    if (mode == LoopMode::kResident && oracle::SortsInALoop(program_)) mode = LoopMode::kAuto;
+    return session.Load(description_).Instantiate(ArgumentsFor(session, setting), mode);
+  }
+
   Observation RunFresh(const Session& session, const Setting& setting,
                        LoopMode mode = LoopModeUnderTest()) const {
-    return Observe(session.Load(description_).Instantiate(ArgumentsFor(session, setting), mode));
+    return Observe(Fresh(session, setting, mode));
   }
 
   // Writes their first contents to the buffers in place, but `entries` to the matrices if given.
@@ -230,8 +237,7 @@ class RandomTest : public SessionTest, public ::testing::WithParamInterface<uint
     }
   }
 
-  const oracle::Program program_ =
-      GetParam() % 2 != 0 ? oracle::Generate(GetParam()) : oracle::GenerateSolver(GetParam());
+  const oracle::Program program_ = oracle::ProgramOf(GetParam());
   const std::string description_ = oracle::Print(program_);
 };
 
@@ -241,7 +247,7 @@ TEST_P(RandomTest, AgreesWithTheOracle) {
   const Setting& middle = kSettings[2];
 
   // This one has a history by the time it is compared: errors, then each size after another.
-  const Executable updated = Instantiate(description_, ArgumentsFor(session_, middle));
+  const Executable updated = Fresh(session_, middle, LoopModeUnderTest());
   ExpectErrors(updated, middle);
 
   for (const Setting& setting : {kSettings[3], kSettings[0], kSettings[1], middle}) {
@@ -273,7 +279,51 @@ TEST_P(RandomTest, AgreesWithTheOracle) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomTest, Seeds(), ::testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomTest, Each(GivenSeedsOr(oracle::kThoroughSeeds)),
+                         ::testing::PrintToStringParamName());
+
+// Compiling is most of a seed's cost. So these compile unoptimised, and each takes one way through
+// the daemon. The periods of its choices share no factor with each other or with that of the kinds
+// of program.
+class UnoptimisedRandomTest : public RandomTest {
+ protected:
+  void SetUp() override { session_ = daemon_.Open(); }
+
+  std::vector<std::string> Flags() const {
+    const std::string compiler = files_.Write("c++", R"sh(#!/bin/sh
+        exec "${REPRISE_CXX:-c++}" "$@" -O0)sh");
+    std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
+    // The cache would not tell this compiler's code from the real one's.
+    std::vector<std::string> flags = {"--cxx", compiler, "--cache-dir", files_.Path("cache")};
+    if (GetParam() % 7 == 0) flags.emplace_back("--fuse=false");
+    if (GetParam() % 3 == 0) flags.insert(flags.end(), {"--slice", "0s"});
+    return flags;
+  }
+
+  const LoopMode mode_ = GetParam() % 5 < 3 ? LoopMode::kHost : LoopMode::kResident;
+  const Scratch files_;
+  const Daemon daemon_{Flags()};
+};
+
+TEST_P(UnoptimisedRandomTest, AgreesWithTheOracle) {
+  const Setting& middle = kSettings[2];
+  const Executable executable = Fresh(session_, middle, mode_);
+  ExpectErrors(executable, middle);
+  for (const Setting& setting : {middle, kSettings[0], kSettings[1], kSettings[3]}) {
+    SCOPED_TRACE(std::format("n = {}", setting.n));
+    oracle::Interpreter oracle(program_, setting);
+    oracle.RunAll();
+    executable.Update(ArgumentsFor(session_, setting));
+    if (setting.n > middle.n) ReplayWithOtherEntries(executable, setting);
+    EXPECT_NO_THROW(ExpectAsOracle(Observe(executable), oracle));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, UnoptimisedRandomTest,
+                         Each(BackendUnderTest() == "cpu" ? GivenSeedsOr(oracle::kQuickSeeds)
+                                                          : oracle::Seeds{}),
+                         ::testing::PrintToStringParamName());
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(UnoptimisedRandomTest);
 
 }  // namespace
 }  // namespace reprise::test
