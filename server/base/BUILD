@@ -10,13 +10,11 @@ cc_library(
     srcs = [
         "file.cc",
         "semaphore.cc",
-        "spawn.cc",
     ],
     hdrs = [
         "abandon.h",
         "file.h",
         "semaphore.h",
-        "spawn.h",
         "status.h",
         "suggest.h",
         "wait.h",
