@@ -13,6 +13,7 @@ cc_library(
         "//client/description",
         "//proto:protocol",
         "//proto:service",
+        "@conda//:absl",
     ],
     # Bazel checks the visibility of the alias //client, not of this.
     visibility = ["//client:__pkg__"],

@@ -7,12 +7,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
-#include <mutex>
 #include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "client/c/guard.h"
 #include "client/c/handles.h"
 #include "client/c/records.h"
@@ -36,13 +37,16 @@ v1::Argument& Add(reprise_arguments* arguments, const char* name,
 // Each only once, since a program may load its description again and again.
 void ShowWarnings(const v1::Signature& signature) {
   constexpr size_t kMostRemembered = 1000;
-  static std::mutex mutex;
-  static auto& shown = *new std::set<std::string>;
+  struct Shown {
+    absl::Mutex mutex;
+    std::set<std::string> warnings ABSL_GUARDED_BY(mutex);
+  };
+  static Shown& shown = *new Shown;
   if (std::string_view(OrEmpty(std::getenv("REPRISE_WARNINGS"))) == "0") return;
-  const std::lock_guard lock(mutex);
-  if (shown.size() > kMostRemembered) shown.clear();
+  const absl::MutexLock lock(shown.mutex);
+  if (shown.warnings.size() > kMostRemembered) shown.warnings.clear();
   for (const std::string& warning : signature.warnings()) {
-    if (shown.insert(warning).second)
+    if (shown.warnings.insert(warning).second)
       std::fprintf(stderr, "reprise: warning: %s\n", warning.c_str());
   }
 }

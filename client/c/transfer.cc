@@ -4,12 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
+#include "absl/synchronization/mutex.h"
 #include "client/c/guard.h"
 #include "client/failure.h"
 #include "proto/protocol.h"
@@ -32,7 +32,7 @@ void WriteWidened(const reprise_buffer& buffer, v1::Part part, const reprise_arr
 size_t PostPiece(Connection& connection, v1::Command& command, std::string_view bytes) {
   if (Window* window = bytes.size() >= kMinSharedBytes ? connection.window() : nullptr) {
     const size_t size = std::min(bytes.size(), kPieceBytes);
-    const std::lock_guard lock(connection.upload_mutex());
+    const absl::MutexLock lock(connection.upload_mutex());
     if (const std::optional<uint64_t> position = window->to_daemon().Reserve(size)) {
       std::memcpy(window->to_daemon().At(*position, size)->data(), bytes.data(), size);
       command.mutable_write()->clear_data();

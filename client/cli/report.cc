@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <iostream>
-#include <mutex>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "absl/base/const_init.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/synchronization/mutex.h"
 #include "absl/time/time.h"
 #include "client/formats/number.h"
 
@@ -104,8 +105,8 @@ void PrintProblem(std::string_view message) {
 }
 
 void PrintLine(std::string_view text) {
-  static std::mutex mutex;  // A sweep has a thread for each daemon.
-  const std::lock_guard lock(mutex);
+  static absl::Mutex mutex(absl::kConstInit);  // A sweep has a thread for each daemon.
+  const absl::MutexLock lock(mutex);
   std::cout << text << (text.ends_with('\n') ? "" : "\n") << std::flush;
   if (!std::cout) throw std::runtime_error("cannot write to standard output");
 }

@@ -1,16 +1,16 @@
 #include "client/cli/sweep.h"
 
 #include <algorithm>
-#include <condition_variable>
 #include <deque>
 #include <exception>
-#include <mutex>
 #include <optional>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/strings/str_cat.h"
+#include "absl/synchronization/mutex.h"
 #include "client/cli/interrupt.h"
 #include "client/cli/replay.h"
 #include "client/cli/report.h"
@@ -125,7 +125,8 @@ class Schedule {
   }
 
   // Once all work has returned.
-  Exit Outcome() const {
+  Exit Outcome() {
+    const absl::MutexLock lock(mutex_);
     if (failure_) std::rethrow_exception(failure_);
     return worst_;
   }
@@ -133,8 +134,8 @@ class Schedule {
  private:
   // A point that is under way may yet come back.
   const Assignment* Take() {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return failure_ || !waiting_.empty() || under_way_ == 0; });
+    const absl::MutexLock lock(mutex_);
+    while (!failure_ && waiting_.empty() && under_way_ > 0) changed_.Wait(&mutex_);
     if (failure_ || waiting_.empty()) return nullptr;
     ++under_way_;
     const Assignment* point = waiting_.front();
@@ -143,10 +144,10 @@ class Schedule {
   }
 
   void Finish(Exit exit) {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     if (worst_ != Exit::kError && exit != Exit::kOk) worst_ = exit;
     --under_way_;
-    changed_.notify_all();
+    changed_.SignalAll();
   }
 
   // While `error` is being handled.
@@ -154,7 +155,7 @@ class Schedule {
     const auto* refusal = dynamic_cast<const Error*>(&error);
     const bool lost = refusal != nullptr && (refusal->code() == Code::kUnavailable ||
                                              refusal->reason() == "TOO_MANY_SESSIONS");
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(mutex_);
     if (lost && --daemons_ > 0) {
       PrintProblem(absl::StrCat(point.name, "=", point.value, " moves from ", daemon.address,
                                 " to another daemon: ", error.what()));
@@ -163,18 +164,18 @@ class Schedule {
     }
     waiting_.push_front(&point);
     --under_way_;
-    changed_.notify_all();
+    changed_.SignalAll();
   }
 
   const Options& options_;
   SharedInputs inputs_;
-  std::mutex mutex_;  // Guards all below.
-  std::condition_variable changed_;
-  size_t daemons_;
-  std::deque<const Assignment*> waiting_;
-  int under_way_ = 0;
-  Exit worst_ = Exit::kOk;
-  std::exception_ptr failure_;
+  absl::Mutex mutex_;
+  absl::CondVar changed_;
+  size_t daemons_ ABSL_GUARDED_BY(mutex_);
+  std::deque<const Assignment*> waiting_ ABSL_GUARDED_BY(mutex_);
+  int under_way_ ABSL_GUARDED_BY(mutex_) = 0;
+  Exit worst_ ABSL_GUARDED_BY(mutex_) = Exit::kOk;
+  std::exception_ptr failure_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace

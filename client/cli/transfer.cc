@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/synchronization/mutex.h"
 #include "client/cli/interrupt.h"
 #include "client/cli/progress.h"
 #include "client/cli/report.h"
@@ -56,7 +57,7 @@ formats::Array Read(const Declaration& declared, const std::string& path, const 
 
 const formats::Array& ReadOnce(SharedInputs& shared, const Declaration& declared,
                                const std::string& path, const Options& options) {
-  const std::lock_guard lock(shared.mutex);
+  const absl::MutexLock lock(shared.mutex);
   if (shared.failure) std::rethrow_exception(shared.failure);
   try {
     if (!shared.arrays.contains(declared.name))

@@ -4,11 +4,12 @@
 #include <exception>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <reprise/reprise.hpp>
 #include <string>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "client/cli/options.h"
 #include "client/formats/array.h"
 
@@ -20,9 +21,9 @@ Argument NumberArgument(const Signature& signature, const Assignment& setting);
 
 // The arrays of --in by name, for several sessions. A file may be a pipe, so it is read only once.
 struct SharedInputs {
-  std::mutex mutex;
-  std::map<std::string, formats::Array> arrays;  // Guarded by mutex; an entry never changes.
-  std::exception_ptr failure;                    // Guarded by mutex.
+  absl::Mutex mutex;
+  std::map<std::string, formats::Array> arrays ABSL_GUARDED_BY(mutex);  // An entry never changes.
+  std::exception_ptr failure ABSL_GUARDED_BY(mutex);
 };
 
 // The arguments of --in and --set. Each file is converted to its declaration and uploaded.

@@ -64,6 +64,7 @@ cc_library(
         "//proto:address",
         "//proto:protocol",
         "//proto:window",
+        "@conda//:absl",
     ],
 )
 

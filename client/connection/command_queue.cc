@@ -8,6 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
+#include "absl/time/time.h"
 #include "client/failure.h"
 #include "proto/protocol.h"
 
@@ -30,27 +33,27 @@ CommandQueue::CommandQueue(std::unique_ptr<Stream> stream) : stream_(std::move(s
 }
 
 CommandQueue::~CommandQueue() {
-  Lock lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   closing_ = true;
   if (!ending_) stream_->Abort();
-  Drive(lock, [&] { return ending_ && !writing_; });
+  Drive([&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return ending_ && !writing_; });
 }
 
 void CommandQueue::UseBatches() {
-  const Lock lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   batches_ = true;
 }
 
 void CommandQueue::UseRing(Ring& ring) {
-  const Lock lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   ring_ = &ring;
 }
 
 void CommandQueue::Post(v1::Command& command) {
-  Lock lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   const size_t weight = command.ByteSizeLong() + BatchWeight(command.write().shared().size());
   if (!batches_ || closing_ || !to_destroy_.empty() || held_bytes_ + weight > kBatchBytes) {
-    Send(lock, command);
+    Send(command);
     return;
   }
   command.set_sequence(++sequence_);
@@ -59,46 +62,47 @@ void CommandQueue::Post(v1::Command& command) {
 }
 
 void CommandQueue::PostDestroy(uint64_t handle) {
-  Lock lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   if (closing_) return;
   const bool stalled = !to_destroy_.empty();
   to_destroy_.push_back(handle);
   WriteNextDestroy();
   const Deadline deadline = stalled ? Clock::now() : Clock::now() + kDestroyTimeout;
-  Drive(lock, [&] { return closing_ || to_destroy_.empty(); }, deadline);
+  Drive([&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return closing_ || to_destroy_.empty(); },
+        deadline);
 }
 
 std::shared_ptr<Answer> CommandQueue::Start(v1::Command& command, Targets targets) {
-  Lock lock(mutex_);
-  Drive(lock, [&] { return abandoned_ < kMaxAbandoned; });
+  const absl::MutexLock lock(mutex_);
+  Drive([&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return abandoned_ < kMaxAbandoned; });
   command.set_wait(true);
-  Send(lock, command);
+  Send(command);
   auto answer = std::make_shared<Answer>(command.sequence(), std::move(targets));
   unanswered_.emplace(command.sequence(), answer);
   return answer;
 }
 
 std::optional<v1::Sample> CommandQueue::NextSample(Answer& answer, Deadline deadline) {
-  Lock lock(mutex_);
-  Drive(lock, [&] { return answer.has_samples() || answer.complete(); }, deadline);
+  const absl::MutexLock lock(mutex_);
+  Drive([&] { return answer.has_samples() || answer.complete(); }, deadline);
   if (!answer.has_samples()) return std::nullopt;
   return answer.TakeSample();
 }
 
 bool CommandQueue::Drained(const Answer& answer) {
-  const Lock lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   return answer.complete() && !answer.has_samples();
 }
 
 const v1::Reply& CommandQueue::Await(Answer& answer) {
-  Lock lock(mutex_);
-  Drive(lock, [&] { return answer.complete(); });
+  const absl::MutexLock lock(mutex_);
+  Drive([&] { return answer.complete(); });
   if (!answer.collected()) ThrowUnseenFailure();
   return answer.Collect();
 }
 
 void CommandQueue::Abandon(Answer& answer) {
-  const Lock lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   answer.Abandon();
   if (!answer.complete()) {
     ++abandoned_;
@@ -108,13 +112,13 @@ void CommandQueue::Abandon(Answer& answer) {
 }
 
 void CommandQueue::Settle() {
-  Lock lock(mutex_);
-  Drive(lock, [&] { return abandoned_ == 0; });
+  const absl::MutexLock lock(mutex_);
+  Drive([&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return abandoned_ == 0; });
   ThrowUnseenFailure();
 }
 
 std::vector<uint64_t> CommandQueue::Unanswered() {
-  const Lock lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   std::vector<uint64_t> sequences;
   sequences.reserve(unanswered_.size());
   for (const auto& [sequence, answer] : unanswered_) sequences.push_back(sequence);
@@ -122,32 +126,35 @@ std::vector<uint64_t> CommandQueue::Unanswered() {
 }
 
 void CommandQueue::Close(Deadline deadline) {
-  Lock lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   while (true) {
-    if (!Drive(lock, [&] { return closing_ || !writing_; }, deadline) || closing_) return;
+    Drive([&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return closing_ || !writing_; }, deadline);
+    if (!CanWrite()) return;
     if (held_.empty()) break;
     WriteHeld();
   }
   closing_ = writing_ = true;
   stream_->StartClose();
-  Drive(lock, [&] { return ending_.has_value(); }, deadline);
+  Drive([&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return ending_.has_value(); }, deadline);
 }
 
-bool CommandQueue::Drive(Lock& lock, absl::FunctionRef<bool()> done, Deadline deadline) {
+bool CommandQueue::Drive(absl::FunctionRef<bool()> done, Deadline deadline) {
   while (!done()) {
     if (!driving_) {
       driving_ = true;
-      lock.unlock();
+      mutex_.unlock();
       const std::optional<Stream::Completion> completion = stream_->Next(deadline);
-      lock.lock();
+      mutex_.lock();
       driving_ = false;
-      changed_.notify_all();
+      changed_.SignalAll();
       if (!completion) break;
       Handle(*completion);
     } else if (deadline == kNever) {
-      changed_.wait(lock);
-    } else if (changed_.wait_until(lock, deadline) == std::cv_status::timeout) {
-      break;
+      changed_.Wait(&mutex_);
+    } else {
+      const Deadline now = Clock::now();
+      if (now >= deadline) break;
+      changed_.WaitWithTimeout(&mutex_, absl::FromChrono(deadline - now));
     }
     if (deadline != kNever && Clock::now() - kOvertime > deadline) break;
   }
@@ -202,7 +209,7 @@ void CommandQueue::Route(v1::Event& event) {
   unanswered_.erase(found);
 }
 
-void CommandQueue::Send(Lock& lock, v1::Command& command) {
+void CommandQueue::Send(v1::Command& command) {
   const size_t size = command.ByteSizeLong() + kSequenceBytes;
   // The daemon would answer this by ending the session.
   if (size > kMaxMessageBytes) {
@@ -210,7 +217,7 @@ void CommandQueue::Send(Lock& lock, v1::Command& command) {
          kMaxMessageBytes);
   }
   while (true) {
-    Drive(lock, [&] { return ending_ || CanWrite(); });
+    Drive([&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return ending_ || CanWrite(); });
     if (ending_) throw Error(*ending_);
     if (held_.empty() || size < kMaxMessageBytes / 2) break;
     WriteHeld();

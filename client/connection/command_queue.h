@@ -2,18 +2,18 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <reprise/error.hpp>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
 #include "absl/functional/function_ref.h"
+#include "absl/synchronization/mutex.h"
 #include "client/connection/answer.h"
 #include "client/connection/transport.h"
 #include "proto/session.pb.h"
@@ -78,39 +78,41 @@ class CommandQueue {
   void Close(Deadline deadline);
 
  private:
-  using Lock = std::unique_lock<std::mutex>;
-
-  // Drives the stream until `done` or the deadline, and returns done().
-  bool Drive(Lock& lock, absl::FunctionRef<bool()> done, Deadline deadline = kNever);
-  void Handle(Stream::Completion completion);
-  void Route(v1::Event& event);
-  void Send(Lock& lock, v1::Command& command);
+  // Drives the stream until `done` or the deadline, and returns done(). It lets go of the mutex
+  // while it waits, and holds it whenever it calls `done`.
+  bool Drive(absl::FunctionRef<bool()> done, Deadline deadline = kNever)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Handle(Stream::Completion completion) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Route(v1::Event& event) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Send(v1::Command& command) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Numbers the command, and writes it behind those that are held.
-  void Write(v1::Command& command);
-  void WriteHeld();
-  void StartWrite(v1::Command& command);
-  void WriteNextDestroy();
-  void ThrowUnseenFailure();
-  bool CanWrite() const { return !writing_ && !closing_; }
+  void Write(v1::Command& command) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void WriteHeld() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void StartWrite(v1::Command& command) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void WriteNextDestroy() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void ThrowUnseenFailure() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool CanWrite() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return !writing_ && !closing_; }
 
   const std::unique_ptr<Stream> stream_;
 
-  std::mutex mutex_;  // Guards all below, and every Answer.
-  std::condition_variable changed_;
-  bool driving_ = false;  // Some thread is in Stream::Next.
-  bool writing_ = true;   // A write is under way.
-  bool closing_ = false;  // No write may start.
-  std::optional<Error> ending_;
-  v1::Event incoming_;
-  uint64_t sequence_ = 0;
-  bool batches_ = false;
-  google::protobuf::RepeatedPtrField<v1::Command> held_;  // They have their numbers.
-  size_t held_bytes_ = 0;
-  Ring* ring_ = nullptr;
-  std::deque<uint64_t> to_destroy_;  // Empty unless a write is under way or none may start.
-  std::map<uint64_t, std::shared_ptr<Answer>> unanswered_;
-  size_t abandoned_ = 0;  // Among the unanswered.
-  std::optional<Error> unseen_failure_;
+  absl::Mutex mutex_;  // Also guards every Answer.
+  absl::CondVar changed_;
+  bool driving_ ABSL_GUARDED_BY(mutex_) = false;  // Some thread is in Stream::Next.
+  bool writing_ ABSL_GUARDED_BY(mutex_) = true;   // A write is under way.
+  bool closing_ ABSL_GUARDED_BY(mutex_) = false;  // No write may start.
+  std::optional<Error> ending_ ABSL_GUARDED_BY(mutex_);
+  v1::Event incoming_ ABSL_GUARDED_BY(mutex_);
+  uint64_t sequence_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool batches_ ABSL_GUARDED_BY(mutex_) = false;
+  // They have their numbers.
+  google::protobuf::RepeatedPtrField<v1::Command> held_ ABSL_GUARDED_BY(mutex_);
+  size_t held_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  Ring* ring_ ABSL_GUARDED_BY(mutex_) = nullptr;
+  // Empty unless a write is under way or none may start.
+  std::deque<uint64_t> to_destroy_ ABSL_GUARDED_BY(mutex_);
+  std::map<uint64_t, std::shared_ptr<Answer>> unanswered_ ABSL_GUARDED_BY(mutex_);
+  size_t abandoned_ ABSL_GUARDED_BY(mutex_) = 0;  // Among the unanswered.
+  std::optional<Error> unseen_failure_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace reprise::client

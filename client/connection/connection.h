@@ -10,6 +10,8 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "client/connection/answer.h"
 #include "client/connection/command_queue.h"
 #include "client/connection/private_daemon.h"
@@ -42,7 +44,7 @@ class Connection {
   // The session's shared memory, which the first call asks for. Null if the stream is used.
   Window* window();
   // Held from reserving room in the ring to the daemon until the Write is posted.
-  std::mutex& upload_mutex() { return upload_mutex_; }
+  absl::Mutex& upload_mutex() ABSL_LOCK_RETURNED(upload_mutex_) { return upload_mutex_; }
 
   // Sends a command that has no samples, and waits for its reply.
   v1::Reply Call(v1::Command& command, Targets targets = {});
@@ -56,7 +58,7 @@ class Connection {
   const Channel channel_;
   std::once_flag window_asked_;
   std::unique_ptr<Window> window_;
-  std::mutex upload_mutex_;
+  absl::Mutex upload_mutex_;
   CommandQueue queue_;
   const bool named_;
   v1::Opened opened_;

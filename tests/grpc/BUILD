@@ -26,6 +26,7 @@ cc_test(
         "//proto:window",
         "//proto/health:health_grpc",
         "//tests/harness",
+        "@conda//:absl",
         "@conda//:crypto",
         "@conda//:gtest_main",
         "@conda//:json",

@@ -181,7 +181,7 @@ void Proxy::Run() {
     for (size_t k = 0; k < ends_.size(); ++k) {
       if (watched[k].revents == 0 || ends_[k] < 0) continue;
       const std::string bytes = ReadSome(ends_[k]);
-      if (const std::lock_guard lock(mutex_); k < 2) first_bytes_.at(k) += bytes;
+      if (const absl::MutexLock lock(mutex_); k < 2) first_bytes_.at(k) += bytes;
       if (!bytes.empty() && Pass(ends_[k ^ 1], bytes)) continue;
       for (const size_t end : {k, k ^ 1}) close(std::exchange(ends_[end], -1));
     }
@@ -192,7 +192,7 @@ void Proxy::Run() {
 }
 
 std::array<int, 2> Proxy::Messages() {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(mutex_);
   return {CountMessages(first_bytes_[0]), CountMessages(first_bytes_[1])};
 }
 

@@ -5,12 +5,13 @@
 
 #include <array>
 #include <atomic>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "os/scoped_folder.h"
 #include "tests/harness/harness.h"
 
@@ -108,8 +109,8 @@ class Proxy {
   const int listener_;
   std::vector<int> ends_;  // in pairs, the client's first
   std::atomic<bool> frozen_ = false;
-  std::mutex mutex_;
-  std::array<std::string, 2> first_bytes_;  // guarded by mutex_
+  absl::Mutex mutex_;
+  std::array<std::string, 2> first_bytes_ ABSL_GUARDED_BY(mutex_);
   std::jthread thread_;
 };
 
