@@ -17,7 +17,7 @@
 namespace reprise {
 namespace {
 
-constexpr std::chrono::milliseconds kPatience(50);
+constexpr std::chrono::milliseconds kRoomTimeout(50);
 constexpr size_t kCacheLine = 64;
 
 uint64_t RoundUp(uint64_t position, uint64_t unit) { return (position + unit - 1) / unit * unit; }
@@ -45,7 +45,7 @@ std::optional<uint64_t> Ring::Reserve(size_t size) {
       head_ = start + size;
       return start;
     }
-    if (!deadline) deadline = Clock::now() + kPatience;
+    if (!deadline) deadline = Clock::now() + kRoomTimeout;
     const std::chrono::nanoseconds left = *deadline - Clock::now();
     if (stalled_at_ == released || left.count() <= 0) {
       stalled_at_ = released;

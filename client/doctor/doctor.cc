@@ -121,13 +121,13 @@ class Examination {
   // Runs `reprised --describe`.
   Task Describe(const std::string& backend, TaskEnd& end) const {
     const auto body = [this, backend] {
-      std::vector<std::string> words = DaemonFlags(backend);
+      std::vector<std::string> command = DaemonFlags(backend);
       try {
-        words.insert(words.begin(), {client::FindDaemon(), "--describe", "--log-format=json"});
-        std::vector<char*> argv(words.size() + 1);
-        for (size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
+        command.insert(command.begin(), {client::FindDaemon(), "--describe", "--log-format=json"});
+        std::vector<char*> argv(command.size() + 1);
+        for (size_t i = 0; i < command.size(); ++i) argv[i] = command[i].data();
         execvp(argv[0], argv.data());
-        throw std::system_error(errno, std::generic_category(), "cannot run " + words[0]);
+        throw std::system_error(errno, std::generic_category(), "cannot run " + command[0]);
       } catch (const std::exception& error) {
         std::cerr << Dump({{"message", error.what()}}) << '\n';
       }

@@ -115,8 +115,8 @@ class Child {
   pid_t pid_ = 0;
 };
 
-// How many turns the tasks take if all last equally long.
-int Turns(std::span<const Task> tasks, int lanes) {
+// How many rounds the tasks take if all last equally long.
+int Rounds(std::span<const Task> tasks, int lanes) {
   const auto alone = std::ranges::count_if(tasks, &Task::alone);
   const auto all = std::ranges::count_if(tasks, [](const Task& task) { return bool{task.body}; });
   return alone + (all - alone + lanes - 1) / lanes;
@@ -143,7 +143,7 @@ void TaskRunner::Run(const std::vector<Task>& tasks, int lanes) const {
         ends[started].emplace();
         continue;
       }
-      const Seconds kept = limit_ / 24 * Turns(std::span(tasks).subspan(started + 1), lanes);
+      const Seconds kept = limit_ / 24 * Rounds(std::span(tasks).subspan(started + 1), lanes);
       const Seconds left = limit_ - (Clock::now() - start_);
       running.try_emplace(started, tasks[started], folder() / std::to_string(started),
                           std::min(limit_ / 3, left - kept));

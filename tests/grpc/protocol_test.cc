@@ -292,7 +292,7 @@ TEST_F(ProtocolTest, AHandleResolvesOnlyAsItsKindAndInItsSession) {
 }
 
 // With one session allowed, a daemon takes 1,025 streams.
-TEST(TurnTest, StreamsThatLeaveWhileTheyWaitForATurnGiveUpTheirPlaces) {
+TEST(SessionLockTest, StreamsThatLeaveWhileTheyWaitForItGiveUpTheirPlaces) {
   const Daemon daemon({"--max-sessions", "1"});
   const BackgroundReplay endless = daemon.Open({.name = "job", .create = true})
                                        .Load(kCounter)

@@ -19,7 +19,7 @@ class NestingTest : public SessionTest, public ::testing::WithParamInterface<con
   const Daemon daemon_{{"--slice", GetParam()}};
 };
 
-INSTANTIATE_TEST_SUITE_P(Slices, NestingTest, ::testing::Values("1h", "0s"),
+INSTANTIATE_TEST_SUITE_P(TimeSlices, NestingTest, ::testing::Values("1h", "0s"),
                          [](const auto& slice) { return std::string("Of") + slice.param; });
 
 TEST_P(NestingTest, AnInnerCapOfTheOuterIterationRunsTheTriangle) {
