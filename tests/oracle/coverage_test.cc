@@ -1,4 +1,4 @@
-// A generator that rejected too much would leave tests/random_test.cc passing on very little.
+// A generator that rejected too much would leave random_test.cc passing on very little.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
