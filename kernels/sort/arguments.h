@@ -2,7 +2,7 @@
 // multiple of 16.
 #pragma once
 
-#include "kernels/sort/words.h"
+#include "kernels/sort/packed_key.h"
 
 namespace reprise::sorting {
 

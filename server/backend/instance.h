@@ -12,7 +12,7 @@
 #include <variant>
 #include <vector>
 
-#include "server/backend/sort_job.h"
+#include "server/ops/sort/sort_job.h"
 #include "server/base/status.h"
 #include "server/compiler/emit/emit.h"
 #include "server/compiler/tune/launch.h"

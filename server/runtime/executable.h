@@ -9,7 +9,7 @@
 
 #include "proto/session.pb.h"
 #include "server/compiler/explain/explain.h"
-#include "server/runtime/job.h"
+#include "server/runtime/instantiate/lay_out.h"
 #include "server/runtime/replay.h"
 
 namespace reprise {

@@ -4,7 +4,7 @@
 #include <map>
 #include <memory>
 
-#include "server/runtime/binding.h"
+#include "server/runtime/instantiate/binding.h"
 
 namespace reprise {
 

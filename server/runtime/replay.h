@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "proto/session.pb.h"
-#include "server/runtime/job.h"
+#include "server/runtime/instantiate/lay_out.h"
 #include "server/runtime/samples.h"
 
 namespace reprise {

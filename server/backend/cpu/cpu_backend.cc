@@ -7,7 +7,7 @@
 #include "kernels/cpu/target.h"
 #include "server/backend/cpu/instance.h"
 #include "server/backend/cpu/queue.h"
-#include "server/backend/cpu/sort.h"
+#include "server/ops/sort/cpu.h"
 #include "server/backend/cpu/thread_pool.h"
 #include "server/backend/memory_meter.h"
 #include "server/backend/tool.h"

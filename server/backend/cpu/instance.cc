@@ -8,7 +8,7 @@
 #include "kernels/preludes.h"
 #include "server/backend/backend.h"
 #include "server/backend/cpu/shared_object.h"
-#include "server/backend/cpu/sort.h"
+#include "server/ops/sort/cpu.h"
 #include "server/backend/tool.h"
 
 namespace reprise {

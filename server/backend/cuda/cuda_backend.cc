@@ -8,7 +8,7 @@
 #include "server/backend/cuda/facts.h"
 #include "server/backend/cuda/instance.h"
 #include "server/backend/cuda/queue/queue.h"
-#include "server/backend/cuda/user_kernel.h"
+#include "server/ops/user_kernel/cuda.h"
 
 namespace reprise::cuda {
 namespace {

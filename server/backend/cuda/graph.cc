@@ -6,7 +6,7 @@
 
 #include "kernels/common/control.h"
 #include "server/backend/cuda/code.h"
-#include "server/backend/cuda/user_kernel.h"
+#include "server/ops/user_kernel/cuda.h"
 #include "server/compiler/ir/plan/conditionals.h"
 
 namespace reprise::cuda {

@@ -6,7 +6,7 @@
 
 #include "server/backend/backend.h"
 #include "server/backend/cuda/device.h"
-#include "server/backend/cuda/sort.h"
+#include "server/ops/sort/cuda.h"
 
 namespace reprise::cuda {
 

@@ -6,7 +6,7 @@
 
 #include "server/backend/backend.h"
 #include "server/compiler/tune/choose.h"
-#include "server/runtime/binding.h"
+#include "server/runtime/instantiate/binding.h"
 #include "server/runtime/layouts.h"
 
 namespace reprise {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "server/backend/sort_job.h"
+#include "server/ops/sort/sort_job.h"
 
 namespace reprise {
 

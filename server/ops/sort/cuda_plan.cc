@@ -1,4 +1,4 @@
-#include "server/backend/cuda/sort_plan.h"
+#include "server/ops/sort/cuda_plan.h"
 
 #include <algorithm>
 #include <bit>
@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "server/backend/sort_words.h"
+#include "server/ops/sort/packing.h"
 
 namespace reprise::cuda {
 namespace {

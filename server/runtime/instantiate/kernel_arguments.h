@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "server/runtime/scratch.h"
+#include "server/runtime/instantiate/scratch.h"
 
 namespace reprise {
 

@@ -1,4 +1,4 @@
-#include "server/backend/cuda/user_kernel.h"
+#include "server/ops/user_kernel/cuda.h"
 
 #include <array>
 #include <utility>

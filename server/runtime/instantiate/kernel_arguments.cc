@@ -1,4 +1,4 @@
-#include "server/runtime/kernel_arguments.h"
+#include "server/runtime/instantiate/kernel_arguments.h"
 
 #include "server/runtime/repack.h"
 

@@ -1,4 +1,4 @@
-#include "server/backend/sort_words.h"
+#include "server/ops/sort/packing.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "server/backend/cpu/sort.h"
+#include "server/ops/sort/cpu.h"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 #include <span>
 #include <utility>
 
-#include "server/backend/sort_words.h"
+#include "server/ops/sort/packing.h"
 
 namespace reprise {
 namespace {

@@ -1,4 +1,4 @@
-#include "server/runtime/scratch.h"
+#include "server/runtime/instantiate/scratch.h"
 
 #include <algorithm>
 

@@ -12,8 +12,8 @@
 #include "server/backend/cache/code_cache.h"
 #include "server/backend/cuda/code.h"
 #include "server/backend/cuda/device.h"
-#include "server/backend/cuda/radix_sorts.h"
-#include "server/backend/sort_job.h"
+#include "server/ops/sort/radix_sorts.h"
+#include "server/ops/sort/sort_job.h"
 
 namespace reprise::cuda {
 

@@ -1,4 +1,4 @@
-#include "server/runtime/binding.h"
+#include "server/runtime/instantiate/binding.h"
 
 #include <ranges>
 #include <set>

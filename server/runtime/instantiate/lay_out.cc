@@ -1,4 +1,4 @@
-#include "server/runtime/job.h"
+#include "server/runtime/instantiate/lay_out.h"
 
 #include <algorithm>
 #include <map>
@@ -7,7 +7,7 @@
 
 #include "server/compiler/tune/cost.h"
 #include "server/runtime/calls.h"
-#include "server/runtime/kernel_arguments.h"
+#include "server/runtime/instantiate/kernel_arguments.h"
 
 namespace reprise {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/sort/words.h"
-#include "server/backend/sort_job.h"
+#include "kernels/sort/packed_key.h"
+#include "server/ops/sort/sort_job.h"
 
 namespace reprise {
 

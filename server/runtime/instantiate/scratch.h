@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "server/runtime/job.h"
+#include "server/runtime/instantiate/lay_out.h"
 
 namespace reprise {
 

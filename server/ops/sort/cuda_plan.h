@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "kernels/sort/radix_sort.h"
-#include "kernels/sort/words.h"
-#include "server/backend/cuda/radix_sorts.h"
-#include "server/backend/sort_job.h"
+#include "kernels/sort/packed_key.h"
+#include "server/ops/sort/radix_sorts.h"
+#include "server/ops/sort/sort_job.h"
 
 namespace reprise::cuda {
 

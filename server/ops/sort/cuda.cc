@@ -1,4 +1,4 @@
-#include "server/backend/cuda/sort.h"
+#include "server/ops/sort/cuda.h"
 
 #include <algorithm>
 #include <bit>
@@ -7,8 +7,8 @@
 
 #include "kernels/sort/arguments.h"
 #include "kernels/sort/source.h"
-#include "server/backend/cuda/sort_plan.h"
-#include "server/backend/sort_words.h"
+#include "server/ops/sort/cuda_plan.h"
+#include "server/ops/sort/packing.h"
 
 namespace reprise::cuda {
 namespace {
