@@ -3,13 +3,13 @@ load("//bazel:cuda.bzl", "cuda_library")
 load("//bazel:embed.bzl", "embedded_source")
 
 package(default_visibility = [
-    "//server:__subpackages__",
-    "//tests:__subpackages__",
+    "//server/ops/sort:__pkg__",
+    "//tests/sim:__pkg__",
 ])
 
 cc_library(
-    name = "words",
-    hdrs = ["words.h"],
+    name = "packed_key",
+    hdrs = ["packed_key.h"],
 )
 
 # Keep the dependencies of these two few: a change in any of them compiles CUB again.
@@ -32,7 +32,7 @@ cuda_library(
 
 # In the order in which they build on each other.
 EMBEDDED = [
-    "words.h",
+    "packed_key.h",
     "arguments.h",
     "kernels.cuh",
 ]
@@ -59,7 +59,7 @@ cc_library(
     linkstatic = True,
     deps = [
         ":cub",
+        ":packed_key",
         ":radix_sort",
-        ":words",
     ],
 )

@@ -6,13 +6,13 @@
 
 namespace reprise::sorting {
 
-// words[i] = the word of row order[i]. An item is a row.
+// packed_keys[i] = the packed key of row order[i]. An item is a row.
 struct PackArguments {
-  Word word;
-  void* words;
+  PackedKey packed;
+  void* packed_keys;
   unsigned* order;
   Bits rows;
-  int word_bytes;    // 4 or 8
+  int packed_bytes;  // 4 or 8
   bool start_order;  // first sets order[i] = i
 };
 

@@ -27,11 +27,11 @@ extern "C" __global__ void sort_pack(const reprise::sorting::PackArguments a) {
   using namespace reprise::sorting;
   for (Bits i = FirstItem(); i < a.rows; i += ItemStride()) {
     if (a.start_order) a.order[i] = i;
-    const Bits word = ReadWord(a.word, a.start_order ? i : a.order[i]);
-    if (a.word_bytes == 8) {
-      static_cast<Bits*>(a.words)[i] = word;
+    const Bits packed = ReadPackedKey(a.packed, a.start_order ? i : a.order[i]);
+    if (a.packed_bytes == 8) {
+      static_cast<Bits*>(a.packed_keys)[i] = packed;
     } else {
-      static_cast<unsigned*>(a.words)[i] = word;
+      static_cast<unsigned*>(a.packed_keys)[i] = packed;
     }
   }
 }

@@ -1,5 +1,5 @@
-// Reads a row's keys as unsigned words that compare as the keys do. Compiled for the host and, at
-// run time, for the device, so it includes nothing.
+// Reads a row's keys as unsigned packed keys that compare as the keys do. Compiled for the host
+// and, at run time, for the device, so it includes nothing.
 #pragma once
 
 namespace reprise::sorting {
@@ -8,7 +8,7 @@ using Bits = unsigned long long;
 
 enum class Encoding : unsigned char { kUnsigned, kSigned, kFloat };
 
-// Some bits of one key, and their place in a word.
+// Some bits of one key, and their place in a packed key.
 struct Field {
   const unsigned char* first;  // the key of row 0
   Bits stride;
@@ -16,12 +16,12 @@ struct Field {
   Encoding encoding;
   bool descending;
   bool aligned;  // in every row
-  // Bits [low_bit, low_bit + bit_count) of the ordered key go to the word from `position` up.
+  // Bits [low_bit, low_bit + bit_count) of the ordered key go to the packed key from `position` up.
   unsigned char low_bit, bit_count, position;
 };
 
 // Up to 64 consecutive bits of the joined keys.
-struct Word {
+struct PackedKey {
   static constexpr int kMaxFields = 9;  // one-byte keys, the first and the last in part
 
   Field fields[kMaxFields];
@@ -38,7 +38,7 @@ inline Bits LoadKey(const Field& field, Bits row) {
   return bits;
 }
 
-// The field's share of the word, for a key with these bits.
+// The field's part of the packed key, for a key with these bits.
 inline Bits Ordered(const Field& field, Bits key) {
   const Bits sign = Bits{1} << (8 * field.bytes - 1);
   if (field.encoding == Encoding::kSigned) key ^= sign;
@@ -48,10 +48,10 @@ inline Bits Ordered(const Field& field, Bits key) {
   return (key >> field.low_bit & ~Bits{0} >> (64 - field.bit_count)) << field.position;
 }
 
-inline Bits ReadWord(const Word& word, Bits row) {
+inline Bits ReadPackedKey(const PackedKey& packed, Bits row) {
   Bits bits = 0;
-  for (int k = 0; k < word.field_count; ++k) {
-    bits |= Ordered(word.fields[k], LoadKey(word.fields[k], row));
+  for (int k = 0; k < packed.field_count; ++k) {
+    bits |= Ordered(packed.fields[k], LoadKey(packed.fields[k], row));
   }
   return bits;
 }

@@ -3,6 +3,7 @@ load("//bazel:unity.bzl", "cc_library", "cc_test")
 package(default_visibility = [
     "//server:__pkg__",
     "//server/backend:__subpackages__",
+    "//server/ops:__subpackages__",
     "//server/runtime:__pkg__",
     "//server/session:__pkg__",
 ])
@@ -27,7 +28,6 @@ cc_library(
         "cache/disk_cache.cc",
         "ledger.cc",
         "memory_meter.cc",
-        "sort_words.cc",
     ],
     hdrs = [
         "backend.h",
@@ -36,11 +36,9 @@ cc_library(
         "instance.h",
         "ledger.h",
         "memory_meter.h",
-        "sort_job.h",
-        "sort_words.h",
+        "operation.h",
     ],
     deps = [
-        "//kernels/sort:words",
         "//server/base:host",
         "//server/base:nvtx",
         "//server/base:sha256",

@@ -1,5 +1,4 @@
-// The seam between the daemon and a device. cuda/ and cpu/ stand behind it, and only transcribe
-// what a Job says.
+// The seam between the daemon and a device. cuda/ and cpu/ stand behind it.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +9,7 @@
 #include <string>
 
 #include "server/backend/instance.h"
+#include "server/backend/operation.h"
 #include "server/base/status.h"
 
 namespace reprise {
@@ -96,16 +96,14 @@ class Backend {
   // With `max_bytes` at 0, only the back end's limit applies.
   virtual absl::StatusOr<std::unique_ptr<Queue>> NewQueue(int64_t max_bytes) = 0;
   virtual absl::StatusOr<std::shared_ptr<const Code>> Compile(const Source& source) = 0;
-  // Compiles or loads `module`, and lets its kernel have that much dynamic shared memory.
-  virtual absl::StatusOr<std::shared_ptr<const UserKernel>> LoadKernel(const Module& module,
-                                                                       const std::string& entry,
-                                                                       unsigned shared_bytes) = 0;
-  virtual absl::StatusOr<int64_t> SortScratchBytes(const SortJob& job) = 0;
+  // The operation's task for this kind of device.
+  virtual absl::StatusOr<std::shared_ptr<const Task>> Prepare(const Operation& operation,
+                                                              const Sizes& sizes) = 0;
   virtual absl::StatusOr<std::unique_ptr<Instance>> Instantiate(const Job& job) = 0;
-  // Sets a 32-bit word to 1 at once, even while kernels are running.
+  // Sets a 32-bit flag to 1 at once, even while kernels are running.
   virtual absl::Status Signal(uint64_t address) = 0;
-  // Sends a word to the device and back. It allocates nothing and waits for no kernel, so it works
-  // on a device that is full. It blocks only if the driver does.
+  // Sends a number to the device and back. It allocates nothing and waits for no kernel, so it
+  // works on a device that is full. It blocks only if the driver does.
   virtual absl::Status Probe() = 0;
 };
 

@@ -1,7 +1,6 @@
 // What a back end is given to run, and what it makes of it.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -9,10 +8,9 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <variant>
 #include <vector>
 
-#include "server/ops/sort/sort_job.h"
+#include "server/backend/operation.h"
 #include "server/base/status.h"
 #include "server/compiler/emit/emit.h"
 #include "server/compiler/tune/launch.h"
@@ -31,21 +29,11 @@ class Code {
   virtual int64_t SharedBytes() const { return 0; }
 };
 
-// A client's own kernel, loaded.
-struct UserKernel {
-  std::vector<size_t> parameter_bytes;
-  int most_threads = 0;  // in a block
+// A library call with everything filled in.
+struct PlacedTask {
+  std::shared_ptr<const Task> task;  // from the same back end's Prepare
+  CallAddresses addresses;
 };
-
-struct KernelJob {
-  std::shared_ptr<const UserKernel> kernel;
-  std::array<unsigned, 3> grid = {};  // may be empty
-  std::array<unsigned, 3> block = {};
-  unsigned shared_bytes = 0;
-  std::vector<uint64_t> arguments;  // each in the low end of its word
-};
-
-using ExternalJob = std::variant<SortJob, KernelJob>;
 
 // A plan with everything filled in.
 struct Job {
@@ -59,7 +47,7 @@ struct Job {
   // By unit. A KernelArgument::kConditional is 0 here.
   std::vector<Launch> launches;
   std::vector<std::vector<uint64_t>> arguments;
-  std::map<const Member*, ExternalJob> externals;
+  std::map<const Member*, PlacedTask> tasks;
 };
 
 // What goes with a launch, so that the device is waited for once.
@@ -67,8 +55,8 @@ struct Exchange {
   uint64_t address = 0;
   int64_t zeroed_bytes = 0;        // from there, before the launch
   std::span<std::byte> read = {};  // from there, after it
-  // If set, it is asked while the launch waits its turn. On true nothing is done, and the call
-  // gives CANCELLED.
+  // If set, it is asked while the launch waits for the device. On true nothing is done, and the
+  // call gives CANCELLED.
   std::function<bool()> gives_up = {};
 };
 

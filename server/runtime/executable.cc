@@ -34,43 +34,40 @@ absl::StatusOr<Explanation> Explain(const DeviceInfo& device, Queue& queue,
                                     const std::vector<Argument>& arguments, v1::LoopMode wanted) {
   ASSIGN_OR_RETURN(const LoopMode mode, ModeFromProto(wanted));
   ASSIGN_OR_RETURN(const Binding binding, Bind(*plan, {}, arguments, /*partial=*/true));
-  ASSIGN_OR_RETURN(const Layouts layouts, ChooseLayouts(device, queue, *plan, binding));
-  ASSIGN_OR_RETURN(const Choice choice,
-                   ChoosePlan(plan, layouts.variant, mode, binding.sizes, device.limits));
-  return Explain(choice, binding.sizes, device.backend, device.limits);
+  ASSIGN_OR_RETURN(const Chosen chosen, Choose(device, queue, plan, binding, mode, {}));
+  return Explain(chosen.choice, binding.sizes, device.backend, device.limits);
 }
 
-absl::StatusOr<v1::Updated> Executable::Update(std::shared_ptr<const Plan> plan,
+absl::StatusOr<v1::Updated> Executable::Update(const std::shared_ptr<const Plan>& plan,
                                                const std::vector<Argument>& arguments,
-                                               std::optional<v1::LoopMode> mode) {
-  if (instance_ && plan != prepared_.general) {
+                                               std::optional<v1::LoopMode> wanted) {
+  if (instance_ && plan != steps_.chosen.general) {
     RETURN_IF_ERROR(RequireSameTopology(program(), *plan->program));
   }
-  PreparedJob next;
-  ASSIGN_OR_RETURN(next.mode, mode ? ModeFromProto(*mode) : prepared_.mode);
-  ASSIGN_OR_RETURN(next.binding, Bind(*plan, prepared_.binding, arguments, /*partial=*/false));
-  next.general = std::move(plan);
-  next.resident_refused = prepared_.resident_refused;
-  RETURN_IF_ERROR(PrepareJob(backend_, queue_, time_slice_, prepared_, next));
-  absl::StatusOr<v1::Updated> updated = Install(next.job);
-  if (absl::IsInternal(updated.status()) && next.mode == LoopMode::kAuto && next.job.device_loops &&
-      next.job.plan->variant.resident) {
+  ASSIGN_OR_RETURN(const LoopMode mode, wanted ? ModeFromProto(*wanted) : mode_);
+  ASSIGN_OR_RETURN(const Binding given, Bind(*plan, binding(), arguments, /*partial=*/false));
+  const bool automatic = mode == LoopMode::kAuto;
+  bool refused = resident_refused_;
+  ASSIGN_OR_RETURN(Steps next,
+                   RunSteps(plan, given, automatic && refused ? LoopMode::kWhile : mode));
+  absl::StatusOr<v1::Updated> updated = Install(next.laid_out.job);
+  if (absl::IsInternal(updated.status()) && automatic && next.chosen.choice.device_loops &&
+      next.chosen.plan().variant.resident) {
     spdlog::warn("CUDA refused the resident plan of graph {}, so it runs in `while` mode: {}",
-                 Quoted(next.general->program->name), std::string(updated.status().message()));
-    PreparedJob staged;
-    staged.general = next.general;
-    staged.resident_refused = true;
-    staged.binding = std::move(next.binding);
-    next = std::move(staged);
-    RETURN_IF_ERROR(PrepareJob(backend_, queue_, time_slice_, prepared_, next));
-    updated = Install(next.job);
+                 Quoted(plan->program->name), std::string(updated.status().message()));
+    refused = true;
+    next = {};  // The second try may need its memory.
+    ASSIGN_OR_RETURN(next, RunSteps(plan, given, LoopMode::kWhile));
+    updated = Install(next.laid_out.job);
   }
   RETURN_IF_ERROR(updated.status());
 
-  prepared_ = std::move(next);
+  mode_ = mode;
+  resident_refused_ = refused;
+  steps_ = std::move(next);
   // Last, since a fill overwrites a buffer that a refused update must leave alone. It fails only
   // if the device does.
-  for (auto& [name, bound] : prepared_.binding.buffers) {
+  for (auto& [name, bound] : steps_.allocated.binding.buffers) {
     if (std::exchange(bound.refill, false)) {
       RETURN_IF_ERROR(bound.buffer->Fill(queue_, *Encode(*bound.fill, bound.buffer->type())));
     }
@@ -78,9 +75,21 @@ absl::StatusOr<v1::Updated> Executable::Update(std::shared_ptr<const Plan> plan,
   return updated;
 }
 
+absl::StatusOr<Executable::Steps> Executable::RunSteps(const std::shared_ptr<const Plan>& general,
+                                                       const Binding& binding,
+                                                       LoopMode mode) const {
+  const DeviceInfo& device = backend_.info();
+  ASSIGN_OR_RETURN(Chosen chosen, Choose(device, queue_, general, binding, mode, steps_.chosen));
+  ASSIGN_OR_RETURN(Allocated allocated, Allocate(queue_, chosen, binding));
+  ASSIGN_OR_RETURN(Compiled compiled, Compile(backend_, chosen, steps_.compiled));
+  ASSIGN_OR_RETURN(LaidOut laid_out, LayOut(device.limits, queue_, time_slice_, chosen, allocated,
+                                            compiled, steps_.laid_out));
+  return Steps{std::move(chosen), std::move(allocated), std::move(compiled), std::move(laid_out)};
+}
+
 absl::StatusOr<v1::Updated> Executable::Install(const Job& job) {
   std::optional<std::string> refusal = "the loop mode changed";
-  if (instance_ && job.device_loops == prepared_.job.device_loops) {
+  if (instance_ && job.device_loops == steps_.laid_out.job.device_loops) {
     ASSIGN_OR_RETURN(refusal, instance_->Update(job));
   }
   v1::Updated updated;
@@ -95,7 +104,7 @@ absl::StatusOr<v1::Updated> Executable::Install(const Job& job) {
 
 absl::StatusOr<v1::Result> Executable::Replay(ReplayObserver& observer) {
   const bool was_interrupted = std::exchange(interrupted_, true);
-  ASSIGN_OR_RETURN(v1::Result result, RunReplay(prepared_, *instance_, queue_, observer));
+  ASSIGN_OR_RETURN(v1::Result result, RunReplay(steps_.laid_out, *instance_, queue_, observer));
   const bool stopped = result.reason() == v1::CANCELLED || result.reason() == v1::TIMED_OUT;
   interrupted_ = result.interrupted() || (was_interrupted && stopped);
   result.set_backend(backend_.info().backend);
@@ -105,7 +114,7 @@ absl::StatusOr<v1::Result> Executable::Replay(ReplayObserver& observer) {
 }
 
 absl::Status Executable::Interrupt() const {
-  return backend_.Signal(prepared_.state->address + offsetof(kernels::Control, stop));
+  return backend_.Signal(steps_.laid_out.state->address + offsetof(kernels::Control, stop));
 }
 
 }  // namespace reprise

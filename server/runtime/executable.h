@@ -9,6 +9,10 @@
 
 #include "proto/session.pb.h"
 #include "server/compiler/explain/explain.h"
+#include "server/runtime/instantiate/allocate.h"
+#include "server/runtime/instantiate/binding.h"
+#include "server/runtime/instantiate/choose.h"
+#include "server/runtime/instantiate/compile.h"
 #include "server/runtime/instantiate/lay_out.h"
 #include "server/runtime/replay.h"
 
@@ -28,23 +32,34 @@ class Executable {
 
   // Instantiates, or updates with another plan, arguments or mode. On failure
   // nothing has changed.
-  absl::StatusOr<v1::Updated> Update(std::shared_ptr<const Plan> plan,
+  absl::StatusOr<v1::Updated> Update(const std::shared_ptr<const Plan>& plan,
                                      const std::vector<Argument>& arguments,
-                                     std::optional<v1::LoopMode> mode);
+                                     std::optional<v1::LoopMode> wanted);
 
   absl::StatusOr<v1::Result> Replay(ReplayObserver& observer);
   // Cuts the running pass short. Any thread may call it, while Replay runs.
   absl::Status Interrupt() const;
 
-  const Plan& plan() const { return *prepared_.job.plan; }
+  const Plan& plan() const { return steps_.chosen.plan(); }
   const Program& program() const { return *plan().program; }
-  const Binding& binding() const { return prepared_.binding; }
+  const Binding& binding() const { return steps_.allocated.binding; }
   int64_t instantiations() const { return instantiations_; }
   int64_t updates() const { return updates_; }
   // See v1::ExecutableInfo.
   bool interrupted() const { return interrupted_; }
 
  private:
+  // What the steps after Bind gave.
+  struct Steps {
+    Chosen chosen;
+    Allocated allocated;
+    Compiled compiled;
+    LaidOut laid_out;
+  };
+
+  // Runs those steps, each of which takes what still fits from `steps_`.
+  absl::StatusOr<Steps> RunSteps(const std::shared_ptr<const Plan>& general, const Binding& binding,
+                                 LoopMode mode) const;
   // Patches or replaces the instance.
   absl::StatusOr<v1::Updated> Install(const Job& job);
 
@@ -52,7 +67,9 @@ class Executable {
   Queue& queue_;
   const std::chrono::nanoseconds time_slice_;
 
-  PreparedJob prepared_;
+  LoopMode mode_ = LoopMode::kAuto;  // as the client asked
+  bool resident_refused_ = false;    // by the device, so that `auto` means `while`
+  Steps steps_;
   std::unique_ptr<Instance> instance_;
   int64_t instantiations_ = 0;
   int64_t updates_ = 0;

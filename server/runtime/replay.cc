@@ -28,16 +28,16 @@ std::string MessageOf(const PlannedLoop& loop, const LoopRecord& record) {
 
 class Replayer {
  public:
-  Replayer(const PreparedJob& prepared, Instance& instance, Queue& queue, ReplayObserver& observer)
-      : prepared_(prepared),
-        job_(prepared.job),
+  Replayer(const LaidOut& laid_out, Instance& instance, Queue& queue, ReplayObserver& observer)
+      : laid_out_(laid_out),
+        job_(laid_out.job),
         plan_(*job_.plan),
-        state_(prepared.state->address),
+        state_(laid_out.state->address),
         instance_(instance),
         queue_(queue),
         observer_(observer),
         copy_(observer.wants_samples()   ? plan_.log_start + plan_.log_words
-              : prepared.returns.empty() ? plan_.header_words
+              : laid_out.returns.empty() ? plan_.header_words
                                          : plan_.log_start) {}
 
   absl::StatusOr<v1::Result> Run() {
@@ -86,7 +86,7 @@ class Replayer {
   }
 
   absl::Status ReturnSwapped() {
-    for (const PreparedJob::Return& swapped : prepared_.returns) {
+    for (const LaidOut::Return& swapped : laid_out_.returns) {
       if (At<bool>(swapped.parity)) {
         RETURN_IF_ERROR(queue_.Copy(swapped.to.address, swapped.from, swapped.to.bytes));
       }
@@ -153,7 +153,7 @@ class Replayer {
     }
   }
 
-  const PreparedJob& prepared_;
+  const LaidOut& laid_out_;
   const Job& job_;
   const Plan& plan_;
   const uint64_t state_;
@@ -165,9 +165,9 @@ class Replayer {
 
 }  // namespace
 
-absl::StatusOr<v1::Result> RunReplay(const PreparedJob& prepared, Instance& instance, Queue& queue,
+absl::StatusOr<v1::Result> RunReplay(const LaidOut& laid_out, Instance& instance, Queue& queue,
                                      ReplayObserver& observer) {
-  return Replayer(prepared, instance, queue, observer).Run();
+  return Replayer(laid_out, instance, queue, observer).Run();
 }
 
 }  // namespace reprise

@@ -25,7 +25,7 @@ class ReplayObserver {
 };
 
 // Not converging is a result. A failure on the device, such as a bad index, is OUT_OF_RANGE.
-absl::StatusOr<v1::Result> RunReplay(const PreparedJob& prepared, Instance& instance, Queue& queue,
+absl::StatusOr<v1::Result> RunReplay(const LaidOut& laid_out, Instance& instance, Queue& queue,
                                      ReplayObserver& observer);
 
 }  // namespace reprise

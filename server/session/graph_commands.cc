@@ -3,6 +3,7 @@
 #include "server/compiler/check/check.h"
 #include "server/compiler/explain/explain.h"
 #include "server/compiler/ir/budget.h"
+#include "server/ops/registry.h"
 #include "server/session/graph_budget.h"
 
 namespace reprise {
@@ -34,9 +35,18 @@ std::optional<v1::LoopMode> ModeOf(const v1::Arguments& arguments) {
   return arguments.has_loop_mode() ? std::optional(arguments.loop_mode()) : std::nullopt;
 }
 
-// The CPU back end refuses `kernel` nodes itself, since no session would help there.
+bool HasUncheckedCode(const Plan& plan) {
+  for (const BasicBlock& basic_block : plan.basic_blocks) {
+    for (const Member& member : basic_block.group) {
+      if (member.call().unchecked) return true;
+    }
+  }
+  return false;
+}
+
+// On the CPU a `kernel` node gives its own refusal, since no session would help there.
 absl::Status RequireSafeHere(const Environment& environment, const Graph& graph) {
-  if (!graph.plan->program->has_kernels || environment.is_worker ||
+  if (!HasUncheckedCode(*graph.plan) || environment.is_worker ||
       environment.backend.info().target != Target::kCuda)
     return absl::OkStatus();
   return absl::FailedPreconditionError(
@@ -49,7 +59,7 @@ absl::Status CheckAndPlan(const SessionOptions& options, const v1::LoadGraph& co
   const v1::Graph& description = command.graph();
   const SourceMap source = {std::string(command.file()),
                             {command.lines().begin(), command.lines().end()}};
-  ASSIGN_OR_RETURN(Program program, Check(description, source));
+  ASSIGN_OR_RETURN(Program program, Check(description, source, *NewLibrary()));
   graph.signature.set_name(description.name());
   *graph.signature.mutable_params() = description.params();
   *graph.signature.mutable_buffers() = description.buffers();

@@ -16,6 +16,7 @@ cc_library(
         "//server/compiler:check",
         "//server/compiler:emit",
         "//server/compiler:explain",
+        "//server/ops",
         "@conda//:absl",
     ],
 )

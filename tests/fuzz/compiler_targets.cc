@@ -10,6 +10,7 @@
 #include "server/compiler/check/check.h"
 #include "server/compiler/emit/emit.h"
 #include "server/compiler/explain/explain.h"
+#include "server/ops/registry.h"
 #include "tests/fuzz/targets.h"
 
 namespace reprise::fuzz {
@@ -46,7 +47,7 @@ bool Accepted(const absl::Status& status) {
 }
 
 bool Compile(const v1::Graph& graph) {
-  absl::StatusOr<Program> checked = Check(graph, {});
+  absl::StatusOr<Program> checked = Check(graph, {}, *NewLibrary());
   if (!Accepted(checked.status())) return false;
   const auto program = std::make_shared<const Program>(*std::move(checked));
   if (!Accepted(Emit(MakePlan(program, {.fuse = false}), Target::kCpu).status())) return false;

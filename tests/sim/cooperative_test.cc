@@ -12,11 +12,11 @@ using testing::HasSubstr;
 constexpr char kKernels[] = R"(
 using Word = unsigned long long;
 
-// Returns the sum of all blocks' words. Odd and even turns have their own slots, unless `banks` is 1.
-template <typename T> __device__ T Meet(Word* slots, T mine, unsigned turn, unsigned banks) {
+// Returns the sum of all blocks' words. Odd and even rounds have their own slots, unless `banks` is 1.
+template <typename T> __device__ T GridBarrier(Word* slots, T mine, unsigned round, unsigned banks) {
   static __shared__ T words[8];
-  Word* bank = slots + turn % banks * 2 * gridDim.x;
-  unsigned tag = 2 * turn;
+  Word* bank = slots + round % banks * 2 * gridDim.x;
+  unsigned tag = 2 * round;
   __syncthreads();
   if (threadIdx.x == 0) Post<true>(bank + 2 * blockIdx.x, mine, tag);
   if (threadIdx.x < gridDim.x) {
@@ -41,7 +41,7 @@ extern "C" __global__ void __launch_bounds__(512, 1) Rotate(const __grid_constan
     cells[(pass + 1) % 2 * n + i] = next;
     if (a.word[3] == 0) continue;
     const Word word = 0x100000001ull * (pass + 1);
-    if (Meet(At<Word>(a.word[1]), word, pass + 1, a.word[3]) != word * gridDim.x) cells[2 * n] = 1;
+    if (GridBarrier(At<Word>(a.word[1]), word, pass + 1, a.word[3]) != word * gridDim.x) cells[2 * n] = 1;
   }
 }
 

@@ -26,6 +26,9 @@
 namespace reprise::sim {
 namespace {
 
+// The name by which server/ops/sort calls CUB.
+constexpr char kRadixSort[] = "radix_sort";
+
 struct Options {
   uint64_t seed = 1;
   // The function to fail, or "*", and at which of its calls.
@@ -43,7 +46,7 @@ std::string Environment(const char* name) {
 
 bool IsDriverFunction(std::string_view name) {
 #define SIM_NAME(function) #function,
-  constexpr std::string_view kNames[] = {REPRISE_DRIVER_FUNCTIONS(SIM_NAME) "radix_sort"};
+  constexpr std::string_view kNames[] = {REPRISE_DRIVER_FUNCTIONS(SIM_NAME) kRadixSort};
 #undef SIM_NAME
   return absl::c_linear_search(kNames, name);
 }
@@ -190,8 +193,12 @@ absl::StatusOr<cuda::Driver> LoadDriver() {
     return simulator->Call(#name, [&] { return simulator->device().name(arguments...); }); \
   };
   REPRISE_DRIVER_FUNCTIONS(SIM_BIND)
-  SIM_BIND(radix_sort)
 #undef SIM_BIND
+  driver.stand_ins[kRadixSort] = [](void* sort) {
+    return simulator->Call(kRadixSort, [&] {
+      return simulator->device().radix_sort(static_cast<sorting::RadixSort*>(sort));
+    });
+  };
 
   const std::string command = Environment("REPRISE_CXX");
   const Compiler compiler(command.empty() ? "c++" : command,

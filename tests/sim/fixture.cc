@@ -79,18 +79,18 @@ CUgraphConditionalHandle SimTest::NewHandle(CUgraph graph, unsigned default_valu
   return handle;
 }
 
-CUresult SimTest::TryAddKernel(CUgraph graph, CUfunction function, std::vector<uint64_t> words,
+CUresult SimTest::TryAddKernel(CUgraph graph, CUfunction function, std::vector<uint64_t> arguments,
                                const Nodes& after, Shape shape, CUgraphNode* node) {
-  void* argument = words.data();
+  void* argument = arguments.data();
   const CUDA_KERNEL_NODE_PARAMS params = {function, shape.blocks, 1, 1, shape.threads, 1, 1,
                                           0,        &argument};
   return cu_.cuGraphAddKernelNode(node, graph, after.data(), after.size(), &params);
 }
 
-CUgraphNode SimTest::AddKernel(CUgraph graph, const char* name, std::vector<uint64_t> words,
+CUgraphNode SimTest::AddKernel(CUgraph graph, const char* name, std::vector<uint64_t> arguments,
                                const Nodes& after, Shape shape) {
   CUgraphNode node = nullptr;
-  EXPECT_CUDA(TryAddKernel(graph, Function(name), std::move(words), after, shape, &node));
+  EXPECT_CUDA(TryAddKernel(graph, Function(name), std::move(arguments), after, shape, &node));
   return node;
 }
 
@@ -122,9 +122,9 @@ CUresult SimTest::Launch(CUgraphExec executable) {
   return cu_.cuStreamSynchronize(stream_);
 }
 
-CUresult SimTest::RunKernel(const char* name, std::vector<uint64_t> words, Shape shape) {
+CUresult SimTest::RunKernel(const char* name, std::vector<uint64_t> arguments, Shape shape) {
   CUgraph graph = NewGraph();
-  AddKernel(graph, name, std::move(words), {}, shape);
+  AddKernel(graph, name, std::move(arguments), {}, shape);
   return Launch(Instantiate(graph));
 }
 

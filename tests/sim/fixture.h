@@ -50,9 +50,9 @@ class SimTest : public testing::Test {
   CUgraph NewGraph();
   CUgraphConditionalHandle NewHandle(CUgraph graph, unsigned default_value,
                                      unsigned flags = CU_GRAPH_COND_ASSIGN_DEFAULT);
-  CUresult TryAddKernel(CUgraph graph, CUfunction function, std::vector<uint64_t> words,
+  CUresult TryAddKernel(CUgraph graph, CUfunction function, std::vector<uint64_t> arguments,
                         const Nodes& after, Shape shape, CUgraphNode* node);
-  CUgraphNode AddKernel(CUgraph graph, const char* name, std::vector<uint64_t> words,
+  CUgraphNode AddKernel(CUgraph graph, const char* name, std::vector<uint64_t> arguments,
                         const Nodes& after = {}, Shape shape = {1, 1});
   CUgraphNodeParams ConditionalParams(CUgraphConditionalHandle handle,
                                       CUgraphConditionalNodeType type, unsigned bodies) const;
@@ -62,7 +62,7 @@ class SimTest : public testing::Test {
   CUgraphExec Instantiate(CUgraph graph);
   // These launch, and return what waiting for the launch returns.
   CUresult Launch(CUgraphExec executable);
-  CUresult RunKernel(const char* name, std::vector<uint64_t> words, Shape shape);
+  CUresult RunKernel(const char* name, std::vector<uint64_t> arguments, Shape shape);
 
   cuda::Driver cu_;
   CUcontext context_ = nullptr;

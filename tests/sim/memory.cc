@@ -205,9 +205,9 @@ void CopyBytes(void* target, const void* source, size_t size) {
     return;
   }
   for (size_t i = 0; i < size / sizeof(unsigned); ++i) {
-    const unsigned word =
+    const unsigned bits =
         __atomic_load_n(static_cast<const unsigned*>(source) + i, __ATOMIC_RELAXED);
-    __atomic_store_n(static_cast<unsigned*>(target) + i, word, __ATOMIC_RELAXED);
+    __atomic_store_n(static_cast<unsigned*>(target) + i, bits, __ATOMIC_RELAXED);
   }
 }
 

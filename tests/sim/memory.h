@@ -79,7 +79,8 @@ class Memory {
   std::map<Kind, Usage> usage_ ABSL_GUARDED_BY(mutex_) = {{Kind::kDevice, {}}, {Kind::kPinned, {}}};
 };
 
-// memcpy, but atomic word by word for up to 8 aligned bytes, which a running kernel may be polling.
+// memcpy, but atomic 32 bits at a time for up to 8 aligned bytes, which a running kernel may be
+// polling.
 void CopyBytes(void* target, const void* source, size_t size);
 // The same for memset.
 void FillBytes(void* target, unsigned char value, size_t size);

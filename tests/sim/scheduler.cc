@@ -219,11 +219,11 @@ bool Scheduler::MeetBlock(int line, bool predicate) {
   if (block.arrived > 0 && block.line != line) Abort("is at another barrier than its block");
   block.line = line;
   block.any |= predicate;
-  void* meeting = &block.meetings[block.barriers % 2];
-  Release(meeting);
+  void* tag = &block.barrier_tags[block.barriers % 2];
+  Release(tag);
   if (++block.arrived == block_size_) WakeBlock(block);
   RunNext();
-  Acquire(meeting);
+  Acquire(tag);
   return self.result != 0;
 }
 
@@ -240,9 +240,9 @@ void Scheduler::WakeLanes(Thread* lanes, unsigned mask) {
   if (operation == WarpOperation::kSync) OrderLanes(lanes, mask);
 
   // Lane 0 of the rotated mask is a random one.
-  const unsigned turn = Random() % kWarpSize;
-  for (unsigned rest = mask >> turn | mask << (-turn % kWarpSize); rest != 0; rest &= rest - 1) {
-    Thread& lane = lanes[(__builtin_ctz(rest) + turn) % kWarpSize];
+  const unsigned first = Random() % kWarpSize;
+  for (unsigned rest = mask >> first | mask << (-first % kWarpSize); rest != 0; rest &= rest - 1) {
+    Thread& lane = lanes[(__builtin_ctz(rest) + first) % kWarpSize];
     if (operation == WarpOperation::kAny) {
       lane.result = any;
     } else {  // A lane outside the mask gives an undefined value.

@@ -167,15 +167,15 @@ inline void cudaGraphSetConditional(unsigned long long handle, unsigned value) {
   sim_runtime.set_conditional(handle, value);
 }
 inline long long DeviceClock() { return sim_runtime.clock(); }
-inline unsigned LoadRelaxed(const unsigned* word) {
+inline unsigned LoadRelaxed(const unsigned* cell) {
   sim_runtime.poll();
-  return __atomic_load_n(word, __ATOMIC_RELAXED);
+  return __atomic_load_n(cell, __ATOMIC_RELAXED);
 }
-inline void StoreRelaxed(unsigned* word, unsigned value) {
-  __atomic_store_n(word, value, __ATOMIC_RELAXED);
+inline void StoreRelaxed(unsigned* cell, unsigned value) {
+  __atomic_store_n(cell, value, __ATOMIC_RELAXED);
 }
-inline unsigned ExchangeRelaxed(unsigned* word, unsigned value) {
-  return __atomic_exchange_n(word, value, __ATOMIC_RELAXED);
+inline unsigned ExchangeRelaxed(unsigned* cell, unsigned value) {
+  return __atomic_exchange_n(cell, value, __ATOMIC_RELAXED);
 }
 // Without kOrders, these still keep a later store from an earlier load. ThreadSanitizer has no such
 // half order, so it is told of the whole.

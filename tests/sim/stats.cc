@@ -49,8 +49,8 @@ absl::StatusOr<Stats> ReadStats(const std::string& path) {
   std::ifstream file(path);
   Stats stats;
   for (const auto& [name, field] : kFields) {
-    std::string word;
-    if (!(file >> word >> stats.*field) || word != name) {
+    std::string token;
+    if (!(file >> token >> stats.*field) || token != name) {
       return absl::DataLossError(absl::StrCat(path, " has no count of ", name));
     }
   }

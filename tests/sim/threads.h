@@ -45,7 +45,7 @@ struct Block {
   bool any = false;
   unsigned barriers = 0;
   // For ThreadSanitizer. They alternate, so that a fast thread's next barrier orders nothing early.
-  Bits meetings[2] = {};
+  Bits barrier_tags[2] = {};
   SharedMemory shared;
 };
 

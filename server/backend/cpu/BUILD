@@ -16,8 +16,6 @@ cc_library(
         "instance.h",
         "queue.cc",
         "queue.h",
-        "sort.cc",
-        "sort.h",
         "thread_pool.cc",
         "thread_pool.h",
     ],

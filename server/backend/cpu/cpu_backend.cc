@@ -7,7 +7,6 @@
 #include "kernels/cpu/target.h"
 #include "server/backend/cpu/instance.h"
 #include "server/backend/cpu/queue.h"
-#include "server/ops/sort/cpu.h"
 #include "server/backend/cpu/thread_pool.h"
 #include "server/backend/memory_meter.h"
 #include "server/backend/tool.h"
@@ -50,14 +49,9 @@ class CpuBackend : public Backend {
         [&](const std::string& image) { return LoadCpuCode(image, source); });
   }
 
-  absl::StatusOr<std::shared_ptr<const UserKernel>> LoadKernel(const Module&, const std::string&,
-                                                               unsigned) override {
-    return absl::UnimplementedError(
-        "a kernel node needs the CUDA back end, and this daemon runs on the CPU");
-  }
-
-  absl::StatusOr<int64_t> SortScratchBytes(const SortJob& job) override {
-    return CpuSortScratchBytes(job);
+  absl::StatusOr<std::shared_ptr<const Task>> Prepare(const Operation& operation,
+                                                      const Sizes& sizes) override {
+    return operation.ForCpu(sizes);
   }
 
   absl::StatusOr<std::unique_ptr<Instance>> Instantiate(const Job& job) override {

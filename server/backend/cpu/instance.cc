@@ -8,7 +8,6 @@
 #include "kernels/preludes.h"
 #include "server/backend/backend.h"
 #include "server/backend/cpu/shared_object.h"
-#include "server/ops/sort/cpu.h"
 #include "server/backend/tool.h"
 
 namespace reprise {
@@ -50,8 +49,10 @@ class CpuInstance : public Instance {
     RETURN_IF_ERROR(queue.Zero(exchange.address, exchange.zeroed_bytes));
     const Plan& plan = *job_.plan;
     const BasicBlock& basic_block = plan.basic_blocks[index];
-    for (const Member& member : basic_block.group)
-      SortOnCpu(std::get<SortJob>(job_.externals.at(&member)));
+    for (const Member& member : basic_block.group) {
+      const PlacedTask& placed = job_.tasks.at(&member);
+      static_cast<const CpuTask&>(*placed.task).Run(placed.addresses);
+    }
     for (int unit = plan.UnitOf(basic_block.first_stage),
              last = plan.UnitOf(basic_block.last_stage);
          unit <= last; ++unit) {

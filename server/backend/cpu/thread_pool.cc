@@ -9,15 +9,15 @@
 namespace reprise {
 namespace {
 
-// Waits for `word` to differ from `old`, and returns it.
+// Waits for `atomic` to differ from `old`, and returns it.
 template <typename T>
-T AwaitChange(const std::atomic<T>& word, T old) {
+T AwaitChange(const std::atomic<T>& atomic, T old) {
   // Longer than the serial work between two kernels, and shorter than waking a thread.
   constexpr std::chrono::microseconds kSpin(50);
   const auto start = std::chrono::steady_clock::now();
-  while (word.load() == old && std::chrono::steady_clock::now() - start < kSpin) _mm_pause();
-  word.wait(old);
-  return word.load();
+  while (atomic.load() == old && std::chrono::steady_clock::now() - start < kSpin) _mm_pause();
+  atomic.wait(old);
+  return atomic.load();
 }
 
 }  // namespace

@@ -35,14 +35,32 @@ cc_library(
     deps = ["//server/base"],
 )
 
+# What the back end and the library operations both build on.
+cc_library(
+    name = "toolkit",
+    srcs = [
+        "chain.cc",
+        "code.cc",
+        "device.cc",
+    ],
+    hdrs = [
+        "chain.h",
+        "code.h",
+        "device.h",
+        "toolkit.h",
+    ],
+    visibility = ["//server/ops:__subpackages__"],
+    deps = [
+        ":driver",
+        ":time_slice_gate",
+        "//server/backend",
+    ],
+)
+
 cc_library(
     name = "cuda",
     srcs = [
-        "code.cc",
-        "code.h",
         "cuda_backend.cc",
-        "device.cc",
-        "device.h",
         "facts.cc",
         "facts.h",
         "graph.cc",
@@ -57,23 +75,15 @@ cc_library(
         "queue/side_channel.h",
         "queue/stream_pool.cc",
         "queue/stream_pool.h",
-        "radix_sorts.h",
-        "sort.cc",
-        "sort.h",
-        "sort_plan.cc",
-        "sort_plan.h",
         "system_driver.cc",
-        "user_kernel.cc",
-        "user_kernel.h",
     ],
     hdrs = ["cuda_backend.h"],
     visibility = ["//server:__pkg__"],
     deps = [
         ":driver",
         ":nvrtc",
-        ":time_slice_gate",
+        ":toolkit",
         "//kernels:preludes",
-        "//kernels/sort",
         "//server/backend",
         "//server/base:nvtx",
     ],
@@ -104,6 +114,7 @@ cc_test(
         "//kernels:preludes",
         "//server/compiler:check",
         "//server/compiler:emit",
+        "//server/ops:for_tests",
         "@conda//:gtest_main",
         "@conda//:re2",
     ],

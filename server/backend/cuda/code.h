@@ -1,4 +1,4 @@
-// A loaded module of the daemon's own kernels: generated ones, or the sort's.
+// A loaded module of the daemon's own kernels: generated ones, or an operation's.
 #pragma once
 
 #include <memory>

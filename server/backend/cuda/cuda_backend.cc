@@ -8,7 +8,7 @@
 #include "server/backend/cuda/facts.h"
 #include "server/backend/cuda/instance.h"
 #include "server/backend/cuda/queue/queue.h"
-#include "server/ops/user_kernel/cuda.h"
+#include "server/backend/cuda/toolkit.h"
 
 namespace reprise::cuda {
 namespace {
@@ -24,7 +24,7 @@ class CudaBackend : public Backend {
         toolchain_(Toolchain(*device_, architecture, kCudaPrelude)),
         meter_(MemoryMeter::ForDaemon(info_, options)),
         commons_(*device_, info_.limits.processors),
-        sorter_(*device_, info_.limits, architecture, cache) {}
+        toolkit_(*device_, info_.limits, architecture, cache) {}
   ~CudaBackend() override { cache_.Clear(); }
 
   absl::Status Start() { return commons_.Open(); }
@@ -49,19 +49,14 @@ class CudaBackend : public Backend {
         });
   }
 
-  absl::StatusOr<std::shared_ptr<const UserKernel>> LoadKernel(const reprise::Module& module,
-                                                               const std::string& entry,
-                                                               unsigned shared_bytes) override {
-    return LoadUserKernel(*device_, cache_, architecture_, module, entry, shared_bytes);
-  }
-
-  absl::StatusOr<int64_t> SortScratchBytes(const SortJob& job) override {
-    return sorter_.ScratchBytes(job);
+  absl::StatusOr<std::shared_ptr<const Task>> Prepare(const Operation& operation,
+                                                      const Sizes& sizes) override {
+    return operation.ForCuda(sizes, toolkit_);
   }
 
   absl::StatusOr<std::unique_ptr<Instance>> Instantiate(const Job& job) override {
     device_->gate().AwaitRoom();
-    return CudaInstance::Create(*device_, sorter_, job);
+    return CudaInstance::Create(*device_, job);
   }
 
   absl::Status Signal(uint64_t address) override { return commons_.side.Signal(address); }
@@ -75,7 +70,7 @@ class CudaBackend : public Backend {
   const std::string toolchain_;
   const std::shared_ptr<MemoryMeter> meter_;
   Commons commons_;
-  Sorter sorter_;
+  Toolkit toolkit_;
 };
 
 }  // namespace

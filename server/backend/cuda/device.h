@@ -35,6 +35,14 @@ class Device {
   const Driver& Enter() const;
   // After a fault, every failure is reported as that fault.
   absl::Status Check(CUresult result, const char* call) const;
+  // Calls host code that uses CUDA by itself, or the driver's stand-in of that name.
+  template <typename Request>
+  absl::Status CallLibrary(const char* name, CUresult (*function)(Request*),
+                           Request& request) const {
+    const auto& stand_ins = Enter().stand_ins;
+    const auto found = stand_ins.find(name);
+    return Check(found == stand_ins.end() ? function(&request) : found->second(&request), name);
+  }
   // OK until a call has met a fault.
   absl::Status fault() const { return faulted_ ? fault_ : absl::OkStatus(); }
   absl::StatusOr<int> Attribute(CUdevice_attribute attribute) const;

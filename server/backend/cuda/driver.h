@@ -4,14 +4,11 @@
 #include <cuda.h>
 
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
-
-namespace reprise::sorting {
-struct RadixSort;
-}  // namespace reprise::sorting
 
 namespace reprise::cuda {
 
@@ -78,8 +75,9 @@ struct Driver {
   REPRISE_DRIVER_FUNCTIONS(REPRISE_DECLARE)
 #undef REPRISE_DECLARE
 
-  // Adds CUB's radix sort to a graph; see kernels/sort/radix_sort.h.
-  CUresult (*radix_sort)(sorting::RadixSort* sort) = nullptr;
+  // By name: what Device::CallLibrary calls in place of a library's host code, which would go round
+  // this table to the real driver. The system's driver has none.
+  std::map<std::string, CUresult (*)(void* request), std::less<>> stand_ins;
 
   // Turns CUDA source into an image for cuModuleLoadData; `architecture` is 90 for sm_90.
   std::function<absl::StatusOr<std::string>(std::string_view source, int architecture)> compile;

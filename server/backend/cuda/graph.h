@@ -5,14 +5,12 @@
 
 #include "server/backend/backend.h"
 #include "server/backend/cuda/device.h"
-#include "server/ops/sort/cuda.h"
 
 namespace reprise::cuda {
 
-// With device loops, one graph: a chain of kernels, groups of sorts and clients' kernels, and
-// the conditional nodes of plan/conditionals.h. Otherwise one that begins a time slice, and then
+// With device loops, one graph: a chain of kernels, groups of library calls, and
+// the conditional nodes of ir/plan/conditionals.h. Otherwise one that begins a time slice, and then
 // one for each basic block.
-absl::StatusOr<std::vector<Graph>> BuildGraphs(const Device& device, Sorter& sorter,
-                                               const Job& job);
+absl::StatusOr<std::vector<Graph>> BuildGraphs(const Device& device, const Job& job);
 
 }  // namespace reprise::cuda

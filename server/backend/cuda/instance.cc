@@ -28,10 +28,10 @@ int LargestGrid(const Job& job) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Instance>> CudaInstance::Create(const Device& device, Sorter& sorter,
+absl::StatusOr<std::unique_ptr<Instance>> CudaInstance::Create(const Device& device,
                                                                const Job& job) {
-  auto instance = std::make_unique<CudaInstance>(device, sorter);
-  ASSIGN_OR_RETURN(std::vector<Graph> graphs, BuildGraphs(device, sorter, job));
+  auto instance = std::make_unique<CudaInstance>(device);
+  ASSIGN_OR_RETURN(std::vector<Graph> graphs, BuildGraphs(device, job));
   for (const Graph& graph : graphs) {
     RETURN_IF_ERROR(REPRISE_CU(device, cuGraphInstantiateWithFlags,
                                instance->execs_.emplace_back(device).out(), graph.get(), 0));
@@ -42,7 +42,7 @@ absl::StatusOr<std::unique_ptr<Instance>> CudaInstance::Create(const Device& dev
 }
 
 absl::StatusOr<std::optional<std::string>> CudaInstance::Update(const Job& job) {
-  ASSIGN_OR_RETURN(std::vector<Graph> graphs, BuildGraphs(device_, sorter_, job));
+  ASSIGN_OR_RETURN(std::vector<Graph> graphs, BuildGraphs(device_, job));
   if (graphs.size() != execs_.size()) return kOtherKernels;
   for (size_t k = 0; k < graphs.size(); ++k) {
     CUgraphExecUpdateResultInfo info{};

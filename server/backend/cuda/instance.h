@@ -6,15 +6,13 @@
 
 #include "server/backend/backend.h"
 #include "server/backend/cuda/device.h"
-#include "server/ops/sort/cuda.h"
 
 namespace reprise::cuda {
 
 class CudaInstance : public Instance {
  public:
-  static absl::StatusOr<std::unique_ptr<Instance>> Create(const Device& device, Sorter& sorter,
-                                                          const Job& job);
-  CudaInstance(const Device& device, Sorter& sorter) : device_(device), sorter_(sorter) {}
+  static absl::StatusOr<std::unique_ptr<Instance>> Create(const Device& device, const Job& job);
+  explicit CudaInstance(const Device& device) : device_(device) {}
 
   absl::StatusOr<std::optional<std::string>> Update(const Job& job) override;
   absl::Status Begin(Queue& queue, const Exchange& exchange) override;
@@ -22,7 +20,6 @@ class CudaInstance : public Instance {
 
  private:
   const Device& device_;
-  Sorter& sorter_;
   // In `host` mode, the graphs that `execs_` now run: an update of several can be undone with them.
   std::vector<Graph> graphs_;
   std::vector<GraphExec> execs_;

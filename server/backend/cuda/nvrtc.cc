@@ -82,8 +82,8 @@ NvrtcOutput RunNvrtc(const std::string& source, int architecture,
   return output;
 }
 
-int NvrtcMain(std::span<char* const> words) {
-  if (words.empty()) {
+int NvrtcMain(std::span<char* const> arguments) {
+  if (arguments.empty()) {
     void* library = dlopen(kLibrary, RTLD_NOW);
     if (library == nullptr) {
       std::cerr << dlerror();
@@ -96,9 +96,9 @@ int NvrtcMain(std::span<char* const> words) {
     return 0;
   }
   int architecture = 0;
-  if (!absl::SimpleAtoi(words.front(), &architecture)) return 2;
+  if (!absl::SimpleAtoi(arguments.front(), &architecture)) return 2;
   const NvrtcOutput output =
-      RunNvrtc({std::istreambuf_iterator<char>(std::cin), {}}, architecture, words.subspan(1));
+      RunNvrtc({std::istreambuf_iterator<char>(std::cin), {}}, architecture, arguments.subspan(1));
   if (!output.compiled) std::cerr << output.log;
   return output.compiled && std::cout << output.image << std::flush ? 0 : 1;
 }

@@ -30,8 +30,8 @@ struct NvrtcOutput {
 NvrtcOutput RunNvrtc(const std::string& source, int architecture,
                      std::span<const char* const> more_options);
 
-// Compiles standard input to standard output. `words` are the architecture, then further options
-// for NVRTC. With no words, prints the identity.
-int NvrtcMain(std::span<char* const> words);
+// Compiles standard input to standard output. `arguments` are the architecture, then further
+// options for NVRTC. With no arguments, prints the identity.
+int NvrtcMain(std::span<char* const> arguments);
 
 }  // namespace reprise::cuda

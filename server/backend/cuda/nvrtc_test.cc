@@ -16,6 +16,7 @@
 #include "server/compiler/check/check.h"
 #include "server/compiler/emit/emit.h"
 #include "server/compiler/tune/choose.h"
+#include "server/ops/registry.h"
 
 namespace reprise::cuda {
 namespace {
@@ -41,7 +42,7 @@ std::shared_ptr<const Plan> PlanOf(const std::string& name, int64_t elements, La
   v1::Graph graph;
   EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text.str(), &graph));
   const auto general = std::make_shared<const Plan>(
-      MakePlan(std::make_shared<const Program>(Check(graph, {}).value()), {}));
+      MakePlan(std::make_shared<const Program>(Check(graph, {}, *NewLibrary()).value()), {}));
   const Program& program = *general->program;
   const int64_t n = name == "heat" ? std::sqrt(elements) : name == "tridiagonal" ? 64 : elements;
   SizeSources sources;

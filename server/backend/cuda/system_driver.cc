@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "kernels/sort/capture.h"
 #include "server/backend/cuda/driver.h"
 #include "server/backend/cuda/nvrtc.h"
 
@@ -39,7 +38,6 @@ absl::StatusOr<Driver> LoadSystemDriver() {
   if (result != CUDA_SUCCESS)
     return absl::Status(unusable, absl::StrCat("the CUDA driver does not start: error ", result));
   ASSIGN_OR_RETURN(driver.compiler_identity, NvrtcIdentity());
-  driver.radix_sort = sorting::CaptureRadixSort;
   driver.compile = CompileWithNvrtc;
   return driver;
 }

@@ -1,16 +1,13 @@
 // `sort` nodes on the CPU: a radix sort from the least significant digit, on the calling thread.
 #pragma once
 
-#include <cstdint>
+#include <memory>
 
+#include "server/backend/operation.h"
 #include "server/ops/sort/sort_job.h"
 
 namespace reprise {
 
-// Does not look at the job's addresses.
-int64_t CpuSortScratchBytes(const SortJob& job);
-
-// Keeps all that grows with the rows in the job's scratch memory.
-void SortOnCpu(const SortJob& job);
+std::shared_ptr<const CpuTask> NewCpuSort(SortJob job);
 
 }  // namespace reprise

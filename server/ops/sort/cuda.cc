@@ -3,12 +3,20 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <string>
 #include <utility>
+#include <variant>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
 #include "kernels/sort/arguments.h"
 #include "kernels/sort/source.h"
+#include "server/backend/cuda/chain.h"
+#include "server/backend/cuda/code.h"
+#include "server/backend/cuda/toolkit.h"
 #include "server/ops/sort/cuda_plan.h"
 #include "server/ops/sort/packing.h"
+#include "server/ops/sort/radix_sorts.h"
 
 namespace reprise::cuda {
 namespace {
@@ -19,20 +27,42 @@ constexpr int64_t kWidestUnit = 16;
 // Those of kernels/sort/kernels.cuh, as LoadCode numbers them.
 enum SortKernel { kPack, kGather, kCopy };
 
-// Appends the nodes of one sort, each after the last.
-class SortChain {
+// What all sorts on a device have in common. Thread-safe.
+class Sorter {
  public:
-  SortChain(const Device& device, const DeviceLimits& limits, const CudaCode& code, RadixSorts& cub,
-            CUgraph graph, CUgraphNode after, const SortJob& job)
-      : device_(device),
-        limits_(limits),
-        code_(code),
-        cub_(cub),
-        graph_(graph),
-        job_(job),
-        tail_(after) {}
+  explicit Sorter(const Toolkit& toolkit) : toolkit_(toolkit), cub_(toolkit.device()) {}
 
-  CUgraphNode tail() const { return tail_; }
+  const DeviceLimits& limits() const { return toolkit_.limits(); }
+  RadixSorts& cub() { return cub_; }
+
+  // Loads the kernels on first use.
+  absl::StatusOr<const CudaCode*> LoadCode() {
+    const absl::MutexLock lock(mutex_);
+    if (!code_) {
+      const Device& device = toolkit_.device();
+      const int architecture = toolkit_.architecture();
+      const auto compile = [&] { return device.Enter().compile(kSortSource, architecture); };
+      const auto load = [&](const std::string& image) {
+        return CudaCode::Load(device, image, {"sort_pack", "sort_gather", "sort_copy"});
+      };
+      ASSIGN_OR_RETURN(
+          code_, toolkit_.cache().Get(Toolchain(device, architecture), kSortSource, compile, load));
+    }
+    return static_cast<const CudaCode*>(code_.get());
+  }
+
+ private:
+  const Toolkit& toolkit_;
+  RadixSorts cub_;
+  absl::Mutex mutex_;
+  std::shared_ptr<const Code> code_ ABSL_GUARDED_BY(mutex_);
+};
+
+// Appends the nodes of one sort.
+class SortNodes {
+ public:
+  SortNodes(Sorter& sorter, const CudaCode& code, Chain& chain, const SortJob& job)
+      : sorter_(sorter), code_(code), chain_(chain), job_(job) {}
 
   absl::Status Add(const DirectSort& plan) {
     sorting::RadixSort sort = plan.sort;
@@ -48,10 +78,10 @@ class SortChain {
   absl::Status Add(const PackedSort& plan) {
     sorting::DoubleBuffer order = plan.order;
     bool first = true;
-    for (const auto& [word, word_bytes, planned] : plan.passes) {
+    for (const auto& [packed, packed_bytes, planned] : plan.passes) {
       const sorting::PackArguments pack = {
-          word,   planned.keys.current, static_cast<unsigned*>(order.current),
-          rows(), word_bytes,           /*start_order=*/std::exchange(first, false)};
+          packed, planned.keys.current, static_cast<unsigned*>(order.current),
+          rows(), packed_bytes,         /*start_order=*/std::exchange(first, false)};
       RETURN_IF_ERROR(AddKernel(kPack, job_.rows, pack));
       sorting::RadixSort sort = planned;
       sort.values = order;
@@ -86,67 +116,64 @@ class SortChain {
   }
 
   absl::Status AddRadixSort(sorting::RadixSort& sort) {
-    sort.graph = graph_;
-    sort.tail = tail_;
-    RETURN_IF_ERROR(cub_.Call(sort));
-    tail_ = sort.tail;
-    return absl::OkStatus();
+    return chain_.AddForeign([&](CUgraphNode after) -> absl::StatusOr<CUgraphNode> {
+      sort.graph = chain_.graph();
+      sort.tail = after;
+      RETURN_IF_ERROR(sorter_.cub().Call(sort));
+      return sort.tail;
+    });
   }
 
   template <typename Arguments>
   absl::Status AddKernel(SortKernel kernel, int64_t items, Arguments arguments) {
-    const int threads = std::min(kThreadsPerBlock, limits_.threads_per_block);
-    const int64_t resident = int64_t{limits_.processors} * code_.ResidentBlocks(kernel, threads);
+    const DeviceLimits& limits = sorter_.limits();
+    const unsigned threads = std::min(kThreadsPerBlock, limits.threads_per_block);
+    const int64_t resident = int64_t{limits.processors} * code_.ResidentBlocks(kernel, threads);
+    const unsigned blocks = std::min((items + threads - 1) / threads, resident);
     void* argument = &arguments;
-    CUDA_KERNEL_NODE_PARAMS params{};
-    params.func = code_.kernel(kernel);
-    params.gridDimX = std::min((items + threads - 1) / threads, resident);
-    params.blockDimX = threads;
-    params.gridDimY = params.gridDimZ = params.blockDimY = params.blockDimZ = 1;
-    params.kernelParams = &argument;
-    CUgraphNode before = tail_;
-    return REPRISE_CU(device_, cuGraphAddKernelNode, &tail_, graph_,
-                      before != nullptr ? &before : nullptr, before != nullptr ? 1 : 0, &params);
+    return chain_.AddKernel(code_.kernel(kernel), {blocks, 1, 1}, {threads, 1, 1}, 0, &argument);
   }
 
-  const Device& device_;
-  const DeviceLimits& limits_;
+  Sorter& sorter_;
   const CudaCode& code_;
-  RadixSorts& cub_;
-  CUgraph graph_;
+  Chain& chain_;
   const SortJob& job_;
-  CUgraphNode tail_;
+};
+
+class CudaSort : public CudaTask {
+ public:
+  CudaSort(Sorter& sorter, SortJob job, int64_t scratch_bytes)
+      : sorter_(sorter), job_(std::move(job)), scratch_bytes_(scratch_bytes) {}
+
+  int64_t scratch_bytes() const override { return scratch_bytes_; }
+
+  absl::Status Append(Chain& chain, const CallAddresses& addresses) const override {
+    // CUB follows one node. Joining whatever the sizes keeps that part of the topology the same.
+    RETURN_IF_ERROR(chain.Join());
+    if (MovesNothing(job_)) return absl::OkStatus();
+    const SortJob job = Placed(job_, addresses);
+    ASSIGN_OR_RETURN(const SortPlan plan, PlanSort(sorter_.cub(), job));
+    ASSIGN_OR_RETURN(const CudaCode* code, sorter_.LoadCode());
+    SortNodes nodes(sorter_, *code, chain, job);
+    return std::visit([&](const auto& method) { return nodes.Add(method); }, plan.method);
+  }
+
+ private:
+  Sorter& sorter_;
+  const SortJob job_;
+  const int64_t scratch_bytes_;
 };
 
 }  // namespace
 
-absl::StatusOr<int64_t> Sorter::ScratchBytes(const SortJob& job) const {
-  if (MovesNothing(job)) return 0;
-  ASSIGN_OR_RETURN(const SortPlan plan, PlanSort(cub_, job));
-  return plan.scratch_bytes;
-}
-
-absl::StatusOr<CUgraphNode> Sorter::Append(CUgraph graph, CUgraphNode after,
-                                           const SortJob& job) const {
-  if (MovesNothing(job)) return nullptr;
-  ASSIGN_OR_RETURN(const SortPlan plan, PlanSort(cub_, job));
-  ASSIGN_OR_RETURN(const CudaCode* code, LoadCode());
-  SortChain chain(device_, limits_, *code, cub_, graph, after, job);
-  RETURN_IF_ERROR(std::visit([&](const auto& method) { return chain.Add(method); }, plan.method));
-  return chain.tail();
-}
-
-absl::StatusOr<const CudaCode*> Sorter::LoadCode() const {
-  const std::lock_guard lock(mutex_);
-  if (!code_) {
-    const auto compile = [&] { return device_.Enter().compile(kSortSource, architecture_); };
-    const auto load = [&](const std::string& image) {
-      return CudaCode::Load(device_, image, {"sort_pack", "sort_gather", "sort_copy"});
-    };
-    ASSIGN_OR_RETURN(code_,
-                     cache_.Get(Toolchain(device_, architecture_), kSortSource, compile, load));
+absl::StatusOr<std::shared_ptr<const CudaTask>> NewCudaSort(Toolkit& toolkit, SortJob job) {
+  auto& sorter = toolkit.Shared<Sorter>();
+  int64_t scratch_bytes = 0;
+  if (!MovesNothing(job)) {
+    ASSIGN_OR_RETURN(const SortPlan plan, PlanSort(sorter.cub(), job));
+    scratch_bytes = plan.scratch_bytes;
   }
-  return static_cast<const CudaCode*>(code_.get());
+  return std::make_shared<const CudaSort>(sorter, std::move(job), scratch_bytes);
 }
 
 }  // namespace reprise::cuda

@@ -90,32 +90,32 @@ absl::StatusOr<SortPlan> PlanDirect(RadixSorts& cub, const SortJob& job,
 }
 
 absl::StatusOr<SortPlan> PlanPacked(RadixSorts& cub, const SortJob& job) {
-  // Words of 8 bytes halve the random reads of the keys, but take 24 bytes a row with the order.
-  // Narrow rows do without them, to stay under three times the data.
+  // Packed keys of 8 bytes halve the random reads of the keys, but take 24 bytes a row with the
+  // order. Narrow rows do without them, to stay under three times the data.
   const bool wide = job.end_bit - job.begin_bit > 32 && RowBytes(job) > 8;
-  const int64_t widest_word = wide ? 8 : 4;
+  const int64_t widest_packed = wide ? 8 : 4;
 
   PackedSort plan;
   Arena arena(job.scratch);
   plan.order = {arena.Take(job.rows * kOrderBytes), arena.Take(job.rows * kOrderBytes)};
   Arena staging = arena;
   plan.staging = staging.Take(job.rows * WidestRowBytes(job));
-  const sorting::DoubleBuffer words = {arena.Take(job.rows * widest_word),
-                                       arena.Take(job.rows * widest_word)};
+  const sorting::DoubleBuffer packed_keys = {arena.Take(job.rows * widest_packed),
+                                             arena.Take(job.rows * widest_packed)};
   int64_t scratch_bytes = staging.bytes();
-  for (const sorting::Word& word : SplitIntoWords(job, 8 * widest_word)) {
-    const int word_bytes = word.bit_count > 32 ? 8 : 4;
+  for (const sorting::PackedKey& packed : SplitIntoPackedKeys(job, 8 * widest_packed)) {
+    const int packed_bytes = packed.bit_count > 32 ? 8 : 4;
     sorting::RadixSort sort;
-    sort.key_type = word_bytes == 8 ? KeyType::kU64 : KeyType::kU32;
+    sort.key_type = packed_bytes == 8 ? KeyType::kU64 : KeyType::kU32;
     sort.value_bytes = kOrderBytes;
     sort.rows = job.rows;
-    sort.end_bit = word.bit_count;
+    sort.end_bit = packed.bit_count;
     RETURN_IF_ERROR(cub.Call(sort));
-    sort.keys = words;
+    sort.keys = packed_keys;
     Arena rest = arena;
     sort.temporary = rest.Take(sort.temporary_bytes);
     scratch_bytes = std::max(scratch_bytes, rest.bytes());
-    plan.passes.push_back({word, word_bytes, sort});
+    plan.passes.push_back({packed, packed_bytes, sort});
   }
   return SortPlan{std::move(plan), scratch_bytes};
 }

@@ -5,8 +5,8 @@
 #include <variant>
 #include <vector>
 
-#include "kernels/sort/radix_sort.h"
 #include "kernels/sort/packed_key.h"
+#include "kernels/sort/radix_sort.h"
 #include "server/ops/sort/radix_sorts.h"
 #include "server/ops/sort/sort_job.h"
 
@@ -19,17 +19,17 @@ struct DirectSort {
   sorting::Bits flip = 0;
 };
 
-// CUB sorts 32-bit row numbers by one word after another.
+// CUB sorts 32-bit row numbers by one packed key after another.
 struct PackedSort {
   struct Pass {
-    sorting::Word word;
-    int word_bytes;
+    sorting::PackedKey packed;
+    int packed_bytes;
     sorting::RadixSort sort;  // its values are `order`, as the pass before left it
   };
 
   std::vector<Pass> passes;
   sorting::DoubleBuffer order;
-  // Room for any one column. It overlaps the words.
+  // Room for any one column. It overlaps the packed keys.
   void* staging = nullptr;
 };
 

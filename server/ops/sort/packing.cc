@@ -43,25 +43,25 @@ int64_t WidestRowBytes(const SortJob& job) {
   return std::ranges::max(job.columns, {}, &SortJob::Column::row_bytes).row_bytes;
 }
 
-std::vector<sorting::Word> SplitIntoWords(const SortJob& job, int width) {
-  std::vector<sorting::Word> words;
+std::vector<sorting::PackedKey> SplitIntoPackedKeys(const SortJob& job, int width) {
+  std::vector<sorting::PackedKey> packed_keys;
   int key_begin = 0;
   for (const SortJob::Key& key : std::views::reverse(job.keys)) {
     sorting::Field field = FieldOf(job, key);
     const int key_end = key_begin + 8 * field.bytes;
     const int end = std::min(key_end, job.end_bit);
     for (int bit = std::max(key_begin, job.begin_bit); bit < end; bit += field.bit_count) {
-      if (words.empty() || words.back().bit_count == width) words.emplace_back();
-      sorting::Word& word = words.back();
+      if (packed_keys.empty() || packed_keys.back().bit_count == width) packed_keys.emplace_back();
+      sorting::PackedKey& packed = packed_keys.back();
       field.low_bit = bit - key_begin;
-      field.bit_count = std::min(end - bit, width - word.bit_count);
-      field.position = word.bit_count;
-      word.fields[word.field_count++] = field;
-      word.bit_count += field.bit_count;
+      field.bit_count = std::min(end - bit, width - packed.bit_count);
+      field.position = packed.bit_count;
+      packed.fields[packed.field_count++] = field;
+      packed.bit_count += field.bit_count;
     }
     key_begin = key_end;
   }
-  return words;
+  return packed_keys;
 }
 
 }  // namespace reprise

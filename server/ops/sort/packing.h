@@ -19,8 +19,8 @@ bool HasPlainKey(const SortJob& job);
 int64_t RowBytes(const SortJob& job);
 int64_t WidestRowBytes(const SortJob& job);
 
-// Cuts the job's bit range into words of `width` bits (1 to 64), the least significant first; the
-// last may be narrower. A stable sort by each in turn sorts the rows.
-std::vector<sorting::Word> SplitIntoWords(const SortJob& job, int width);
+// Cuts the job's bit range into packed keys of `width` bits (1 to 64), the least significant first;
+// the last may be narrower. A stable sort by each in turn sorts the rows.
+std::vector<sorting::PackedKey> SplitIntoPackedKeys(const SortJob& job, int width);
 
 }  // namespace reprise

@@ -1,10 +1,12 @@
 // Calls to CUB's radix sort.
 #pragma once
 
-#include <mutex>
 #include <set>
 #include <tuple>
 
+#include "absl/base/thread_annotations.h"
+#include "absl/synchronization/mutex.h"
+#include "kernels/sort/capture.h"
 #include "kernels/sort/radix_sort.h"
 #include "server/backend/cuda/device.h"
 
@@ -12,7 +14,7 @@ namespace reprise::cuda {
 
 // The runtime loads a kernel when it is first used, and compiles it then for a GPU that is newer
 // than the build. A load waits for all running work, so the first call of each kind is made between
-// slices. Thread-safe.
+// time slices. Thread-safe.
 class RadixSorts {
  public:
   explicit RadixSorts(const Device& device) : device_(device) {}
@@ -23,13 +25,12 @@ class RadixSorts {
     const bool adds = sort.graph != nullptr;
     const Kind kind(sort.key_type, sort.value_bytes, sort.descending, adds,
                     adds && sort.temporary_bytes <= 1);
-    std::unique_lock lock(mutex_);
-    const bool loaded = loaded_.contains(kind);
-    lock.unlock();
     absl::Status status;
-    const auto call = [&] { status = REPRISE_CU(device_, radix_sort, &sort); };
-    loaded ? call() : device_.gate().Now(call);
-    lock.lock();
+    const auto call = [&] {
+      status = device_.CallLibrary("radix_sort", sorting::CaptureRadixSort, sort);
+    };
+    IsLoaded(kind) ? call() : device_.gate().Now(call);
+    const absl::MutexLock lock(mutex_);
     if (status.ok()) loaded_.insert(kind);
     return status;
   }
@@ -37,9 +38,14 @@ class RadixSorts {
  private:
   using Kind = std::tuple<sorting::KeyType, int, bool, bool, bool>;
 
+  bool IsLoaded(const Kind& kind) {
+    const absl::MutexLock lock(mutex_);
+    return loaded_.contains(kind);
+  }
+
   const Device& device_;
-  std::mutex mutex_;
-  std::set<Kind> loaded_;  // guarded by mutex_
+  absl::Mutex mutex_;
+  std::set<Kind> loaded_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace reprise::cuda

@@ -1,10 +1,12 @@
-// One `sort` node with everything filled in. It has been checked: keys lie inside their rows, and
+// One `sort` node with its sizes filled in. It has been checked: keys lie inside their rows, and
 // the bit range inside the keys.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include "server/backend/operation.h"
 #include "server/compiler/ir/types.h"
 
 namespace reprise {
@@ -23,13 +25,18 @@ struct SortJob {
   };
 
   int64_t rows = 0;
-  std::vector<Column> columns;
-  std::vector<Key> keys;  // the most significant first
-  int begin_bit = 0;      // the range may be empty
+  std::vector<Column> columns = {};
+  std::vector<Key> keys = {};  // the most significant first
+  int begin_bit = 0;           // the range may be empty
   int end_bit = 0;
-  // A multiple of 16, with the bytes that Backend::SortScratchBytes asked for; their contents are
-  // arbitrary. Neither this nor the columns' addresses are known yet when that is called.
   uint64_t scratch = 0;
 };
+
+// The job with its addresses, which are 0 until then.
+inline SortJob Placed(SortJob job, const CallAddresses& addresses) {
+  for (size_t k = 0; k < job.columns.size(); ++k) job.columns[k].address = addresses.writes[k];
+  job.scratch = addresses.scratch;
+  return job;
+}
 
 }  // namespace reprise

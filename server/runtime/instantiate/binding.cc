@@ -142,4 +142,12 @@ absl::StatusOr<Binding> Bind(const Plan& plan, const Binding& before,
   return binding;
 }
 
+bool SameSizes(const Program& program, const Sizes& a, const Sizes& b,
+               bool (*may_differ)(const Symbol& input)) {
+  for (const auto& [name, id] : program.inputs) {
+    if (a.values[id] != b.values[id] && !may_differ(program.symbols[id])) return false;
+  }
+  return a.dims == b.dims;
+}
+
 }  // namespace reprise

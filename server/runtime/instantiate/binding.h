@@ -1,4 +1,5 @@
-// Matches a graph's names with arguments, and with what an executable had before an update.
+// The first step of instantiation: matches a graph's names with arguments, and with what an
+// executable had before an update.
 #pragma once
 
 #include <map>
@@ -35,5 +36,9 @@ struct Binding {
 // only `sizes` is of use.
 absl::StatusOr<Binding> Bind(const Plan& plan, const Binding& before,
                              const std::vector<Argument>& arguments, bool partial);
+
+// Whether the sizes are the same, and all parameters but those that may differ.
+bool SameSizes(const Program& program, const Sizes& a, const Sizes& b,
+               bool (*may_differ)(const Symbol& input));
 
 }  // namespace reprise

@@ -1,45 +1,37 @@
-// Fills in a plan for one binding: launch shapes, scratch memory and every kernel's argument.
+// The last step: gives compiled code its launch shapes, its scratch memory and its arguments.
 #pragma once
 
 #include <chrono>
-#include <memory>
+#include <cstdint>
+#include <vector>
 
 #include "server/backend/backend.h"
-#include "server/compiler/tune/choose.h"
-#include "server/runtime/instantiate/binding.h"
-#include "server/runtime/layouts.h"
+#include "server/runtime/instantiate/allocate.h"
+#include "server/runtime/instantiate/choose.h"
+#include "server/runtime/instantiate/compile.h"
 
 namespace reprise {
 
-// A job, and the memory that it points to.
-struct PreparedJob {
-  // What it is made from.
-  std::shared_ptr<const Plan> general;  // the plan for any arguments
-  LoopMode mode = LoopMode::kAuto;
-  bool resident_refused = false;  // by the device, so that `auto` means `while`
-  Binding binding;
-
-  Layouts layouts;
-  Choice choice;
-  Job job;
-  Memory state;
-  Memory scratch;  // temporaries and partial results
+// A job, and the memory of its own that it points to.
+struct LaidOut {
   // What to copy if a replay ends with a buffer in its partner's memory.
   struct Return {
     int parity;  // a word of the state
     uint64_t from;
     Allocation to;
   };
-  std::vector<Return> returns;
 
-  Buffer& BufferOf(int symbol) const {
-    return *binding.buffers.find(general->symbols[symbol].name)->second.buffer;
-  }
+  Sizes sizes;  // that the launches are shaped for
+  Job job;
+  Memory state;
+  Memory scratch;  // temporaries and partial results
+  std::vector<Return> returns;
 };
 
-// Fills in the rest of `next`. Makes the buffers that its binding lacks, but fills none. Plans,
-// code and memory of `before` are used again where they fit; nothing of it is changed.
-absl::Status PrepareJob(Backend& backend, Queue& queue, std::chrono::nanoseconds time_slice,
-                        const PreparedJob& before, PreparedJob& next);
+// The launches and memory of `before` are used again where they fit; nothing of it is changed.
+absl::StatusOr<LaidOut> LayOut(const DeviceLimits& limits, Queue& queue,
+                               std::chrono::nanoseconds time_slice, const Chosen& chosen,
+                               const Allocated& allocated, const Compiled& compiled,
+                               const LaidOut& before);
 
 }  // namespace reprise

@@ -4,26 +4,30 @@
 #include <cstdint>
 #include <map>
 #include <utility>
+#include <vector>
 
-#include "server/runtime/instantiate/lay_out.h"
+#include "server/runtime/instantiate/choose.h"
+#include "server/runtime/instantiate/compile.h"
 
 namespace reprise {
 
-// In bytes from the start of the scratch, where sorts have theirs.
+// In bytes from the start of the scratch.
 struct ScratchLayout {
-  std::map<int, int64_t> temporaries;  // by symbol
-  std::map<int, int64_t> partials;     // by value
-  int64_t slots = 0;                   // see kernels/cuda/grid_barrier.cuh
+  std::map<const Member*, int64_t> calls;  // of the library calls that need any
+  std::map<int, int64_t> temporaries;      // by symbol
+  std::map<int, int64_t> partials;         // by value
+  int64_t slots = 0;                       // see kernels/cuda/grid_barrier.cuh
   int64_t slot_words = 0;
   int64_t bytes = 0;
 };
 
-// Both need the job's launches.
-absl::StatusOr<ScratchLayout> LayOutScratch(const PreparedJob& prepared, int64_t sort_bytes);
+absl::StatusOr<ScratchLayout> LayOutScratch(const Chosen& chosen, const Compiled& compiled,
+                                            const std::vector<Launch>& launches);
 
 // By loop and symbol: the byte of shared memory at which a resident loop keeps it, as far as there
 // is room. Sets the launches' `shared_bytes`.
-std::map<std::pair<int, int>, int64_t> LayOutShared(PreparedJob& prepared);
+std::map<std::pair<int, int>, int64_t> LayOutShared(const Chosen& chosen, const Code& code,
+                                                    std::vector<Launch>& launches);
 
 // How many of `count` elements each block of a region takes: whole row groups.
 int64_t RangeOfBlock(int64_t count, const Launch& launch);

@@ -13,7 +13,7 @@ absl::Status MemoryPool::Open() {
 
 absl::StatusOr<uint64_t> MemoryPool::Allocate(int64_t bytes) const {
   CUdeviceptr address = 0;
-  // Whole words, since an atomic addition to a byte works on the word around it.
+  // Whole words, since an atomic addition to a byte works on the 32 bits around it.
   RETURN_IF_ERROR(
       REPRISE_CU(device_, cuMemAllocAsync, &address, (bytes + 3) / 4 * 4, stream_.get()));
   absl::Status status = REPRISE_CU(device_, cuStreamSynchronize, stream_.get());

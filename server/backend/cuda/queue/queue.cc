@@ -95,7 +95,7 @@ absl::Status CudaQueue::Launch(CUgraphExec exec, int grid_blocks, const Exchange
   };
   has_grid_ = grid_blocks > 0;
   if (has_grid_ && !commons_.grids.Acquire(grid_blocks, gives_up, &lane_.held))
-    return absl::CancelledError("the slice was not launched");
+    return absl::CancelledError("the time slice was not launched");
   absl::Status status;
   device_.gate().Run(lane_, [&] {
     const NvtxRange range("launch");

@@ -3,9 +3,9 @@
 namespace reprise::cuda {
 
 absl::Status SideChannel::Allocate() {
-  RETURN_IF_ERROR(REPRISE_CU(device_, cuMemHostAlloc, host_.out(), sizeof(Words), 0));
+  RETURN_IF_ERROR(REPRISE_CU(device_, cuMemHostAlloc, host_.out(), sizeof(Cells), 0));
   host() = {1, 0, 0};
-  RETURN_IF_ERROR(REPRISE_CU(device_, cuMemAlloc, word_.out(), sizeof(uint32_t)));
+  RETURN_IF_ERROR(REPRISE_CU(device_, cuMemAlloc, cell_.out(), sizeof(uint32_t)));
   return REPRISE_CU(device_, cuStreamCreate, stream_.out(), CU_STREAM_NON_BLOCKING);
 }
 
@@ -26,17 +26,17 @@ absl::Status SideChannel::Settle() {
 
 absl::Status SideChannel::Probe() {
   const absl::MutexLock lock(probing_);
-  Words& words = host();
-  ++words.sent;
-  absl::Status status = REPRISE_CU(device_, cuMemcpyHtoDAsync, word_.get(), &words.sent,
+  Cells& cells = host();
+  ++cells.sent;
+  absl::Status status = REPRISE_CU(device_, cuMemcpyHtoDAsync, cell_.get(), &cells.sent,
                                    sizeof(uint32_t), stream_.get());
   if (status.ok())
-    status = REPRISE_CU(device_, cuMemcpyDtoHAsync, &words.received, word_.get(), sizeof(uint32_t),
+    status = REPRISE_CU(device_, cuMemcpyDtoHAsync, &cells.received, cell_.get(), sizeof(uint32_t),
                         stream_.get());
   status.Update(REPRISE_CU(device_, cuStreamSynchronize, stream_.get()));
-  if (!status.ok() || words.received == words.sent) return status;
+  if (!status.ok() || cells.received == cells.sent) return status;
   return absl::DataLossError(
-      absl::StrCat("the GPU gave back ", words.received, " where ", words.sent, " was written"));
+      absl::StrCat("the GPU gave back ", cells.received, " where ", cells.sent, " was written"));
 }
 
 }  // namespace reprise::cuda

@@ -14,28 +14,28 @@ namespace reprise::cuda {
 class SideChannel {
  public:
   explicit SideChannel(const Device& device)
-      : device_(device), host_(device), word_(device), stream_(device) {}
+      : device_(device), host_(device), cell_(device), stream_(device) {}
   absl::Status Allocate();
 
   // As Backend's. One thread signals for all replays, so Signal waits for nothing.
   absl::Status Signal(uint64_t address);
   absl::Status Probe();
-  // Waits for the signals so far. It comes before their words are cleared or freed.
+  // Waits for the signals so far. It comes before their flags are cleared or freed.
   absl::Status Settle();
 
  private:
-  struct Words {
+  struct Cells {
     uint32_t one;
     uint32_t sent;
     uint32_t received;
   };
-  Words& host() const { return *static_cast<Words*>(host_.get()); }
+  Cells& host() const { return *static_cast<Cells*>(host_.get()); }
 
   const Device& device_;
   Pinned host_;
-  Owned<CUdeviceptr, &Driver::cuMemFree, Waits::kYes> word_;
+  Owned<CUdeviceptr, &Driver::cuMemFree, Waits::kYes> cell_;
   Stream stream_;
-  absl::Mutex probing_;  // one probe at a time uses word_, Words::sent and Words::received
+  absl::Mutex probing_;  // one probe at a time uses cell_, Cells::sent and Cells::received
   std::atomic<int64_t> signals_ = 0;
   std::atomic<int64_t> landed_ = 0;  // at least
 };

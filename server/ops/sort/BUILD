@@ -1,0 +1,14 @@
+load("//bazel:unity.bzl", "cc_library")
+
+cc_library(
+    name = "sort",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//server/ops:__pkg__"],
+    deps = [
+        "//kernels/sort",
+        "//server/backend",
+        "//server/backend/cuda:toolkit",
+        "//server/compiler:check",
+    ],
+)

@@ -1,0 +1,27 @@
+#include "server/runtime/instantiate/allocate.h"
+
+#include <memory>
+#include <utility>
+
+namespace reprise {
+
+absl::StatusOr<Allocated> Allocate(Queue& queue, const Chosen& chosen, const Binding& binding) {
+  const Plan& plan = chosen.plan();
+  Allocated out = {binding, {}};
+  for (auto& [name, bound] : out.binding.buffers) {
+    if (bound.buffer) continue;
+    const Symbol& symbol = plan.symbols[plan.program->inputs.at(name)];
+    absl::StatusOr<std::shared_ptr<Buffer>> made =
+        Buffer::Create(queue, symbol.type, binding.sizes.Of(symbol.shape));
+    RETURN_IF_ERROR(Within("buffer " + Quoted(name), made.status()));
+    bound.buffer = *std::move(made);
+  }
+  for (int id : plan.parts) {
+    const Symbol& part = plan.symbols[id];
+    SparsePattern& pattern = *out.BufferOf(plan.symbols[part.matrix]).pattern();
+    ASSIGN_OR_RETURN(out.rows[id], pattern.Rows(queue, part.part >= Part::kTransposedOffsets));
+  }
+  return out;
+}
+
+}  // namespace reprise
