@@ -66,9 +66,9 @@ cc_library(
     deps = [
         ":scheduler",
         ":stats",
-        "//kernels/sort:radix_sort",
         "//server/backend/cpu:shared_object",
         "//server/base",
+        "//server/ops/sort/kernels:radix_sort",
         "@conda//:absl",
         "@conda//:cuda_headers",
     ],

@@ -15,7 +15,7 @@
 
 #include "absl/base/thread_annotations.h"
 #include "absl/synchronization/mutex.h"
-#include "kernels/sort/radix_sort.h"
+#include "server/ops/sort/kernels/radix_sort.h"
 #include "tests/sim/graphs.h"
 #include "tests/sim/handle_table.h"
 #include "tests/sim/memory.h"

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "kernels/sort/radix_sort.h"
+#include "server/ops/sort/kernels/radix_sort.h"
 
 namespace reprise::sim {
 

@@ -6,9 +6,9 @@ cc_library(
     hdrs = glob(["*.h"]),
     visibility = ["//server/ops:__pkg__"],
     deps = [
-        "//kernels/sort",
         "//server/backend",
         "//server/backend/cuda:toolkit",
         "//server/compiler:check",
+        "//server/ops/sort/kernels",
     ],
 )

@@ -9,12 +9,12 @@
 
 #include "absl/base/thread_annotations.h"
 #include "absl/synchronization/mutex.h"
-#include "kernels/sort/arguments.h"
-#include "kernels/sort/source.h"
 #include "server/backend/cuda/chain.h"
 #include "server/backend/cuda/code.h"
 #include "server/backend/cuda/toolkit.h"
 #include "server/ops/sort/cuda_plan.h"
+#include "server/ops/sort/kernels/arguments.h"
+#include "server/ops/sort/kernels/source.h"
 #include "server/ops/sort/packing.h"
 #include "server/ops/sort/radix_sorts.h"
 
@@ -24,7 +24,7 @@ namespace {
 constexpr int kThreadsPerBlock = 256;
 constexpr int64_t kWidestUnit = 16;
 
-// Those of kernels/sort/kernels.cuh, as LoadCode numbers them.
+// Those of server/ops/sort/kernels/kernels.cuh, as LoadCode numbers them.
 enum SortKernel { kPack, kGather, kCopy };
 
 // What all sorts on a device have in common. Thread-safe.

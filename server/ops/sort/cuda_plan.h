@@ -5,8 +5,8 @@
 #include <variant>
 #include <vector>
 
-#include "kernels/sort/packed_key.h"
-#include "kernels/sort/radix_sort.h"
+#include "server/ops/sort/kernels/packed_key.h"
+#include "server/ops/sort/kernels/radix_sort.h"
 #include "server/ops/sort/radix_sorts.h"
 #include "server/ops/sort/sort_job.h"
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/sort/packed_key.h"
+#include "server/ops/sort/kernels/packed_key.h"
 #include "server/ops/sort/sort_job.h"
 
 namespace reprise {

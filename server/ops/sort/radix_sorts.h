@@ -6,9 +6,9 @@
 
 #include "absl/base/thread_annotations.h"
 #include "absl/synchronization/mutex.h"
-#include "kernels/sort/capture.h"
-#include "kernels/sort/radix_sort.h"
 #include "server/backend/cuda/device.h"
+#include "server/ops/sort/kernels/capture.h"
+#include "server/ops/sort/kernels/radix_sort.h"
 
 namespace reprise::cuda {
 

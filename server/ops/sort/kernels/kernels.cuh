@@ -1,7 +1,7 @@
 // The kernels around CUB's sort, compiled at run time. arguments.h says what each does.
 #pragma once
 
-#include "kernels/sort/arguments.h"
+#include "server/ops/sort/kernels/arguments.h"
 
 namespace reprise::sorting {
 

@@ -1,4 +1,4 @@
-#include "kernels/sort/cub_sort.cuh"
+#include "server/ops/sort/kernels/cub_sort.cuh"
 
 namespace reprise::sorting {
 

@@ -4,7 +4,7 @@
 
 #include <cub/device/device_radix_sort.cuh>
 
-#include "kernels/sort/cub_sort.h"
+#include "server/ops/sort/kernels/cub_sort.h"
 
 namespace reprise::sorting {
 

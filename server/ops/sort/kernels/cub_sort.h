@@ -3,7 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "kernels/sort/radix_sort.h"
+#include "server/ops/sort/kernels/radix_sort.h"
 
 namespace reprise::sorting {
 

@@ -1,6 +1,6 @@
-#include "kernels/sort/capture.h"
+#include "server/ops/sort/kernels/capture.h"
 
-#include "kernels/sort/cub_sort.h"
+#include "server/ops/sort/kernels/cub_sort.h"
 
 namespace reprise::sorting {
 namespace {

@@ -2,7 +2,7 @@
 // multiple of 16.
 #pragma once
 
-#include "kernels/sort/packed_key.h"
+#include "server/ops/sort/kernels/packed_key.h"
 
 namespace reprise::sorting {
 

@@ -1,7 +1,7 @@
 // Adds CUB's radix sort to a graph by stream capture.
 #pragma once
 
-#include "kernels/sort/radix_sort.h"
+#include "server/ops/sort/kernels/radix_sort.h"
 
 namespace reprise::sorting {
 

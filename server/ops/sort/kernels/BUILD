@@ -40,12 +40,12 @@ EMBEDDED = [
 embedded_source(
     name = "source",
     srcs = EMBEDDED,
-    header = "kernels/sort/source.h",
+    header = "server/ops/sort/kernels/source.h",
     symbol = "kSortSource",
 )
 
 cc_library(
-    name = "sort",
+    name = "kernels",
     srcs = [
         "capture.cc",
         ":source",
