@@ -13,25 +13,30 @@
 #include "reprise/graphs.inc"
 #include "reprise/replays.inc"
 
-#define ARRAYS reprise_arrays_f64
+! No macro may name a module: CMake's Makefiles read the names from the text as it stands.
+module reprise_arrays_f64
 #define ELEMENT real(c_double)
 #define CODE REPRISE_F64
 #include "reprise/arrays.inc"
+end module
 
-#define ARRAYS reprise_arrays_f32
+module reprise_arrays_f32
 #define ELEMENT real(c_float)
 #define CODE REPRISE_F32
 #include "reprise/arrays.inc"
+end module
 
-#define ARRAYS reprise_arrays_i32
+module reprise_arrays_i32
 #define ELEMENT integer(c_int32_t)
 #define CODE REPRISE_I32
 #include "reprise/arrays.inc"
+end module
 
-#define ARRAYS reprise_arrays_i64
+module reprise_arrays_i64
 #define ELEMENT integer(c_int64_t)
 #define CODE REPRISE_I64
 #include "reprise/arrays.inc"
+end module
 
 module reprise
   use reprise_constants

@@ -13,6 +13,11 @@ class FortranTest(Case):
         self.check(["gfortran", *strict, *sources, f"-L{prefix()}/lib", f"-Wl,-rpath,{prefix()}/lib", "-lreprise"])
         self.assertEqual(self.check(["./a.out"], {"REPRISE_WARNINGS": "0"}), "all checks passed\n")
 
+    def test_cmake_builds_it_with_make_too(self) -> None:
+        self.check(["cmake", "-G", "Unix Makefiles", "-S", share("examples"), "-B", "build"])
+        self.check(["cmake", "--build", "build", "--target", "poisson_fortran"])
+        self.assertIn("load 3: peak 0.375000", self.check(["build/poisson_fortran", share("examples/cg.txtpb")]))
+
     def test_constants_are_the_c_headers(self) -> None:
         header = (prefix() / "include/reprise/types.h").read_text()
         numbers = {

@@ -1,7 +1,6 @@
-! The module ARRAYS: what depends on the type of an array. Its elements are ELEMENT, which the C
+! The body of a module: what depends on the type of an array. Its elements are ELEMENT, which the C
 ! library calls CODE. Fortran 2008 has no assumed rank, so each rank has procedures of its own.
 
-module ARRAYS
   use reprise_constants
   use reprise_c_functions
   implicit none
@@ -84,8 +83,5 @@ contains
 #define INDEX_CODE REPRISE_I64
 #include "csr.inc"
 
-end module
-
-#undef ARRAYS
 #undef ELEMENT
 #undef CODE
