@@ -18,7 +18,7 @@ void Leftovers::Record(const std::string& stream, const v1::Command& command,
 void Leftovers::Leave(const std::string& stream, bool broke_off, bool made_the_session) {
   const absl::MutexLock lock(mutex_);
   meant_to_stay_ |= made_the_session && !broke_off;
-  std::erase_if(makers_, [&](const auto& entry) {
+  std::erase_if(makers_, [&](const auto& entry) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     if (entry.second == stream && broke_off) orphans_.push_back(entry.first);
     return entry.second == stream;
   });
