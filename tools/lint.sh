@@ -27,5 +27,7 @@ each '\.sh$|^dev$|^\.ci/run$' shellcheck
 each '\.py$' ruff check -q --no-cache --line-length 120
 each '\.py$' ruff format -q --check --no-cache --line-length 120
 each '\.py$' mypy --strict --cache-dir=/dev/null
+# Clang checks the annotations of Abseil's locks. It cannot see who holds one of the standard library's.
+each "$cxx" awk '/std::[a-z_]*mutex/ { print FILENAME ":" FNR ": use absl::Mutex"; found = 1 } END { exit found }'
 each '\.(cc|h|hpp)$' python -B tools/standalone.py
 each '\.(c|cc)$' python -B tools/tidy.py
