@@ -7,13 +7,14 @@ itself, which was made in the same way. So it sees nothing that it does not ask 
 
 This finds a name that a file uses and none of its includes brings, be it the project's or a library's. It does not find
 an include that is only reached through another or is not needed, an order of includes that matters, or what a template
-lacks until it is instantiated. It leaves out the sources that the build compiles by themselves already, and the headers
-that no C or C++ source reaches, such as the text that generated kernels start with.
+lacks until it is instantiated. It leaves out the sources that the build compiles by themselves already, the headers
+that no C or C++ source reaches, and the text that generated kernels start with.
 """
 
 import collections
 import concurrent.futures
 import functools
+import itertools
 import os
 import pathlib
 import re
@@ -26,6 +27,8 @@ from compile_commands import dialect, flags_by_unit, parts
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"](.+?)[>"]', re.MULTILINE)
 # An include that follows one of these may mean something else without it, or not be read at all.
 CONDITION = re.compile(r"^\s*#\s*(define|undef|if)", re.MULTILINE)
+# These are joined in the order of kernels/BUILD, behind the file that defines their target's macros.
+KERNEL_TEXT = ("kernels/common/", "kernels/cpu/")
 
 
 def clang(*args: str) -> subprocess.CompletedProcess[str]:
@@ -36,7 +39,7 @@ class Includes:
     """Which file includes which, going by the text alone."""
 
     def __init__(self, flags: dict[str, list[str]]) -> None:
-        pairs = (pair for own in flags.values() for pair in zip(own, own[1:]))
+        pairs = (pair for own in flags.values() for pair in itertools.pairwise(own))
         folders = [folder for flag, folder in pairs if flag in ("-iquote", "-isystem")]
         search = clang(*flags["server/main.cc"], "-xc++", "-E", "-v", os.devnull).stderr
         self.folders = list(dict.fromkeys(folders + re.findall(r"^ (\S+)$", search, re.MULTILINE)))
@@ -79,7 +82,7 @@ def main() -> int:
             flags.setdefault(header, units[unit])
 
     users: dict[str | None, list[str]] = collections.defaultdict(list)  # by the header that they start from
-    pending = [file for file in sys.argv[1:] if file in flags]
+    pending = [file for file in sys.argv[1:] if file in flags and not file.startswith(KERNEL_TEXT)]
     planned = set(pending)
     while pending:
         file = pending.pop()
