@@ -52,6 +52,7 @@ cc_library(
 )
 
 PLAN = [
+    "ir/element",
     "ir/plan",
     "lower",
     "passes",

@@ -8,8 +8,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "server/compiler/emit/printer.h"
-#include "server/compiler/ir/plan/access.h"
-#include "server/compiler/ir/plan/products.h"
+#include "server/compiler/ir/element/access.h"
+#include "server/compiler/ir/element/row_sums.h"
 
 namespace reprise {
 namespace {

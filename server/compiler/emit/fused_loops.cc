@@ -6,8 +6,8 @@
 #include "absl/strings/str_join.h"
 #include "server/compiler/emit/blocks.h"
 #include "server/compiler/emit/primitives.h"
-#include "server/compiler/ir/plan/access.h"
-#include "server/compiler/ir/plan/products.h"
+#include "server/compiler/ir/element/access.h"
+#include "server/compiler/ir/element/row_sums.h"
 #include "server/compiler/passes/stages/regions.h"
 
 namespace reprise {

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "server/compiler/ir/plan/access.h"
-#include "server/compiler/ir/plan/products.h"
+#include "server/compiler/ir/element/access.h"
+#include "server/compiler/ir/element/row_sums.h"
 #include "server/compiler/lower/block_builder.h"
 
 namespace reprise {

@@ -2,7 +2,7 @@
 
 #include "kernels/common/control.h"
 #include "server/compiler/ir/plan/plan.h"
-#include "server/compiler/ir/plan/products.h"
+#include "server/compiler/ir/element/row_sums.h"
 #include "server/compiler/lower/lower.h"
 #include "server/compiler/passes/element/liveness.h"
 #include "server/compiler/passes/element/recompute.h"

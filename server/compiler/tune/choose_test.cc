@@ -12,7 +12,7 @@
 #include "server/compiler/check/check.h"
 #include "server/compiler/check/fields.h"
 #include "server/compiler/emit/emit.h"
-#include "server/compiler/ir/plan/access.h"
+#include "server/compiler/ir/element/access.h"
 #include "server/compiler/passes/stages/barriers.h"
 #include "server/compiler/tune/cost.h"
 #include "server/compiler/tune/traffic.h"

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "absl/strings/str_join.h"
-#include "server/compiler/ir/plan/access.h"
+#include "server/compiler/ir/element/access.h"
 
 namespace reprise {
 namespace {

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "kernels/common/layouts.h"
-#include "server/compiler/ir/plan/products.h"
+#include "server/compiler/ir/element/row_sums.h"
 
 namespace reprise {
 namespace {

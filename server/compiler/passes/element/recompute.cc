@@ -5,8 +5,8 @@
 #include <set>
 #include <utility>
 
-#include "server/compiler/ir/plan/access.h"
-#include "server/compiler/passes/stages/schedule.h"
+#include "server/compiler/ir/element/access.h"
+#include "server/compiler/passes/element/schedule.h"
 
 namespace reprise {
 namespace {

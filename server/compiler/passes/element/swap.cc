@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "server/compiler/ir/budget.h"
-#include "server/compiler/ir/plan/access.h"
+#include "server/compiler/ir/element/access.h"
 #include "server/compiler/passes/element/liveness.h"
-#include "server/compiler/passes/stages/schedule.h"
+#include "server/compiler/passes/element/schedule.h"
 #include "server/compiler/passes/stages/storage.h"
 
 namespace reprise {

@@ -7,7 +7,7 @@
 
 #include "kernels/common/control.h"
 #include "server/compiler/ir/limits.h"
-#include "server/compiler/ir/plan/access.h"
+#include "server/compiler/ir/element/access.h"
 #include "server/compiler/passes/stages/regions.h"
 
 namespace reprise {

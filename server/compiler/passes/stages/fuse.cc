@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "server/compiler/ir/budget.h"
-#include "server/compiler/ir/plan/access.h"
-#include "server/compiler/ir/plan/products.h"
+#include "server/compiler/ir/element/access.h"
+#include "server/compiler/ir/element/row_sums.h"
 #include "server/compiler/passes/stages/scalars.h"
-#include "server/compiler/passes/stages/schedule.h"
+#include "server/compiler/passes/element/schedule.h"
 
 namespace reprise {
 namespace {

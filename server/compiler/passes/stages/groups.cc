@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "server/compiler/ir/plan/access.h"
+#include "server/compiler/ir/element/access.h"
 
 namespace reprise {
 namespace {

@@ -5,8 +5,8 @@
 #include <set>
 #include <span>
 
-#include "server/compiler/ir/plan/access.h"
-#include "server/compiler/ir/plan/products.h"
+#include "server/compiler/ir/element/access.h"
+#include "server/compiler/ir/element/row_sums.h"
 #include "server/compiler/passes/stages/barriers.h"
 
 namespace reprise {

@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "server/compiler/ir/plan/access.h"
+#include "server/compiler/ir/element/access.h"
 
 namespace reprise {
 namespace {

@@ -1,9 +1,9 @@
-#include "server/compiler/ir/plan/products.h"
+#include "server/compiler/ir/element/row_sums.h"
 
 #include <algorithm>
 #include <map>
 
-#include "server/compiler/ir/plan/access.h"
+#include "server/compiler/ir/element/access.h"
 
 namespace reprise {
 

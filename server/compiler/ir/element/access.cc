@@ -1,4 +1,4 @@
-#include "server/compiler/ir/plan/access.h"
+#include "server/compiler/ir/element/access.h"
 
 #include <algorithm>
 #include <set>

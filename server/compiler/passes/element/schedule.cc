@@ -1,4 +1,4 @@
-#include "server/compiler/passes/stages/schedule.h"
+#include "server/compiler/passes/element/schedule.h"
 
 #include <algorithm>
 #include <map>
@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "server/compiler/ir/budget.h"
-#include "server/compiler/ir/plan/access.h"
+#include "server/compiler/ir/element/access.h"
 #include "server/compiler/passes/stages/groups.h"
 
 namespace reprise {
