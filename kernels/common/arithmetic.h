@@ -127,6 +127,10 @@ REPRISE_INLINE T Power(const Context& c, u32 site, T base, T exponent) {
   return power;
 }
 
+// Of a position in an array by the size of one of its axes.
+REPRISE_INLINE i64 Quotient(i64 position, i64 size) { return size > 0 ? position / size : 0; }
+REPRISE_INLINE i64 Remainder(i64 position, i64 size) { return size > 0 ? position % size : 0; }
+
 // To an integer type that may be too small.
 template <typename To, typename From>
 REPRISE_INLINE To Narrow(const Context& c, u32 site, From a) {

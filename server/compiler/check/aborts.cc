@@ -49,14 +49,14 @@ absl::Status CheckAbort(Scope& scope, const Syntax& condition, const v1::Loop& p
     return Invalid("there are ", loop.abort_messages.size(), " of abort_message for ",
                    alternatives.size(), " joined by `or`; give one, or one for each");
   }
-  std::vector<ExprPtr> tests;
+  std::vector<ArrayPtr> tests;
   for (const Syntax* alternative : alternatives) {
     ASSIGN_OR_RETURN(const Operand value, CheckScalar(scope, *alternative));
     tests.push_back(TruthOf(scope, value));
   }
-  loop.abort_if = Integer(0);
+  loop.abort_if = arrays::Integer(0);
   for (int64_t k = tests.size(); k > 0; --k)
-    loop.abort_if = Select(tests[k - 1], Integer(k), loop.abort_if);
+    loop.abort_if = arrays::Select(tests[k - 1], arrays::Integer(k), loop.abort_if);
   return absl::OkStatus();
 }
 

@@ -1,47 +1,23 @@
 #include "server/compiler/check/arithmetic.h"
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
-#include <map>
 #include <utility>
-
-#include "absl/strings/ascii.h"
 
 namespace reprise {
 namespace {
 
-using Names = std::map<std::string_view, std::string_view>;
-
-// From the language's names to those of kernels/common/arithmetic.h.
-const Names kComparisons = {{"<", "Less"},          {"<=", "LessEqual"}, {">", "Greater"},
-                            {">=", "GreaterEqual"}, {"==", "Equal"},     {"!=", "NotEqual"}};
-const Names kWrapping = {{"+", "Add"}, {"-", "Subtract"}, {"*", "Multiply"}};
-const Names kBitwise = {{"&", "BitAnd"}, {"|", "BitOr"}, {"^", "BitXor"}};
-const Names kShifts = {{"<<", "ShiftLeft"}, {">>", "ShiftRight"}};
-const Names kOthers = {{"/", "Divide"}, {"//", "FloorDivide"},  {"%", "Modulo"},
-                       {"**", "Power"}, {"minimum", "Minimum"}, {"maximum", "Maximum"}};
-const Names kRounding = {{"round", "Round"}, {"floor", "Floor"}, {"ceil", "Ceil"}};
-const Names kFloatFunctions = {
-    {"sqrt", "Sqrt"},   {"exp", "Exp"},   {"expm1", "Expm1"}, {"log", "Log"},
-    {"log1p", "Log1p"}, {"sin", "Sin"},   {"cos", "Cos"},     {"tan", "Tan"},
-    {"asin", "Asin"},   {"acos", "Acos"}, {"atan", "Atan"},   {"sinh", "Sinh"},
-    {"cosh", "Cosh"},   {"tanh", "Tanh"}, {"erf", "Erf"},     {"erfc", "Erfc"}};
-const std::map<std::string_view, Type> kCasts = {
-    {"f64", Type::kF64}, {"f32", Type::kF32}, {"i32", Type::kI32}, {"i64", Type::kI64},
-    {"u32", Type::kU32}, {"u64", Type::kU64}, {"u8", Type::kU8}};
-
 Type Numeric(Type type) { return type == Type::kBool ? Type::kI64 : type; }
 Type Floating(Type type) { return IsFloat(type) ? type : Type::kF64; }
 
-// The shape and strength of an operation on `a` and `b`.
+// Requires equal shapes, or a scalar. The result has the strength and the text of an operation on
+// `a` and `b`, and the value of one that has its shape.
 absl::StatusOr<Operand> Broadcast(Scope& scope, const Operand& a, const Operand& b) {
-  if (!a.shape.empty() && !b.shape.empty()) {
-    RETURN_IF_ERROR(scope.RequireEqual(a.shape, a.text, b.shape, b.text));
+  if (!a.shape().empty() && !b.shape().empty()) {
+    RETURN_IF_ERROR(scope.RequireEqual(a.shape(), a.text, b.shape(), b.text));
   }
-  const Operand& shaped = a.shape.empty() ? b : a;
-  return Operand{
-      .shape = shaped.shape, .strength = std::max(a.strength, b.strength), .text = shaped.text};
+  const Operand& shaped = a.shape().empty() ? b : a;
+  return Operand{shaped.value, Stronger(a.strength, b.strength), shaped.text};
 }
 
 // Whether the integer literal `a` would turn the integer `b` into a float, for want of a type that
@@ -60,160 +36,218 @@ absl::Status RefuseOverflow(const Operand& a, const Operand& b) {
 }
 
 // In a loop's test, notes a NaN, or an infinity that is not a bare parameter or a literal.
-ExprPtr Watched(Scope& scope, const ExprPtr& value) {
+ArrayPtr Watched(Scope& scope, const ArrayPtr& value) {
   if (!scope.watching || !IsFloat(value->type)) return value;
   const bool given =
-      value->kind == Expr::kHost || (value->kind == Expr::kConstant && value->type == Type::kF64);
-  return Call(given ? "WatchNan" : "Watch", value->type, {value}, scope.NewSite(""));
+      value->Is<op::Parameter>() || (value->Is<op::Constant>() && value->type == Type::kF64);
+  return arrays::Apply(given ? Function::kWatchNan : Function::kWatch, value->type, {value},
+                       scope.NewSite(""));
 }
 
-ExprPtr Compare(Scope& scope, std::string_view name, const Operand& a, const Operand& b) {
+ArrayPtr Compare(Scope& scope, Function function, const Operand& a, const Operand& b) {
   // Every integer lies on the same side of such a literal.
   const auto beyond = [](const Operand& x, const Operand& other) {
     const bool is = x.literal && x.literal->whole && IsFloat(x.type()) && !IsFloat(other.type());
-    return is ? Constant(std::copysign(0x1p65, x.literal->real), Type::kF64) : x.expr;
+    return is ? arrays::Constant(std::copysign(0x1p65, x.literal->real), Type::kF64) : x.value;
   };
   Type type = Promote(a.type(), a.strength, b.type(), b.strength);
   if (!IsFloat(a.type()) && !IsFloat(b.type())) type = Wider(a.type(), b.type());
   if (IsFloat(type) && !IsFloat(a.type()) && !IsFloat(b.type())) {
-    const auto widen = [](const ExprPtr& e) { return IsSigned(e->type) ? Cast(e, Type::kI64) : e; };
-    return Call(name, Type::kBool,
-                {Call("Order", Type::kI64, {widen(a.expr), widen(b.expr)}), Integer(0)});
+    const auto widen = [](const Operand& x) {
+      return IsSigned(x.type()) ? arrays::Cast(x.value, Type::kI64) : x.value;
+    };
+    const ArrayPtr order = arrays::Apply(Function::kOrder, Type::kI64, {widen(a), widen(b)});
+    return arrays::Apply(function, Type::kBool, {order, arrays::Integer(0)});
   }
-  return Call(name, Type::kBool,
-              {Cast(Watched(scope, beyond(a, b)), type), Cast(Watched(scope, beyond(b, a)), type)});
+  return arrays::Apply(function, Type::kBool,
+                       {arrays::Cast(Watched(scope, beyond(a, b)), type),
+                        arrays::Cast(Watched(scope, beyond(b, a)), type)});
 }
 
-absl::StatusOr<ExprPtr> Calculate(Scope& scope, std::string_view op, const Operand& a,
-                                  const Operand& b) {
-  if (op != "/" && op != "atan2") {
+bool IsTwo(const Array& array) {
+  const auto* constant = array.As<op::Constant>();
+  return IntegerIn(array) == 2 || (constant != nullptr && array.type == Type::kF64 &&
+                                   std::bit_cast<double>(constant->bits) == 2);
+}
+
+absl::StatusOr<ArrayPtr> CalculateBits(Scope& scope, Function function, const Operand& a,
+                                       const Operand& b) {
+  const Type common = CommonType(a, b);
+  if (IsFloat(common)) {
+    return Invalid(Quoted(TraitsOf(function).spelling), " needs integers with a common type, not ",
+                   NameOf(a.type()), " and ", NameOf(b.type()),
+                   function == Function::kBitXor ? "; a power is \"**\"" : "");
+  }
+  if (TraitsOf(function).family == Family::kBitwise) {
+    return arrays::Apply(function, common,
+                         {arrays::Cast(a.value, common), arrays::Cast(b.value, common)});
+  }
+  const Type type = Numeric(common);
+  return arrays::Apply(function, type,
+                       {Convert(scope, a.value, type), arrays::Cast(b.value, Type::kU64)});
+}
+
+bool IsOfBits(Function function) {
+  return TraitsOf(function).family == Family::kBitwise ||
+         TraitsOf(function).family == Family::kShift;
+}
+
+absl::StatusOr<ArrayPtr> Calculate(Scope& scope, Function function, const Operand& a,
+                                   const Operand& b) {
+  const Family family = TraitsOf(function).family;
+  if (family != Family::kOfFloats) {
     RETURN_IF_ERROR(RefuseOverflow(a, b));
   }
+  if (IsOfBits(function)) return CalculateBits(scope, function, a, b);
   const Type common = CommonType(a, b);
   Type type = Numeric(common);
-  if (kBitwise.contains(op) || kShifts.contains(op)) {
-    if (IsFloat(type)) {
-      return Invalid(Quoted(op), " needs integers with a common type, not ", NameOf(a.type()),
-                     " and ", NameOf(b.type()), op == "^" ? "; a power is \"**\"" : "");
-    }
-    if (kBitwise.contains(op))
-      return Call(kBitwise.at(op), common, {Cast(a.expr, common), Cast(b.expr, common)});
-    return Call(kShifts.at(op), type, {Convert(scope, a.expr, type), Cast(b.expr, Type::kU64)});
-  }
-  if (kWrapping.contains(op))
-    return Call(kWrapping.at(op), type, {Wrap(scope, a, type), Wrap(scope, b, type)});
-  if (op == "**" && !IsFloat(type) && b.literal && b.literal->real < 0) {
+  if (family == Family::kWrapping)
+    return arrays::Apply(function, type, {Wrap(scope, a, type), Wrap(scope, b, type)});
+  const bool power = function == Function::kPower;
+  if (power && !IsFloat(type) && b.literal && b.literal->real < 0) {
     if (a.strength != Strength::kWeak) {
       return Invalid("the integer ", Quoted(a.text),
                      " is raised to a negative power; cast it with f64()");
     }
     type = Type::kF64;
   }
-  if (op == "/" || op == "atan2") type = Floating(type);
-  if (op == "minimum" || op == "maximum") type = common;
-  const ExprPtr left = Convert(scope, a.expr, type);
-  const ExprPtr right = Convert(scope, b.expr, type);
-  const bool literal = b.expr->kind == Expr::kConstant;
-  const bool square = IsInteger(b.expr, 2) || (literal && b.type() == Type::kF64 &&
-                                               std::bit_cast<double>(b.expr->bits) == 2);
-  if (op == "**" && square && !(type == Type::kI64 && a.strength == Strength::kWeak))
-    return Call("Square", type, {left});
+  if (family == Family::kOfFloats) type = Floating(type);
+  if (function == Function::kMinimum || function == Function::kMaximum) type = common;
+  const ArrayPtr left = Convert(scope, a.value, type);
+  const ArrayPtr right = Convert(scope, b.value, type);
+  if (power && IsTwo(*b.value) && !(type == Type::kI64 && a.strength == Strength::kWeak))
+    return arrays::Apply(Function::kSquare, type, {left});
   int site = kNone;
-  if (!IsFloat(type) && (op == "//" || op == "%")) {
+  if (!IsFloat(type) && (function == Function::kFloorDivide || function == Function::kModulo)) {
     site = scope.NewSite("integer division by zero");
-    if (IsInteger(b.expr, 0)) scope.Warn("an integer is divided by zero");
+    if (IntegerIn(*b.value) == 0) scope.Warn("an integer is divided by zero");
   }
-  if (!IsFloat(type) && op == "**")
+  if (!IsFloat(type) && power)
     site = scope.NewSite("an integer is raised to the negative power $0");
-  return Call(op == "atan2" ? "Atan2" : kOthers.at(op), type, {left, right}, site);
+  return arrays::Apply(function, type, {left, right}, site);
+}
+
+absl::StatusOr<ArrayPtr> Calculate(Scope& scope, Function function, const Operand& a) {
+  const Type type = a.type();
+  const auto in = [&](Type operand, Type result) {
+    return arrays::Apply(function, result, {arrays::Cast(a.value, operand)});
+  };
+  if (function == Function::kNot || (function == Function::kBitNot && type == Type::kBool))
+    return arrays::Apply(Function::kNot, Type::kBool, {TruthOf(scope, a)});
+  if (function == Function::kIsFinite) return in(Floating(type), Type::kBool);
+  switch (TraitsOf(function).family) {
+    case Family::kBitwise:
+      if (IsFloat(type)) return Invalid("\"~\" needs an integer, not ", NameOf(type));
+      return in(type, type);
+    case Family::kWrapping:
+      return in(Numeric(type), Numeric(type));
+    case Family::kOfFloats:
+      return in(Floating(type), Floating(type));
+    case Family::kRounding:
+      return IsFloat(type) ? in(type, type) : a.value;
+    default:
+      return type == Type::kBool ? a.value : in(type, type);
+  }
 }
 
 }  // namespace
 
 Type Promote(Type a, Strength a_strength, Type b, Strength b_strength) {
   if (a == Type::kBool || b == Type::kBool) return a == Type::kBool ? b : a;
-  if (IsFloat(a) == IsFloat(b)) {
-    if (a_strength == b_strength) return Wider(a, b);
-    return a_strength > b_strength ? a : b;
-  }
+  const bool a_wins = Stronger(a_strength, b_strength) != b_strength;
+  if (IsFloat(a) == IsFloat(b)) return a_strength == b_strength ? Wider(a, b) : a_wins ? a : b;
   if (IsFloat(b)) return Promote(b, b_strength, a, a_strength);
-  return a_strength > b_strength || b_strength == Strength::kWeak ? a : Type::kF64;
+  return a_wins || b_strength == Strength::kWeak ? a : Type::kF64;
 }
 
 // What is computed from an index name is a full I64 beside other integers, so that
 // `p * n + column[p]` does not wrap to the element's type.
 Type CommonType(const Operand& a, const Operand& b) {
   const auto strength = [](const Operand& x) {
-    return x.strength == Strength::kWeak && !x.expr->free.empty() ? Strength::kScalar : x.strength;
+    return x.value->free.empty() ? x.strength : Stronger(x.strength, Strength::kScalar);
   };
   const Type type = Promote(a.type(), strength(a), b.type(), strength(b));
   return IsFloat(type) ? Promote(a.type(), a.strength, b.type(), b.strength) : type;
 }
 
-ExprPtr Convert(Scope& scope, const ExprPtr& value, Type type) {
-  if (IsFloat(type) || AlwaysFits(value->type, type)) return Cast(value, type);
-  if (value->kind == Expr::kConstant && !IsFloat(value->type)) {
-    if (const Number number = Decode(value->bits, value->type); !Encode(number, type))
+int SiteOfCast(Scope& scope, Type from, Type to) {
+  if (IsFloat(to) || AlwaysFits(from, to)) return kNone;
+  return scope.NewSite(absl::StrCat("the value $2 does not fit ", NameOf(to)));
+}
+
+ArrayPtr Convert(Scope& scope, const ArrayPtr& value, Type type) {
+  if (IntegerIn(*value)) {
+    const Number number = Decode(value->As<op::Constant>()->bits, value->type);
+    if (!Encode(number, type))
       scope.Warn(absl::StrCat(ToString(number), " does not fit ", NameOf(type)));
   }
-  return Cast(value, type, scope.NewSite(absl::StrCat("the value $2 does not fit ", NameOf(type))));
+  return arrays::Cast(value, type, SiteOfCast(scope, value->type, type));
 }
 
 // A mask or a multiplier may fill the width with either sign.
-ExprPtr Wrap(Scope& scope, const Operand& a, Type type) {
+ArrayPtr Wrap(Scope& scope, const Operand& a, Type type) {
   const double width = std::exp2(8 * SizeOf(type));
   if (a.literal && !IsFloat(type) && SizeOf(type) < 8 &&
       (a.literal->real >= width || a.literal->real < -width / 2))
     scope.Warn(absl::StrCat(Quoted(a.text), " does not fit ", NameOf(type),
                             ", so it wraps; cast the other operand with i64() or f64()"));
-  return Cast(a.expr, type);
+  return arrays::Cast(a.value, type);
 }
 
-ExprPtr TruthOf(Scope& scope, const Operand& value) {
-  if (value.type() == Type::kBool) return value.expr;
-  return Call("NotEqual", Type::kBool, {Watched(scope, value.expr), Constant(0.0, value.type())});
+ArrayPtr TruthOf(Scope& scope, const Operand& value) {
+  if (value.type() == Type::kBool) return value.value;
+  return arrays::Apply(Function::kNotEqual, Type::kBool,
+                       {Watched(scope, value.value), arrays::Constant(0.0, value.type())});
 }
 
-absl::StatusOr<Operand> ApplyUnary(Scope& scope, std::string_view op, Operand a) {
-  const std::optional<Literal> literal = std::exchange(a.literal, std::nullopt);
-  if (literal && op != "not" && (op != "~" || literal->whole)) {
-    ASSIGN_OR_RETURN(const Literal folded, FoldLiteral(op, *literal));
+absl::StatusOr<Operand> ApplyUnary(Scope& scope, Function function, Operand a) {
+  if (a.literal && (function == Function::kNegate || function == Function::kAbs ||
+                    (function == Function::kBitNot && a.literal->whole))) {
+    ASSIGN_OR_RETURN(const Literal folded, FoldLiteral(function, *a.literal));
     return OperandOf(folded);
   }
-  if (op == "~" && IsFloat(a.type()))
-    return Invalid("\"~\" needs an integer, not ", NameOf(a.type()));
-  const Type type = Numeric(a.type());
-  if (op == "not" || (op == "~" && a.type() == Type::kBool)) {
-    a.expr = Call("Not", Type::kBool, {TruthOf(scope, a)});
-  } else if (op == "+") {
-    a.expr = Cast(a.expr, type);
-  } else {
-    a.expr = Call(op == "-" ? "Negate" : "BitNot", type, {Cast(a.expr, type)});
-  }
+  a.literal.reset();
+  ASSIGN_OR_RETURN(a.value, Calculate(scope, function, a));
   return a;
 }
 
-absl::StatusOr<Operand> ApplyBinary(Scope& scope, std::string_view op, const Operand& a,
+absl::StatusOr<Operand> ApplyBinary(Scope& scope, Function function, const Operand& a,
                                     const Operand& b) {
+  const bool compares = TraitsOf(function).family == Family::kComparison;
   if (a.literal && b.literal) {
-    if (kComparisons.contains(op))
-      return Operand{Truth(CompareLiterals(op, *a.literal, *b.literal))};
-    const bool of_bits = kBitwise.contains(op) || kShifts.contains(op);
-    if (!absl::ascii_isalpha(op[0]) && (!of_bits || (a.literal->whole && b.literal->whole))) {
-      ASSIGN_OR_RETURN(const Literal folded, FoldLiterals(op, *a.literal, *b.literal));
+    if (compares) return Operand{arrays::Truth(CompareLiterals(function, *a.literal, *b.literal))};
+    if (TraitsOf(function).is_operator() &&
+        (!IsOfBits(function) || (a.literal->whole && b.literal->whole))) {
+      ASSIGN_OR_RETURN(const Literal folded, FoldLiterals(function, *a.literal, *b.literal));
       return OperandOf(folded);
     }
   }
   ASSIGN_OR_RETURN(Operand result, Broadcast(scope, a, b));
-  if (op == "and") {
-    result.expr = And(TruthOf(scope, a), TruthOf(scope, b));
-  } else if (op == "or") {
-    result.expr = Select(TruthOf(scope, a), Truth(true), TruthOf(scope, b));
-  } else if (kComparisons.contains(op)) {
-    result.expr = Compare(scope, kComparisons.at(op), a, b);
-  } else {
-    ASSIGN_OR_RETURN(result.expr, Calculate(scope, op, a, b));
-  }
+  ASSIGN_OR_RETURN(result.value,
+                   compares ? Compare(scope, function, a, b) : Calculate(scope, function, a, b));
+  return result;
+}
+
+Operand ApplyPlus(Operand a) {
+  a.value = arrays::Cast(a.value, Numeric(a.type()));
+  return a;
+}
+
+absl::StatusOr<Operand> ApplyCast(Scope& scope, Type type, Operand a) {
+  if (a.literal && a.literal->whole && IsFloat(a.type()) && !IsFloat(type))
+    return Invalid(Quoted(a.text), " does not fit 64 bits");
+  return Operand{Convert(scope, a.value, type), Stronger(a.strength, Strength::kScalar), a.text};
+}
+
+absl::StatusOr<Operand> ApplyAnd(Scope& scope, const Operand& a, const Operand& b) {
+  ASSIGN_OR_RETURN(Operand result, Broadcast(scope, a, b));
+  result.value = arrays::And(TruthOf(scope, a), TruthOf(scope, b));
+  return result;
+}
+
+absl::StatusOr<Operand> ApplyOr(Scope& scope, const Operand& a, const Operand& b) {
+  ASSIGN_OR_RETURN(Operand result, Broadcast(scope, a, b));
+  result.value = arrays::Select(TruthOf(scope, a), arrays::Truth(true), TruthOf(scope, b));
   return result;
 }
 
@@ -225,41 +259,9 @@ absl::StatusOr<Operand> ApplyConditional(Scope& scope, const Operand& condition,
     RETURN_IF_ERROR(RefuseOverflow(then, otherwise));
   }
   const Type type = CommonType(then, otherwise);
-  result.expr = Select(TruthOf(scope, condition), Convert(scope, then.expr, type),
-                       Convert(scope, otherwise.expr, type));
+  result.value = arrays::Select(TruthOf(scope, condition), Convert(scope, then.value, type),
+                                Convert(scope, otherwise.value, type));
   return result;
-}
-
-const std::vector<std::string_view>& ElementFunctions() {
-  static const std::vector<std::string_view> kNames = [] {
-    std::vector<std::string_view> names = {"abs", "sign", "isfinite"};
-    for (const auto& entry : kRounding) names.push_back(entry.first);
-    for (const auto& entry : kFloatFunctions) names.push_back(entry.first);
-    for (const auto& entry : kCasts) names.push_back(entry.first);
-    return names;
-  }();
-  return kNames;
-}
-
-absl::StatusOr<Operand> ApplyFunction(Scope& scope, std::string_view name, Operand a) {
-  if (a.literal && name == "abs") return ApplyUnary(scope, name, a);
-  const Type type = a.type();
-  const std::optional<Literal> literal = std::exchange(a.literal, std::nullopt);
-  if (kCasts.contains(name)) {
-    if (literal && literal->whole && IsFloat(type) && !IsFloat(kCasts.at(name)))
-      return Invalid(Quoted(a.text), " does not fit 64 bits");
-    a.expr = Convert(scope, a.expr, kCasts.at(name));
-    a.strength = std::max(a.strength, Strength::kScalar);
-  } else if (kFloatFunctions.contains(name)) {
-    a.expr = Call(kFloatFunctions.at(name), Floating(type), {Cast(a.expr, Floating(type))});
-  } else if (kRounding.contains(name)) {
-    if (IsFloat(type)) a.expr = Call(kRounding.at(name), type, {a.expr});
-  } else if (name == "isfinite") {
-    a.expr = Call("IsFinite", Type::kBool, {Cast(a.expr, Floating(type))});
-  } else if (type != Type::kBool) {
-    a.expr = Call(name == "abs" ? "Abs" : "Sign", type, {a.expr});
-  }
-  return a;
 }
 
 }  // namespace reprise

@@ -16,13 +16,14 @@ class BlockChecker {
   BlockChecker(Scope& scope, const Locator& where, int number)
       : scope_(scope), where_(where), number_(number) {}
 
-  absl::StatusOr<ExprPtr> Sequence(const std::vector<StatementSyntax>& statements) {
-    std::vector<ExprPtr> steps;
+  absl::StatusOr<Steps> Sequence(const std::vector<StatementSyntax>& statements) {
+    Steps steps;
     for (const StatementSyntax& statement : statements) {
       scope_.MoveTo(absl::StrCat(where_(statement.text), ": ", Excerpt(statement.text)));
-      ASSIGN_OR_RETURN(steps.emplace_back(), One(statement));
+      ASSIGN_OR_RETURN(Step step, One(statement, steps));
+      steps.push_back(std::move(step));
     }
-    return Make({.kind = Expr::kSequence, .args = std::move(steps)});
+    return steps;
   }
 
   void WarnOfUnreadLocals() {
@@ -52,51 +53,51 @@ class BlockChecker {
     return gone;
   }
 
-  absl::StatusOr<ExprPtr> One(const StatementSyntax& syntax) {
+  // What must come before the step is added to `steps`.
+  absl::StatusOr<Step> One(const StatementSyntax& syntax, Steps& steps) {
     if (syntax.kind == StatementSyntax::kIf) return If(syntax);
-    if (syntax.kind == StatementSyntax::kFor) return For(syntax);
+    if (syntax.kind == StatementSyntax::kFor) return For(syntax, steps);
     if (syntax.kind == StatementSyntax::kAssign) {
       WarnOfReversedOperator(scope_, syntax);
       return syntax.target.kind == Syntax::kName ? Set(syntax) : Store(syntax);
     }
     if (loops_ == 0)
       return Invalid("`break` ends a sequential `for`; the items of a prange all run");
-    return Make({.kind = Expr::kBreak});
+    return Step{step::Break{}};
   }
 
   // Afterwards, the locals in force are those that both sides assign.
-  absl::StatusOr<ExprPtr> If(const StatementSyntax& syntax) {
+  absl::StatusOr<Step> If(const StatementSyntax& syntax) {
     ASSIGN_OR_RETURN(const Operand condition, CheckScalar(scope_, syntax.value));
     const size_t before = assigned_.size();
-    ASSIGN_OR_RETURN(const ExprPtr then, Sequence(syntax.body));
+    ASSIGN_OR_RETURN(Steps then, Sequence(syntax.body));
     const Locals in_then = Forget(before);
-    ASSIGN_OR_RETURN(const ExprPtr otherwise, Sequence(syntax.otherwise));
+    ASSIGN_OR_RETURN(Steps otherwise, Sequence(syntax.otherwise));
     for (const auto& [name, local] : Forget(before)) {
       if (in_then.contains(name)) Assign(name, local);
     }
-    return Make({.kind = Expr::kIf, .args = {TruthOf(scope_, condition), then, otherwise}});
+    return Step{step::If{TruthOf(scope_, condition), std::move(then), std::move(otherwise)}};
   }
 
-  absl::StatusOr<ExprPtr> For(const StatementSyntax& syntax) {
+  absl::StatusOr<Step> For(const StatementSyntax& syntax, Steps& steps) {
     if (syntax.value.token == "prange")
       return Invalid("prange blocks do not nest; use range inside one");
     if (scope_.locals.contains(syntax.token))
       return Invalid(Quoted(syntax.token), " is already in use in this block");
-    std::vector<ExprPtr> steps;
-    const auto pin = [&](const ExprPtr& bound) {
-      steps.push_back(Make({.kind = Expr::kSet, .id = scope_.NewVariable(), .args = {bound}}));
-      return Variable(steps.back()->id);
+    const auto pin = [&](const ArrayPtr& bound) {
+      const int variable = scope_.NewVariable();
+      steps.push_back({step::Set{variable, bound}});
+      return arrays::Local(variable);
     };
     ASSIGN_OR_RETURN(const CountedRange counted, CheckRange(scope_, syntax.value, "range", pin));
     const size_t before = assigned_.size();
-    Assign(std::string(syntax.token), {counted.value});
+    Assign(std::string(syntax.token), counted.Name());
     ++loops_;
-    ASSIGN_OR_RETURN(const ExprPtr body, Sequence(syntax.body));
+    ASSIGN_OR_RETURN(Steps body, Sequence(syntax.body));
     --loops_;
     Forget(before);
     scope_.finished_indices.emplace(syntax.token);
-    steps.push_back(Make({.kind = Expr::kFor, .args = {body}, .ranges = {counted.range}}));
-    return Make({.kind = Expr::kSequence, .args = std::move(steps)});
+    return Step{step::For{counted.variable, counted.begin, counted.end, std::move(body)}};
   }
 
   absl::StatusOr<Operand> NewValue(const StatementSyntax& syntax) {
@@ -107,10 +108,10 @@ class BlockChecker {
         syntax.target.kind == Syntax::kName && !scope_.locals_read.contains(syntax.target.token);
     ASSIGN_OR_RETURN(const Operand old, CheckScalar(scope_, syntax.target));
     if (unread) scope_.locals_read.erase(std::string(syntax.target.token));
-    return ApplyBinary(scope_, syntax.token.substr(0, 1), old, value);
+    return ApplyBinary(scope_, FunctionOfAssignment(syntax), old, value);
   }
 
-  absl::StatusOr<ExprPtr> Set(const StatementSyntax& syntax) {
+  absl::StatusOr<Step> Set(const StatementSyntax& syntax) {
     const std::string name(syntax.target.token);
     if (const auto local = scope_.locals.find(name);
         local != scope_.locals.end() && local->second.strength == Strength::kWeak) {
@@ -130,11 +131,11 @@ class BlockChecker {
                        .first->second.variable;
     if (variables_.size() > kMaxLocals)
       return Invalid("the block has more locals than the limit of ", kMaxLocals);
-    Assign(name, {.expr = Leaf(Expr::kVariable, type, id), .strength = Strength::kScalar});
-    return Make({.kind = Expr::kSet, .type = type, .id = id, .args = {Cast(value.expr, type)}});
+    Assign(name, FirmOperand(arrays::Local(id, type)));
+    return Step{step::Set{id, arrays::Cast(value.value, type)}};
   }
 
-  absl::StatusOr<ExprPtr> Store(const StatementSyntax& syntax) {
+  absl::StatusOr<Step> Store(const StatementSyntax& syntax) {
     if (syntax.target.kind != Syntax::kSubscript)
       return Invalid("a block assigns locals and single elements, not ",
                      Quoted(syntax.target.text));
@@ -145,21 +146,18 @@ class BlockChecker {
                      adds ? CheckScalar(scope_, syntax.value) : NewValue(syntax));
     const Type type = adds && value.type() == Type::kBool ? Type::kI64 : value.type();
     RETURN_IF_ERROR(PrepareStore(scope_, target, type, value.strength));
-    if (!adds)
-      return Make({.kind = Expr::kStore,
-                   .args = {target.expr, Convert(scope_, value.expr, target.type())}});
+    if (!adds) return Step{step::Store{target.value, Convert(scope_, value.value, target.type())}};
+    const Function function = FunctionOfAssignment(syntax);
     if (!IsFloat(target.type()) && CommonType(target, value) != target.type()) {
       const int site =
           scope_.NewSite(absl::StrCat("the value $2 does not fit ", NameOf(target.type())));
-      return Make(
-          {.kind = Expr::kAccumulate,
-           .site = site,
-           .name = syntax.token == "+=" ? "Add" : "Subtract",
-           .args = {target.expr, Cast(value.expr, type == Type::kU64 ? type : Type::kI64)}});
+      return Step{step::Accumulate{target.value, arrays::Cast(value.value, AccumulatorOf(type)),
+                                   function, site}};
     }
-    ExprPtr addend = Wrap(scope_, value, target.type());
-    if (syntax.token == "-=") addend = Call("Negate", target.type(), {addend});
-    return Make({.kind = Expr::kAccumulate, .args = {target.expr, addend}});
+    ArrayPtr addend = Wrap(scope_, value, target.type());
+    if (function == Function::kSubtract)
+      addend = arrays::Apply(Function::kNegate, target.type(), {addend});
+    return Step{step::Accumulate{target.value, addend}};
   }
 
   Scope& scope_;
@@ -171,14 +169,16 @@ class BlockChecker {
 };
 
 // A transpose is refreshed after the block, so inside it would miss the item's own stores.
-absl::Status RefuseStaleTranspose(const Program& program, const ExprPtr& body) {
-  std::set<int> loaded;
-  Visit(body, [&](const ExprPtr& e) {
-    if (e->kind == Expr::kLoad) loaded.insert(e->id);
+absl::Status RefuseStaleTranspose(const Program& program, const Statement& block) {
+  std::set<int> transposed;
+  VisitArrays(block, [&](const ArrayPtr& array, bool) {
+    Visit(array, [&](const Array& part) {
+      const auto* matrix = part.As<op::Matrix>();
+      if (matrix != nullptr && matrix->transposed) transposed.insert(matrix->symbol);
+    });
   });
-  for (int id : WrittenBy({.value = body})) {
-    const int matrix = program.symbols[id].matrix;
-    if (matrix == kNone || !loaded.contains(program.symbols[matrix].transposed)) continue;
+  for (int id : WrittenBy(block)) {
+    if (!transposed.contains(program.symbols[id].matrix)) continue;
     return Invalid("one block cannot both store to ", Quoted(program.symbols[id].name),
                    " and use the transpose; split it in two");
   }
@@ -195,28 +195,24 @@ absl::Status CheckBlock(Scope& scope, const Locator& where, const StatementSynta
         "one, use a branch node, a loop node or `a if c else b`");
   }
   // The items may write what the bounds read.
-  const auto pin = [&](const ExprPtr& bound) {
-    ExprPtr held =
-        Leaf(Expr::kScalar, Type::kI64, scope.Add({.name = "bound", .type = Type::kI64}));
-    compute.statements.push_back({.target = held, .value = bound, .text = Excerpt(syntax.text)});
+  const auto pin = [&](const ArrayPtr& bound) {
+    const int symbol = scope.Add({.name = "bound", .type = Type::kI64, .hidden = true});
+    ArrayPtr held = WholeOf(scope.program.symbols, symbol);
+    compute.statements.push_back({Update{held, bound}, Excerpt(syntax.text)});
     return held;
   };
-  ASSIGN_OR_RETURN(CountedRange counted, CheckRange(scope, syntax.value, "prange", pin));
-  const int item = std::exchange(counted.range.variable, 0);
-  scope.locals[std::string(syntax.token)] = {counted.value};
-  BlockChecker checker(scope, where, scope.block_bodies.size());
-  ASSIGN_OR_RETURN(const ExprPtr body, checker.Sequence(syntax.body));
+  ASSIGN_OR_RETURN(const CountedRange counted, CheckRange(scope, syntax.value, "prange", pin));
+  scope.locals[std::string(syntax.token)] = counted.Name();
+  BlockChecker checker(scope, where, scope.blocks++);
+  ASSIGN_OR_RETURN(Steps body, checker.Sequence(syntax.body));
   checker.WarnOfUnreadLocals();
   scope.locals.clear();
   scope.locals_read.clear();
   scope.finished_indices.clear();
-  RETURN_IF_ERROR(RefuseStaleTranspose(scope.program, body));
-  scope.block_bodies.emplace_back(Range{item, counted.range.begin, counted.range.end}, body);
-  compute.statements.push_back({.kind = Statement::kBlock,
-                                .domain = {counted.range},
-                                .value = Substitute(body, {{item, Variable(0)}}),
-                                .text = Excerpt(syntax.text)});
-  return absl::OkStatus();
+  compute.statements.push_back(
+      {Parallel{{counted.variable, counted.begin, counted.end, std::move(body)}},
+       Excerpt(syntax.text)});
+  return RefuseStaleTranspose(scope.program, compute.statements.back());
 }
 
 }  // namespace reprise

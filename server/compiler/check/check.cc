@@ -7,7 +7,6 @@
 #include "server/compiler/check/races/races.h"
 #include "server/compiler/check/slips.h"
 #include "server/compiler/ir/budget.h"
-#include "server/compiler/passes/array/edges.h"
 
 namespace reprise {
 namespace {
@@ -57,8 +56,7 @@ absl::StatusOr<Program> Check(const v1::Graph& graph, const SourceMap& source, L
     if (!status.ok()) return Within(scope.place(), status);
     if (scope.types_changed) continue;
     WarnOfUnreadNames(scope);
-    scope.GroupDims();
-    InferEdges(program);
+    scope.UniteDims();
     return program;
   }
   return Invalid(source.Locate(""), "the types of the temporaries still widen after ", kMaxRounds,

@@ -1,10 +1,8 @@
 #include "server/compiler/check/declarations.h"
 
-#include <array>
 #include <utility>
 
 #include "server/compiler/check/expressions.h"
-#include "server/compiler/ir/host_eval.h"
 
 namespace reprise {
 namespace {
@@ -28,8 +26,9 @@ absl::Status DeclareExtents(Scope& scope, const Syntax& syntax) {
 absl::StatusOr<int> CheckDim(Scope& scope, std::string_view text) {
   ASSIGN_OR_RETURN(const Syntax syntax, ParseExpression(text));
   RETURN_IF_ERROR(DeclareExtents(scope, syntax));
-  ASSIGN_OR_RETURN(const ExprPtr size, CheckInteger(scope, syntax));
-  if (!IsHostInteger(size)) {
+  ASSIGN_OR_RETURN(const ArrayPtr checked, CheckInteger(scope, syntax));
+  const ExprPtr size = scope.HostInteger(checked);
+  if (!size) {
     return Invalid(
         "a shape may use only integers, extents, + - * // % ** & | ^ << >>, abs, minimum and "
         "maximum");
@@ -46,24 +45,30 @@ void AddParts(Scope& scope, int id) {
       scope.InternDim(Leaf(Expr::kHost, Type::kI64, nonzeros), matrix.name + ".nnz");
   const auto offsets = [&](int axis) {
     const Dim dim = scope.program.dims[matrix.shape[axis]];
-    return scope.InternDim(Call("Add", Type::kI64, {dim.expr, Integer(1)}), dim.text + " + 1");
+    return scope.InternDim(Call(Function::kAdd, Type::kI64, {dim.expr, Integer(1)}),
+                           dim.text + " + 1");
   };
-  const std::array<std::pair<const char*, int>, kPartCount> parts = {{{".data", entries},
-                                                                      {".indptr", offsets(0)},
-                                                                      {".indices", entries},
-                                                                      {".T.indptr", offsets(1)},
-                                                                      {".T.indices", entries},
-                                                                      {".T.order", entries}}};
-  scope.program.symbols[id].nonzeros = nonzeros;
-  scope.program.symbols[id].first_part = scope.program.symbols.size();
-  for (int part = 0; part < kPartCount; ++part) {
-    scope.Add({.name = matrix.name + parts[part].first,
-               .role = Symbol::kPart,
-               .type = part == 0 ? matrix.type : Type::kI64,
-               .shape = {parts[part].second},
-               .matrix = id,
-               .part = static_cast<Part>(part)});
-  }
+  const int row_offsets = offsets(0);
+  const int column_offsets = offsets(1);
+  std::vector<Symbol>& symbols = scope.program.symbols;
+  symbols[id].nonzeros = nonzeros;
+  symbols[id].first_part = symbols.size();
+  for (int part = 0; part < kPartCount; ++part) scope.Add({.name = matrix.name});
+  const auto define = [&](Part part, const char* suffix, int dim) {
+    symbols[symbols[id].PartSymbol(part)] = {
+        .name = matrix.name + suffix,
+        .role = Symbol::kPart,
+        .type = part == Part::kValues ? matrix.type : Type::kI64,
+        .shape = {dim},
+        .matrix = id,
+        .part = part};
+  };
+  define(Part::kValues, ".data", entries);
+  define(Part::kOffsets, ".indptr", row_offsets);
+  define(Part::kColumns, ".indices", entries);
+  define(Part::kTransposedOffsets, ".T.indptr", column_offsets);
+  define(Part::kTransposedColumns, ".T.indices", entries);
+  define(Part::kTransposedOrder, ".T.order", entries);
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
-// Turns the syntax of an expression into the typed tree.
+// Turns the syntax of an expression into a value of the array IR.
 #pragma once
 
-#include <functional>
 #include <string_view>
 
 #include "server/compiler/check/scope.h"
@@ -13,18 +12,28 @@ namespace reprise {
 absl::StatusOr<Operand> CheckExpression(Scope& scope, const Syntax& syntax);
 absl::StatusOr<Operand> CheckScalar(Scope& scope, const Syntax& syntax);
 // A scalar integer, as an I64.
-absl::StatusOr<ExprPtr> CheckInteger(Scope& scope, const Syntax& syntax);
+absl::StatusOr<ArrayPtr> CheckInteger(Scope& scope, const Syntax& syntax);
 
-// What `range(...)` runs over. Steps are written out: `range` always counts by one, and `value`
-// is what the user's name stands for.
+// What `range(...)` runs over. Steps are written out: `variable` counts by one over [begin, end).
 struct CountedRange {
-  Range range;
-  ExprPtr value;
+  int variable;
+  ArrayPtr begin;
+  ArrayPtr end;
+  // Null unless it has steps.
+  ArrayPtr first = {};
+  ArrayPtr step = {};
+
+  // What the user's name stands for when the count is at `position`.
+  ArrayPtr ValueAt(const ArrayPtr& position) const;
+  Operand Name() const { return {ValueAt(arrays::Local(variable))}; }
 };
 // `function` is the name that the call must have. If the loop's body can change what a bound reads,
 // `pin` turns the bound into something that keeps its value.
 absl::StatusOr<CountedRange> CheckRange(Scope& scope, const Syntax& call, std::string_view function,
-                                        const std::function<ExprPtr(const ExprPtr&)>& pin = {});
+                                        const ArrayChange& pin = {});
+
+// The function that an augmented assignment, such as `+=`, applies.
+Function FunctionOfAssignment(const StatementSyntax& assignment);
 
 // The error for a `dot` that NumPy would take for a matrix product.
 absl::Status DotIsNoMatrixProduct();

@@ -10,7 +10,7 @@ namespace reprise {
 absl::StatusOr<int> CheckArrayField(Scope& scope, std::string_view field, std::string_view name,
                                     bool written) {
   ASSIGN_OR_RETURN(const Operand array, CheckNamedArray(scope, field, name, written));
-  return array.expr->id;
+  return SymbolUnder(*array.value);
 }
 
 absl::StatusOr<ExprPtr> CheckHostValue(Scope& scope, std::string_view field, std::string_view text,
@@ -18,7 +18,8 @@ absl::StatusOr<ExprPtr> CheckHostValue(Scope& scope, std::string_view field, std
   const auto check = [&]() -> absl::StatusOr<ExprPtr> {
     ASSIGN_OR_RETURN(const Syntax syntax, ParseExpression(text));
     ASSIGN_OR_RETURN(const Operand value, CheckScalar(scope, syntax));
-    if (integer ? IsHostInteger(value.expr) : IsHostNumber(value.expr)) return value.expr;
+    ExprPtr expr = scope.OnHost(value.value);
+    if (expr && (integer ? IsHostInteger(expr) : IsHostNumber(expr))) return expr;
     return Invalid("it must be ", integer ? "integer " : "", "arithmetic on parameters and extents",
                    advice);
   };

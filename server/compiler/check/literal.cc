@@ -70,12 +70,12 @@ absl::StatusOr<Literal> WholeLiteral(Big big) {
   return Literal{real, std::move(big)};
 }
 
-absl::StatusOr<Literal> FoldFloats(std::string_view op, double a, double b) {
-  if (op == "+") return Literal{a + b};
-  if (op == "-") return Literal{a - b};
-  if (op == "*") return Literal{a * b};
-  if (op == "/") return Literal{a / b};
-  if (op == "**") {
+absl::StatusOr<Literal> FoldFloats(Function op, double a, double b) {
+  if (op == Function::kAdd) return Literal{a + b};
+  if (op == Function::kSubtract) return Literal{a - b};
+  if (op == Function::kMultiply) return Literal{a * b};
+  if (op == Function::kDivide) return Literal{a / b};
+  if (op == Function::kPower) {
     const double power = std::pow(a, b);
     if (std::isfinite(power) || !std::isfinite(a) || !std::isfinite(b)) return Literal{power};
     if (std::isnan(power)) return Invalid("a negative number to this power is complex");
@@ -83,7 +83,8 @@ absl::StatusOr<Literal> FoldFloats(std::string_view op, double a, double b) {
   }
   const double rest = std::fmod(a, b);
   const bool borrows = rest != 0 && (rest < 0) != (b < 0);
-  if (op == "%") return Literal{rest == 0 ? std::copysign(0, b) : borrows ? rest + b : rest};
+  if (op == Function::kModulo)
+    return Literal{rest == 0 ? std::copysign(0, b) : borrows ? rest + b : rest};
   const double quotient = (a - rest) / b - borrows;
   if (quotient == 0) return Literal{std::copysign(0, a / b)};
   return Literal{std::floor(quotient) + (quotient - std::floor(quotient) > 0.5)};
@@ -108,43 +109,44 @@ absl::StatusOr<Literal> Floored(const BIGNUM* a, const BIGNUM* b, bool remainder
   return WholeLiteral(remainder ? rest : quotient);
 }
 
-absl::StatusOr<Literal> Bitwise(std::string_view op, const BIGNUM* a, const BIGNUM* b) {
+absl::StatusOr<Literal> Bitwise(Function op, const BIGNUM* a, const BIGNUM* b) {
   BigBytes left{}, right{};
   Must(BN_signed_bn2lebin(a, left.data(), left.size()) > 0 &&
        BN_signed_bn2lebin(b, right.data(), right.size()) > 0);
   std::ranges::transform(left, right, left.begin(), [&](unsigned x, unsigned y) {
-    return op == "&" ? x & y : op == "|" ? x | y : x ^ y;
+    return op == Function::kBitAnd ? x & y : op == Function::kBitOr ? x | y : x ^ y;
   });
   const Big result = NewBig();
   Must(BN_signed_lebin2bn(left.data(), left.size(), result.get()) != nullptr);
   return WholeLiteral(result);
 }
 
-absl::StatusOr<Literal> FoldIntegers(std::string_view op, const Literal& left,
-                                     const Literal& right) {
+absl::StatusOr<Literal> FoldIntegers(Function op, const Literal& left, const Literal& right) {
   const BIGNUM* a = left.whole.get();
   const BIGNUM* b = right.whole.get();
-  if (op == "/") return Ratio(a, b);
-  if (op == "//" || op == "%") return Floored(a, b, op == "%");
-  if (op == "&" || op == "|" || op == "^") return Bitwise(op, a, b);
+  if (op == Function::kDivide) return Ratio(a, b);
+  if (op == Function::kFloorDivide || op == Function::kModulo)
+    return Floored(a, b, op == Function::kModulo);
+  if (op == Function::kBitAnd || op == Function::kBitOr || op == Function::kBitXor)
+    return Bitwise(op, a, b);
   const Big result = NewBig();
-  if (op == "<<" || op == ">>") {
+  if (op == Function::kShiftLeft || op == Function::kShiftRight) {
     if (right.real < 0) return Invalid("the count of a shift is negative");
     const int count = std::min<double>(right.real, kMostBits);
-    Must(BN_lshift(result.get(), op == "<<" ? a : BN_value_one(), count));
-    if (op == ">>") return Floored(a, result.get(), false);
-  } else if (op == "**") {
+    Must(BN_lshift(result.get(), op == Function::kShiftLeft ? a : BN_value_one(), count));
+    if (op == Function::kShiftRight) return Floored(a, result.get(), false);
+  } else if (op == Function::kPower) {
     if (right.real < 0) return FoldFloats(op, left.real, right.real);
     if (std::abs(left.real) <= 1)  // Only whether the exponent is 0, odd or even matters.
       return right.real == 0 ? WholeLiteral(BigFrom("1"))
              : BN_is_odd(b)  ? left
-                             : FoldLiteral("abs", left);
+                             : FoldLiteral(Function::kAbs, left);
     if (std::log2(std::abs(left.real)) * right.real > kMostBits + 1) return TooLarge();
     Must(BN_exp(result.get(), a, b, Workspace()));
-  } else if (op == "*") {
+  } else if (op == Function::kMultiply) {
     Must(BN_mul(result.get(), a, b, Workspace()));
   } else {
-    Must((op == "+" ? BN_add : BN_sub)(result.get(), a, b));
+    Must((op == Function::kAdd ? BN_add : BN_sub)(result.get(), a, b));
   }
   return WholeLiteral(result);
 }
@@ -163,30 +165,32 @@ absl::StatusOr<Literal> ParseLiteral(std::string_view text, bool integer) {
   return WholeLiteral(BigFrom(digits, hex));
 }
 
-ExprPtr ConstantOf(const Literal& literal) {
+ArrayPtr ConstantOf(const Literal& literal) {
   const BIGNUM* whole = literal.whole.get();
   if (whole != nullptr && BN_num_bits(whole) <= 64) {
     const uint64_t size = BN_get_word(whole);
     if (!BN_is_negative(whole))
-      return Constant(size, std::in_range<int64_t>(size) ? Type::kI64 : Type::kU64);
-    if (size <= uint64_t{1} << 63) return Integer(0 - size);
+      return arrays::Constant(size, std::in_range<int64_t>(size) ? Type::kI64 : Type::kU64);
+    if (size <= uint64_t{1} << 63) return arrays::Integer(0 - size);
   }
-  return Constant(literal.real, Type::kF64);
+  return arrays::Constant(literal.real, Type::kF64);
 }
 
-absl::StatusOr<Literal> FoldLiteral(std::string_view op, const Literal& a) {
-  if (op == "+" || (op == "abs" && !std::signbit(a.real))) return a;
+absl::StatusOr<Literal> FoldLiteral(Function op, const Literal& a) {
+  if (op == Function::kAbs && !std::signbit(a.real)) return a;
   if (!a.whole) return Literal{-a.real};
-  return FoldIntegers("-", {.whole = BigFrom(op == "~" ? "-1" : "0")}, a);
+  return FoldIntegers(Function::kSubtract, {.whole = BigFrom(op == Function::kBitNot ? "-1" : "0")},
+                      a);
 }
 
-absl::StatusOr<Literal> FoldLiterals(std::string_view op, const Literal& a, const Literal& b) {
-  if (b.real == 0 && (op == "/" || op == "//" || op == "%"))
+absl::StatusOr<Literal> FoldLiterals(Function op, const Literal& a, const Literal& b) {
+  if (b.real == 0 &&
+      (op == Function::kDivide || op == Function::kFloorDivide || op == Function::kModulo))
     return Invalid("division by zero; for an infinity or a NaN, write inf or nan");
   return a.whole && b.whole ? FoldIntegers(op, a, b) : FoldFloats(op, a.real, b.real);
 }
 
-bool CompareLiterals(std::string_view op, const Literal& a, const Literal& b) {
+bool CompareLiterals(Function op, const Literal& a, const Literal& b) {
   std::partial_ordering order = a.real <=> b.real;
   if (order == 0 && (a.whole || b.whole)) {
     const auto exact = [](const Literal& x) -> std::shared_ptr<const BIGNUM> {
@@ -194,9 +198,10 @@ bool CompareLiterals(std::string_view op, const Literal& a, const Literal& b) {
     };
     order = BN_cmp(exact(a).get(), exact(b).get()) <=> 0;
   }
-  if (op == "!=") return order != 0;
-  return (order < 0 && op[0] == '<') || (order > 0 && op[0] == '>') ||
-         (order == 0 && op.ends_with('='));
+  if (op == Function::kNotEqual) return order != 0;
+  return (order < 0 && (op == Function::kLess || op == Function::kLessEqual)) ||
+         (order > 0 && (op == Function::kGreater || op == Function::kGreaterEqual)) ||
+         (order == 0 && op != Function::kLess && op != Function::kGreater);
 }
 
 }  // namespace reprise

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "server/base/status.h"
-#include "server/compiler/ir/expr.h"
+#include "server/compiler/ir/array/array.h"
 
 namespace reprise {
 
@@ -21,13 +21,13 @@ struct Literal {
 absl::StatusOr<Literal> ParseLiteral(std::string_view text, bool integer);
 
 // An I64 if it fits, else a U64, else an F64.
-ExprPtr ConstantOf(const Literal& literal);
+ArrayPtr ConstantOf(const Literal& literal);
 
-// `op` is "-", "+", "~" or "abs". Like the next, it takes bit operators only for integers.
-absl::StatusOr<Literal> FoldLiteral(std::string_view op, const Literal& a);
+// `op` is kNegate, kBitNot or kAbs. Like the next, it takes bit operators only for integers.
+absl::StatusOr<Literal> FoldLiteral(Function op, const Literal& a);
 // `op` is an arithmetic or a bit operator.
-absl::StatusOr<Literal> FoldLiterals(std::string_view op, const Literal& a, const Literal& b);
+absl::StatusOr<Literal> FoldLiterals(Function op, const Literal& a, const Literal& b);
 // Exactly, whatever their kinds.
-bool CompareLiterals(std::string_view op, const Literal& a, const Literal& b);
+bool CompareLiterals(Function op, const Literal& a, const Literal& b);
 
 }  // namespace reprise

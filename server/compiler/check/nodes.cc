@@ -89,7 +89,9 @@ class NodeChecker {
   }
 
  private:
-  int Hidden(const char* name, Type type) { return scope_.Add({.name = name, .type = type}); }
+  int Hidden(const char* name, Type type) {
+    return scope_.Add({.name = name, .type = type, .hidden = true});
+  }
 
   std::string Where(const Position& at, std::string_view field, size_t offset = 0) const {
     return absl::StrCat(source_.Locate(absl::StrCat(at.field, ".", field), offset), "node ",
@@ -102,13 +104,14 @@ class NodeChecker {
     return ParseExpression(text);
   }
 
-  absl::StatusOr<ExprPtr> Count(const Position& at, std::string_view field, std::string_view text) {
+  absl::StatusOr<ArrayPtr> Count(const Position& at, std::string_view field,
+                                 std::string_view text) {
     ASSIGN_OR_RETURN(const Syntax syntax, Parse(at, field, text));
     return CheckInteger(scope_, syntax);
   }
 
-  absl::StatusOr<ExprPtr> Condition(const Position& at, std::string_view field,
-                                    std::string_view text) {
+  absl::StatusOr<ArrayPtr> Condition(const Position& at, std::string_view field,
+                                     std::string_view text) {
     ASSIGN_OR_RETURN(const Syntax syntax, Parse(at, field, text));
     ASSIGN_OR_RETURN(const Operand value, CheckScalar(scope_, syntax));
     return TruthOf(scope_, value);
@@ -160,7 +163,7 @@ class NodeChecker {
     if (proto.max_iterations().empty()) return Invalid("a loop needs max_iterations");
     const bool has_minimum = !proto.min_iterations().empty();
     ASSIGN_OR_RETURN(loop.max_iterations, Count(at, "loop.max_iterations", proto.max_iterations()));
-    loop.min_iterations = Integer(0);
+    loop.min_iterations = arrays::Integer(0);
     if (has_minimum) {
       ASSIGN_OR_RETURN(loop.min_iterations,
                        Count(at, "loop.min_iterations", proto.min_iterations()));
@@ -169,12 +172,9 @@ class NodeChecker {
                                     ? "min_iterations is $0, which is above max_iterations, $1"
                                     : "max_iterations is $1, which is negative";
     loop.bounds_site = scope_.NewSite(problem);
-    const auto least = static_cast<int64_t>(loop.min_iterations->bits);
-    const auto most = static_cast<int64_t>(loop.max_iterations->bits);
-    if (loop.min_iterations->kind == Expr::kConstant &&
-        loop.max_iterations->kind == Expr::kConstant && least > most) {
-      return Invalid(absl::Substitute(problem, least, most));
-    }
+    const std::optional<int64_t> least = IntegerIn(*loop.min_iterations);
+    const std::optional<int64_t> most = IntegerIn(*loop.max_iterations);
+    if (least && most && *least > *most) return Invalid(absl::Substitute(problem, *least, *most));
     return absl::OkStatus();
   }
 
@@ -193,7 +193,7 @@ class NodeChecker {
       if (monitor.has_every() && monitor.every() < 1) return Invalid("`every` must be 1 or more");
       ASSIGN_OR_RETURN(const Operand value, CheckScalar(scope_, syntax));
       loop.monitors.push_back(
-          {name, Cast(value.expr, Type::kF64), monitor.has_every() ? monitor.every() : 1});
+          {name, arrays::Cast(value.value, Type::kF64), monitor.has_every() ? monitor.every() : 1});
     }
     return absl::OkStatus();
   }
@@ -216,10 +216,7 @@ class NodeChecker {
     restarting_ = false;
     const size_t before = scope_.Checkpoint();
     ASSIGN_OR_RETURN(loop.body, List(proto.nodes(), {at.path + "/", at.field + ".loop.nodes"}));
-    if (loop.min_iterations->kind != Expr::kConstant ||
-        static_cast<int64_t>(loop.min_iterations->bits) < 1) {
-      scope_.Rollback(before);
-    }
+    if (IntegerIn(*loop.min_iterations).value_or(0) < 1) scope_.Rollback(before);
     scope_.watching = true;
     if (!proto.until().empty()) {
       ASSIGN_OR_RETURN(loop.until, Condition(at, "loop.until", proto.until()));

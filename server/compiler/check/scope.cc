@@ -1,56 +1,26 @@
 #include "server/compiler/check/scope.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/str_join.h"
 #include "server/base/suggest.h"
 #include "server/compiler/ir/budget.h"
+#include "server/compiler/ir/host_eval.h"
+#include "server/compiler/lower/expand.h"
 #include "server/compiler/syntax/lexer.h"
 
 namespace reprise {
 namespace {
 
-using Linear = std::map<std::string, int64_t>;
-
-// Equal for equal trees. A parameter's or an extent's is its symbol's number.
+// Equal for equal trees.
 std::string KeyOf(const ExprPtr& expr) {
   if (expr->kind == Expr::kHost) return absl::StrCat(expr->id);
-  std::string key = absl::StrCat("(", expr->kind, expr->name, ":", expr->bits);
+  std::string key = absl::StrCat("(", expr->kind, " ", expr->function, ":", expr->bits);
   for (const ExprPtr& arg : expr->args) absl::StrAppend(&key, " ", KeyOf(arg));
   Budget::Spend(10 + key.size() / 32);
   return key + ")";
-}
-
-bool IsNumber(const Linear& form) { return form.size() == form.count(""); }
-int64_t NumberIn(const Linear& form) { return form.contains("") ? form.at("") : 0; }
-
-// a + factor * b, unless that overflows.
-std::optional<Linear> Combine(Linear a, int64_t factor, const Linear& b) {
-  for (auto [term, multiple] : b) {
-    Budget::Spend(20 + term.size() / 8);
-    if (__builtin_mul_overflow(multiple, factor, &multiple) ||
-        __builtin_add_overflow(a[term], multiple, &a[term])) {
-      return std::nullopt;
-    }
-    if (a[term] == 0) a.erase(term);
-  }
-  return a;
-}
-
-Linear LinearOf(const ExprPtr& expr) {
-  std::optional<Linear> form;
-  if (expr->kind == Expr::kConstant) {
-    form = Combine({}, expr->bits, {{"", 1}});
-  } else if (expr->name == "Add" || expr->name == "Subtract") {
-    form = Combine(LinearOf(expr->args[0]), expr->name == "Add" ? 1 : -1, LinearOf(expr->args[1]));
-  } else if (expr->name == "Multiply") {
-    const Linear a = LinearOf(expr->args[0]);
-    const Linear b = LinearOf(expr->args[1]);
-    if (IsNumber(a)) form = Combine({}, NumberIn(a), b);
-    if (IsNumber(b)) form = Combine({}, NumberIn(b), a);
-  }
-  return form ? *form : Linear{{KeyOf(expr), 1}};
 }
 
 }  // namespace
@@ -127,32 +97,48 @@ int Scope::NewSite(std::string what) {
   return program.sites.size() - 1;
 }
 
+ExprPtr Scope::OnHost(const ArrayPtr& array) {
+  return array->on_host ? Expander(program.symbols, program.variables).Scalar(array) : nullptr;
+}
+
+ExprPtr Scope::HostInteger(const ArrayPtr& array) {
+  ExprPtr expr = OnHost(array);
+  return expr && IsHostInteger(expr) ? expr : nullptr;
+}
+
+Linear Scope::FormOf(const ExprPtr& expr) {
+  return *LinearOf(expr, [this](const ExprPtr& atom) {
+    if (atom->kind == Expr::kHost) return Linear::Term(atom->id);
+    const auto [term, added] = other_terms_.emplace(KeyOf(atom), -1 - std::ssize(other_terms_));
+    if (added) Budget::Hold(128 + 2 * term->first.size());
+    return Linear::Term(term->second);
+  });
+}
+
 int Scope::InternDim(const ExprPtr& expr, std::string_view text) {
-  const Linear form = LinearOf(expr);
+  const Linear form = FormOf(expr);
   const auto [entry, added] = dim_ids_.emplace(form, program.dims.size());
   if (!added) return entry->second;
-  int64_t bytes = 4 * sizeof(Dim) + text.size();
-  for (const auto& term : form) bytes += 2 * (128 + term.first.size());
-  Budget::Hold(bytes);
-  Dim dim{
-      .expr = expr, .text = std::string(text), .group = entry->second, .offset = NumberIn(form)};
-  if (form.size() == form.count("") + 1 && form.rbegin()->first[0] != '(') {
-    dim.extent = std::stoi(form.rbegin()->first);
-    dim.factor = form.rbegin()->second;
-  }
+  Budget::Hold(4 * sizeof(Dim) + text.size() + 256 * form.factors.size());
+  Dim dim{.expr = expr,
+          .text = std::string(text),
+          .representative = entry->second,
+          .offset = form.constant};
+  if (form.factors.size() == 1 && form.factors.begin()->first >= 0)
+    std::tie(dim.extent, dim.factor) = *form.factors.begin();
   program.dims.push_back(std::move(dim));
   dim_forms_.push_back(form);
   return entry->second;
 }
 
-int Scope::FindDim(const ExprPtr& expr) const {
-  const auto found = dim_ids_.find(LinearOf(expr));
+int Scope::FindDim(const ExprPtr& expr) {
+  const auto found = dim_ids_.find(FormOf(expr));
   return found == dim_ids_.end() ? kNone : found->second;
 }
 
-bool Scope::IsPastTheEnd(const ExprPtr& position, int dim) const {
-  const std::optional<Linear> excess = Combine(LinearOf(position), -1, dim_forms_[dim]);
-  return excess && IsNumber(*excess) && NumberIn(*excess) >= 0;
+bool Scope::IsPastTheEnd(const ExprPtr& position, int dim) {
+  const std::optional<Linear> excess = Combine(FormOf(position), -1, dim_forms_[dim]);
+  return excess && excess->IsNumber() && excess->constant >= 0;
 }
 
 absl::Status Scope::RequireEqual(const Shape& a, std::string_view a_text, const Shape& b,
@@ -166,7 +152,7 @@ absl::Status Scope::RequireEqual(const Shape& a, std::string_view a_text, const 
     if (a[axis] == b[axis] || !constrained_.emplace(a[axis], b[axis]).second) continue;
     Budget::Spend(10 * program.dims[a[axis]].expr->size);
     const std::optional<Linear> difference = Combine(dim_forms_[a[axis]], -1, dim_forms_[b[axis]]);
-    if (difference && IsNumber(*difference)) return mismatch();
+    if (difference && difference->IsNumber()) return mismatch();
     const Constraint& added =
         program.constraints.emplace_back(a[axis], b[axis], place(), Quoted(a_text), Quoted(b_text));
     Budget::Hold(2 * sizeof(added) + added.where.size() + added.left_text.size() +
@@ -181,18 +167,19 @@ std::string Scope::Describe(const Shape& shape) const {
   return absl::StrCat("[", absl::StrJoin(shape, ", ", append), "]");
 }
 
-void Scope::GroupDims() {
+void Scope::UniteDims() {
   std::vector<Dim>& dims = program.dims;
   const auto root = [&](int dim) {
-    while (dims[dim].group != dim) dim = dims[dim].group = dims[dims[dim].group].group;
+    while (dims[dim].representative != dim)
+      dim = dims[dim].representative = dims[dims[dim].representative].representative;
     return dim;
   };
   for (const Constraint& constraint : program.constraints) {
     const int a = root(constraint.left);
     const int b = root(constraint.right);
-    dims[std::max(a, b)].group = std::min(a, b);
+    dims[std::max(a, b)].representative = std::min(a, b);
   }
-  for (size_t dim = 0; dim < dims.size(); ++dim) dims[dim].group = root(dim);
+  for (size_t dim = 0; dim < dims.size(); ++dim) dims[dim].representative = root(dim);
 }
 
 }  // namespace reprise

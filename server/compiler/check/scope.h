@@ -11,31 +11,12 @@
 #include <vector>
 
 #include "server/base/status.h"
-#include "server/compiler/check/literal.h"
+#include "server/compiler/check/operand.h"
 #include "server/compiler/ir/array/program.h"
 #include "server/compiler/ir/limits.h"
+#include "server/compiler/ir/linear.h"
 
 namespace reprise {
-
-// How firmly an operand holds on to its type: see docs/language.md.
-enum class Strength { kWeak, kScalar, kArray };
-
-// A checked expression.
-struct Operand {
-  ExprPtr expr;  // null for a sparse matrix
-  Shape shape = {};
-  Strength strength = Strength::kWeak;
-  std::string_view text = {};
-  int matrix = kNone;  // the symbol of a sparse matrix
-  bool transposed = false;
-  std::optional<Literal> literal = {};  // if it is made of nothing else
-
-  Type type() const { return expr->type; }
-};
-
-inline Operand OperandOf(const Literal& literal) {
-  return {.expr = ConstantOf(literal), .literal = literal};
-}
 
 // An array's name for Site::what, which is a format.
 inline std::string QuotedInSite(std::string_view text) {
@@ -48,7 +29,7 @@ class Scope {
   using TemporaryTypes = std::map<std::string, Type, std::less<>>;
 
   Scope(Program& program, TemporaryTypes& types) : program(program), temporary_types(types) {
-    program.variables = kMaxRank;
+    program.variables = kMaxAxes;
   }
 
   // Adds a symbol that no name leads to.
@@ -78,24 +59,28 @@ class Scope {
   int NewSite(std::string what);
   int NewVariable() { return program.variables++; }
 
+  // `array` as an expression for the host, if it is arithmetic on literals, parameters and extents.
+  // Else null.
+  ExprPtr OnHost(const ArrayPtr& array);
+  // The same, if it also satisfies IsHostInteger.
+  ExprPtr HostInteger(const ArrayPtr& array);
   // `expr` must satisfy IsHostInteger. Equal linear forms give the same dim.
   int InternDim(const ExprPtr& expr, std::string_view text);
   // kNone unless InternDim has seen its equal.
-  int FindDim(const ExprPtr& expr) const;
+  int FindDim(const ExprPtr& expr);
   // Whether the host integer `position` is at or past the size `dim`, whatever the extents.
-  bool IsPastTheEnd(const ExprPtr& position, int dim) const;
+  bool IsPastTheEnd(const ExprPtr& position, int dim);
   // Fails if the shapes cannot be equal; else leaves what is unknown to instantiation.
   absl::Status RequireEqual(const Shape& a, std::string_view a_text, const Shape& b,
                             std::string_view b_text);
   std::string Describe(const Shape& shape) const;
-  // Fills in Dim::group.
-  void GroupDims();
+  // Fills in Dim::representative.
+  void UniteDims();
 
   Program& program;
   TemporaryTypes& temporary_types;
   bool types_changed = false;
-  // Each block's items and body, before the item became variable 0.
-  std::vector<std::pair<Range, ExprPtr>> block_bodies;
+  int blocks = 0;
   int name_searches = 0;  // for warnings, each of which goes through all names
   // The parameters and temporaries that nothing has read yet, and the places that made them.
   std::map<int, int> unread;
@@ -109,12 +94,13 @@ class Scope {
   bool watching = false;                              // in `until` or `abort_if`
 
  private:
-  // A sum of multiples of terms; the term "" is 1.
-  using Linear = std::map<std::string, int64_t>;
+  // A parameter's or an extent's term is its symbol. Whatever else is not linear is below 0.
+  Linear FormOf(const ExprPtr& expr);
 
   std::map<std::string, int, std::less<>> names_;
   std::set<int> assigned_;
   std::vector<int> trail_;
+  std::map<std::string, int> other_terms_;
   std::map<Linear, int> dim_ids_;
   std::vector<Linear> dim_forms_;
   std::set<std::pair<int, int>> constrained_;

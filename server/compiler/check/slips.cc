@@ -29,7 +29,7 @@ void WarnOfReversedOperator(Scope& scope, const StatementSyntax& assignment) {
 
 void WarnOfCaret(Scope& scope, const Syntax& syntax, const Operand& a, const Operand& b) {
   if (syntax.token != "^") return;
-  const bool of_sizes = a.strength == Strength::kWeak && a.expr->free.empty();
+  const bool of_sizes = a.strength == Strength::kWeak && a.value->free.empty();
   const bool tight = *std::prev(b.text.begin()) == '^';
   if (a.text == "2" || a.text == "10" || ((b.text == "2" || b.text == "3") && (of_sizes || tight)))
     scope.Warn("\"^\" is exclusive or; a power is \"**\", and a mask can be written as 0x2");

@@ -17,35 +17,63 @@ namespace {
 absl::StatusOr<int> DeclareTemporary(Scope& scope, std::string_view name, const Operand& value) {
   if (const std::optional<int> id = scope.Find(name)) return *id;
   const Type widest = scope.temporary_types.emplace(name, value.type()).first->second;
-  return scope.Declare({.name = std::string(name), .type = widest, .shape = value.shape});
+  return scope.Declare({.name = std::string(name), .type = widest, .shape = value.shape()});
 }
 
 // The elements that `array[subscripts]` stands for on the left. Each new name among the
-// subscripts becomes a local and gets a range in `runs`.
+// subscripts becomes a local, whose variable is added to `runs`.
 absl::StatusOr<Operand> CheckSubscriptTarget(Scope& scope, const StatementSyntax& syntax,
-                                             std::vector<Range>& runs) {
+                                             std::vector<int>& runs) {
   const Syntax& target = syntax.target;
   ASSIGN_OR_RETURN(const Operand array, CheckWritable(scope, target.children[0]));
-  if (target.children.size() - 1 > array.shape.size()) {
-    return Invalid("too many indices: ", Quoted(array.text), " is ", scope.Describe(array.shape));
+  if (target.children.size() - 1 > array.shape().size()) {
+    return Invalid("too many indices: ", Quoted(array.text), " is ", scope.Describe(array.shape()));
   }
-  WarnOfSubscripts(scope, syntax, array.shape);
+  WarnOfSubscripts(scope, syntax, array.shape());
   std::vector<Operand> indices;
   for (size_t axis = 0; axis + 1 < target.children.size(); ++axis) {
     const Syntax& subscript = target.children[axis + 1];
     if (subscript.kind == Syntax::kName && scope.IsNewName(subscript.token)) {
-      runs.push_back(Over(scope.NewVariable(), array.shape[axis]));
-      scope.locals[std::string(subscript.token)] = {Variable(runs.back().variable)};
+      runs.push_back(scope.NewVariable());
+      scope.locals[std::string(subscript.token)] = {arrays::Local(runs.back())};
     }
     ASSIGN_OR_RETURN(indices.emplace_back(), CheckScalar(scope, subscript));
-    if (const ExprPtr& index = indices.back().expr;
-        index->kind != Expr::kVariable && !index->free.empty()) {
+    if (const ArrayPtr& index = indices.back().value;
+        !index->Is<op::Local>() && !index->free.empty()) {
       return Invalid("on the left, a subscript is a new name or a scalar, but ",
                      Quoted(subscript.text),
                      " varies; write a `for ... in prange(...)` block to store anywhere");
     }
   }
   return ApplySubscript(scope, array, indices);
+}
+
+// The view that `element` sweeps out as `runs` go over their axes. Those come first, and then the
+// axes that its subscripts left out.
+ArrayPtr SweptBy(const std::vector<int>& runs, const Array& element) {
+  Array view = element;
+  view.shape.insert(view.shape.begin(), runs.size(), kNone);
+  std::vector<op::View::Axis>& axes = std::get<op::View>(view.op).axes;
+  for (size_t k = 0; k < axes.size(); ++k) {
+    ArrayPtr& start = view.operands[k + 1];
+    if (axes[k].along != kNone) {
+      axes[k].along += runs.size();
+    } else if (const auto* local = start->As<op::Local>()) {
+      axes[k].along = std::ranges::find(runs, local->variable) - runs.begin();
+      if (int& dim = view.shape[axes[k].along]; dim == kNone) dim = view.operands[0]->shape[k];
+      start = arrays::Integer(0);
+    }
+  }
+  return arrays::Make(std::move(view));
+}
+
+// Whether the scalar is made from a `dot` of matrices by element-wise operations. The shapes of its
+// operands may suit a matrix product once the extents are known.
+bool IsFromDotOfMatrices(const Array& scalar) {
+  if (scalar.Is<op::Contract>()) return scalar.operands[0]->rank() > 1;
+  return scalar.element_wise() && std::ranges::any_of(scalar.operands, [](const ArrayPtr& operand) {
+           return IsFromDotOfMatrices(*operand);
+         });
 }
 
 absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& syntax) {
@@ -61,7 +89,7 @@ absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& s
   }
 
   WarnOfReversedOperator(scope, syntax);
-  std::vector<Range> runs;
+  std::vector<int> runs;
   Operand target;
   if (subscripted) {
     ASSIGN_OR_RETURN(target, CheckSubscriptTarget(scope, syntax, runs));
@@ -71,12 +99,14 @@ absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& s
   target.text = syntax.target.text;
   ASSIGN_OR_RETURN(Operand value, CheckExpression(scope, syntax.value));
   scope.locals.clear();
-  // The shapes of its operands may suit a matrix product once the extents are known.
-  if (target.shape.size() > 1 && syntax.value.kind == Syntax::kCall &&
-      syntax.value.token == "dot" && value.expr->ranges.size() > 1)
+  if (!target.value && known) target = Whole(scope, *known);
+  // `u /= sqrt(dot(u, u))` and its like mean the sum.
+  const bool fills = syntax.token == "=" || value.value->Is<op::Contract>();
+  if (fills && target.value && target.shape().size() > 1 && value.shape().empty() &&
+      IsFromDotOfMatrices(*value.value))
     return DotIsNoMatrixProduct();
   if (syntax.token != "=") {
-    ASSIGN_OR_RETURN(value, ApplyBinary(scope, syntax.token.substr(0, 1), target, value));
+    ASSIGN_OR_RETURN(value, ApplyBinary(scope, FunctionOfAssignment(syntax), target, value));
   }
   if (temporary && !subscripted) {
     ASSIGN_OR_RETURN(const int id, DeclareTemporary(scope, base.token, value));
@@ -84,24 +114,17 @@ absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& s
     target = Whole(scope, id);
   }
   RETURN_IF_ERROR(PrepareStore(scope, target, value.type(), value.strength));
-  if (!value.shape.empty()) {
-    RETURN_IF_ERROR(scope.RequireEqual(target.shape, syntax.target.text, value.shape, value.text));
+  if (!value.shape().empty()) {
+    RETURN_IF_ERROR(
+        scope.RequireEqual(target.shape(), syntax.target.text, value.shape(), value.text));
   }
-
-  // The names that run come first in the domain, then the axes that were left out.
-  Shape domain;
-  std::map<int, ExprPtr> axes;
-  for (const Range& range : runs) {
-    axes[range.variable] = Variable(domain.size());
-    domain.push_back(DimOf(range));
+  Update update = {target.value, Convert(scope, value.value, target.type())};
+  if (!runs.empty()) {
+    update.target = SweptBy(runs, *update.target);
+    update.value =
+        arrays::Make({op::Tabulate{runs}, target.type(), update.target->shape, {update.value}});
   }
-  for (size_t axis = 0; axis < target.shape.size(); ++axis) {
-    axes[axis] = Variable(domain.size());
-    domain.push_back(target.shape[axis]);
-  }
-  return Statement{Statement::kAssign, Over(domain), Substitute(target.expr, axes),
-                   Substitute(Convert(scope, value.expr, target.type()), axes),
-                   Excerpt(syntax.text)};
+  return Statement{std::move(update), Excerpt(syntax.text)};
 }
 
 }  // namespace
@@ -118,8 +141,8 @@ absl::StatusOr<Operand> CheckWritable(Scope& scope, const Syntax& syntax) {
   auto unread = scope.unread.extract(scope.Find(syntax.token).value_or(kNone));
   ASSIGN_OR_RETURN(Operand array, CheckExpression(scope, syntax));
   scope.unread.insert(std::move(unread));
-  if (array.expr->kind == Expr::kHost) {
-    const bool param = scope.program.symbols[array.expr->id].role == Symbol::kParam;
+  if (const auto* parameter = array.value->As<op::Parameter>()) {
+    const bool param = scope.program.symbols[parameter->symbol].role == Symbol::kParam;
     return Invalid(Quoted(syntax.text), " is ", param ? "a parameter" : "an extent",
                    ", so it cannot be assigned");
   }
@@ -141,21 +164,20 @@ absl::StatusOr<Operand> CheckNamedArray(Scope& scope, std::string_view field, st
                    written ? CheckWritable(scope, *syntax) : CheckExpression(scope, *syntax));
   if (array.strength == Strength::kWeak)
     return Invalid(field, " ", Quoted(name), " is a number, not an array");
-  scope.unread.erase(array.expr->id);
+  scope.unread.erase(SymbolUnder(*array.value));
   return array;
 }
 
 absl::Status PrepareStore(Scope& scope, Operand& target, Type type, Strength strength) {
-  Symbol& symbol = scope.program.symbols[target.expr->id];
+  Symbol& symbol = scope.program.symbols[SymbolUnder(*target.value)];
   if (symbol.role == Symbol::kTemporary) {
     const bool adapts = !symbol.shape.empty() && strength == Strength::kWeak;
     const Type widest =
         adapts ? Promote(symbol.type, Strength::kArray, type, strength) : Wider(symbol.type, type);
     scope.types_changed |= widest != symbol.type;
     scope.temporary_types[symbol.name] = symbol.type = widest;
-    Expr widened = *target.expr;
-    widened.type = widest;
-    target.expr = Make(std::move(widened));
+    if (const Array& narrow = *target.value; narrow.type != widest)
+      target.value = arrays::Make({narrow.op, widest, narrow.shape, narrow.operands});
   }
   if (IsFloat(symbol.type) || !IsFloat(type)) return absl::OkStatus();
   return Invalid(Quoted(symbol.name), " is ", NameOf(symbol.type), ", but the value is ",

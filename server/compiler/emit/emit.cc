@@ -36,10 +36,11 @@ void PrintScalars(Printer& printer, const Scalars& scalars, Lines& out) {
     const std::string partials = printer.Argument({KernelArgument::kPartials, op.result});
     const std::string blocks =
         printer.Argument({KernelArgument::kBlocks, plan.values[op.result].stage});
-    printer.Define(op.result,
-                   absl::Substitute("Finish<$0>($1, $2)",
-                                    printer.Reducer(op.reducer, op.value->type), partials, blocks),
-                   out);
+    printer.Define(
+        op.result,
+        absl::Substitute("Finish<$0>($1, $2)", printer.ReducerType(op.reducer, op.value->type),
+                         partials, blocks),
+        out);
   }
   for (const Op& op : scalars.steps) printer.Define(op.result, printer.Print(op.value), out);
 }

@@ -10,17 +10,10 @@
 #include "server/compiler/emit/printer.h"
 #include "server/compiler/ir/element/access.h"
 #include "server/compiler/ir/element/row_sums.h"
+#include "server/compiler/ir/linear.h"
 
 namespace reprise {
 namespace {
-
-using Operators = std::map<std::string_view, std::string_view>;
-
-const Operators kFloatOperators = {
-    {"Add", "+"}, {"Subtract", "-"}, {"Multiply", "*"}, {"Divide", "/"}};
-const Operators kBitOperators = {{"BitAnd", "&"}, {"BitOr", "|"}, {"BitXor", "^"}};
-const Operators kComparisons = {{"Less", "<"},          {"LessEqual", "<="}, {"Greater", ">"},
-                                {"GreaterEqual", ">="}, {"Equal", "=="},     {"NotEqual", "!="}};
 
 std::string PrintConstant(const Expr& constant) {
   const std::string type = CodeNameOf(constant.type);
@@ -42,20 +35,18 @@ std::string PrintConstant(const Expr& constant) {
 bool IsHarmless(const ExprPtr& expr) {
   if (expr->effects || expr->size > 32) return false;
   bool harmless = true;
-  Visit(expr,
-        [&](const ExprPtr& e) { harmless &= e->kind != Expr::kLoad && e->kind != Expr::kReduce; });
+  Visit(expr, [&](const ExprPtr& e) { harmless &= e->kind != Expr::kLoad && !e->reduces(); });
   return harmless;
 }
 
 // How far `index` is from the axis variable `axis`, if by a constant.
 std::optional<int64_t> DistanceFrom(int axis, const ExprPtr& index) {
-  if (IsVariable(index, axis)) return 0;
-  if ((index->name != "Add" && index->name != "Subtract") || !IsVariable(index->args[0], axis) ||
-      index->args[1]->kind != Expr::kConstant)
+  const std::optional<Linear> form = LinearOf(index, [&](const ExprPtr& atom) {
+    return IsVariable(atom, axis) ? std::optional(Linear::Term(0)) : std::nullopt;
+  });
+  if (!form || form->factors != Linear::Term(0).factors || !std::in_range<int16_t>(form->constant))
     return std::nullopt;
-  const auto distance = static_cast<int64_t>(index->args[1]->bits);
-  if (!std::in_range<int16_t>(distance)) return std::nullopt;
-  return index->name == "Add" ? distance : -distance;
+  return form->constant;
 }
 
 }  // namespace
@@ -128,28 +119,34 @@ std::string Printer::Accumulate(const Expr& statement, bool shared) {
   const std::string offset = at.checked ? at.text : absl::StrCat("Offset{", at.text, "}");
   if (statement.site == kNone)
     return absl::Substitute("AddTo<$0>(c, $1, $2, $3);", shared, array, offset, value);
-  return absl::Substitute("AddWider<$0, $1>($2, $3, $4, $5);", shared, statement.name == "Subtract",
-                          Site(statement.site), array, offset, value);
+  return absl::Substitute("AddWider<$0, $1>($2, $3, $4, $5);", shared,
+                          statement.function == Function::kSubtract, Site(statement.site), array,
+                          offset, value);
 }
 
 std::string Printer::PrintCall(const Expr& call) {
   std::vector<std::string> args;
   if (call.site != kNone) args.push_back(Site(call.site));
   for (const ExprPtr& arg : call.args) args.push_back(Print(arg));
-  const auto infix = [&](const Operators& table) {
-    return absl::StrCat("(", args[0], " ", table.at(call.name), " ", args[1], ")");
+  const FunctionTraits& traits = TraitsOf(call.function);
+  // These are spelled as in the array language.
+  const auto infix = [&] {
+    return absl::StrCat("(", args[0], " ", traits.spelling, " ", args[1], ")");
   };
-  if (call.name == "Not") return "!" + args[0];
-  if (kComparisons.contains(call.name)) return infix(kComparisons);
-  if (kBitOperators.contains(call.name)) return CodeNameOf(call.type) + infix(kBitOperators);
-  if (IsFloat(call.type) && kFloatOperators.contains(call.name)) return infix(kFloatOperators);
-  return absl::StrCat(call.name, "(", absl::StrJoin(args, ", "), ")");
+  if (call.function == Function::kNot) return "!" + args[0];
+  if (traits.arity == 2 && traits.is_operator()) {
+    if (traits.family == Family::kBitwise) return CodeNameOf(call.type) + infix();
+    if (traits.family == Family::kComparison || traits.family == Family::kOfFloats ||
+        (traits.family == Family::kWrapping && IsFloat(call.type)))
+      return infix();
+  }
+  return absl::StrCat(traits.name, "(", absl::StrJoin(args, ", "), ")");
 }
 
 std::pair<std::string, std::string> Printer::GroupedTerm(const Expr& sum) {
   const int entry = sum.ranges[0].variable;
-  const std::string parameters = absl::Substitute("$0 value_$1, i64 column_$1",
-                                                  StoredType(sum.source->id), VariableName(entry));
+  const std::string parameters = absl::Substitute(
+      "$0 value_$1, i64 column_$1", StoredType(RepackedArrayOf(sum)), VariableName(entry));
   entries_.insert(entry);
   ++fold_depth_;
   const std::string term = Print(sum.args[0]);
@@ -160,7 +157,7 @@ std::pair<std::string, std::string> Printer::GroupedTerm(const Expr& sum) {
 
 std::string Printer::PrintReduce(const Expr& reduce) {
   if (summed.contains(&reduce)) return summed.at(&reduce);
-  const std::string reducer = Reducer(reduce.name, reduce.args[0]->type);
+  const std::string reducer = ReducerType(reduce.reducer, reduce.args[0]->type);
   if (IsGroupedSum(plan_, reduce)) {
     const std::string matrix = RowGroups(reduce.id);
     const std::string row = Print(RowOf(reduce));
@@ -176,13 +173,13 @@ std::string Printer::PrintReduce(const Expr& reduce) {
   const std::string variable = VariableName(range.variable);
   const std::vector<Range> inner(reduce.ranges.begin() + 1, reduce.ranges.end());
   const std::string term =
-      Print(inner.empty() ? reduce.args[0] : Reduce(reduce.name, inner, reduce.args[0]));
+      Print(inner.empty() ? reduce.args[0] : Reduce(reduce.reducer, inner, reduce.args[0]));
   --fold_depth_;
   const int64_t work = PolledWork(reduce.args[0]->size);
   const std::string function =
-      reduce.source
-          ? absl::StrCat("FoldSplitRow<", reducer, ">(c, ", Array(reduce.source->id), ", ")
-      : reduce.id == kNone || work > kernels::kLightWork
+      RepackedArrayOf(reduce) != kNone
+          ? absl::StrCat("FoldSplitRow<", reducer, ">(c, ", Array(RepackedArrayOf(reduce)), ", ")
+      : reduce.kind != Expr::kRowSum || work > kernels::kLightWork
           ? absl::StrCat("Fold<", reducer, ", ", work, ">(c, ")
           : absl::StrCat("FoldRow<", reducer, ", ", StoredType(reduce.id), ">(c, ");
   return absl::Substitute("$0$1, $2, $3, [&](i64 $4) { return $5; })", function, team, begin, end,
@@ -204,6 +201,7 @@ std::string Printer::Print(const ExprPtr& expr) {
     case Expr::kCall:
       return PrintCall(*expr);
     case Expr::kReduce:
+    case Expr::kRowSum:
       return PrintReduce(*expr);
     case Expr::kCast: {
       const std::string type = CodeNameOf(expr->type);

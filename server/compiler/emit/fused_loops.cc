@@ -6,8 +6,8 @@
 #include "absl/strings/str_join.h"
 #include "server/compiler/emit/blocks.h"
 #include "server/compiler/emit/primitives.h"
-#include "server/compiler/ir/element/access.h"
 #include "server/compiler/ir/element/row_sums.h"
+#include "server/compiler/ir/plan/stage_access.h"
 #include "server/compiler/passes/stages/regions.h"
 
 namespace reprise {
@@ -65,7 +65,7 @@ class LoopWriter {
       if (op.target) storing.Add("$0", printer_.Store(*op.target, result));
       if (op.kind != Op::kReduce) continue;
       storing.Add("r$0.Add(team, t$0, $1);", op.result,
-                  op.reducer.starts_with("Arg") ? printer_.Print(Variable(0)) : "0");
+                  TraitsOf(op.reducer).gives_position ? printer_.Print(Variable(0)) : "0");
     }
     axes_ = printer_.used_axes();
     printer_.SetDomain({});
@@ -165,7 +165,7 @@ class LoopWriter {
       out_.Add(
           "FoldRowGroup<$0>($1, $2, first, $3, $4, [&](i64 e, $5) { const i64 i0 = e; return $6; "
           "});",
-          printer_.Reducer(sum->name, sum->type), name, matrix, sizes_[0],
+          printer_.ReducerType(sum->reducer, sum->type), name, matrix, sizes_[0],
           printer_.Argument({KernelArgument::kDim, ColumnsDim(printer_.plan(), sum->id)}),
           parameters, term);
     }
@@ -189,10 +189,10 @@ class LoopWriter {
 void PrintFusedLoop(Printer& printer, const FusedLoop& fused, Lines& out) {
   std::string lanes = printer.NextLanes(!fused.folds.empty());
   out.Add("c.weight = $0;", printer.basic_block().runs_on ? 0 : PolledWork(WorkOf(fused)));
-  if (fused.ops[0].kind > Op::kBlock) return PrintPrimitive(printer, fused.ops[0], out);
+  if (fused.ops[0].primitive()) return PrintPrimitive(printer, fused.ops[0], out);
   for (const Op& op : fused.ops) {
     if (op.kind == Op::kReduce)
-      out.Add("Accumulator<$0> r$1;", printer.Reducer(op.reducer, op.value->type), op.result);
+      out.Add("Accumulator<$0> r$1;", printer.ReducerType(op.reducer, op.value->type), op.result);
   }
   if (fused.guard) out.Add("if ($0) {", printer.Print(fused.guard));
   LoopWriter(printer, fused, std::move(lanes), out).Write();

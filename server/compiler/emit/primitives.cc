@@ -11,7 +11,7 @@ std::string TermOf(Printer& printer, const Op& op) {
 }
 
 void PrintScan(Printer& printer, const Op& op, Lines& out) {
-  const std::string reducer = printer.Reducer(op.scan.reducer, op.value->type);
+  const std::string reducer = printer.ReducerType(op.prefixes.reducer, op.value->type);
   const std::string count = printer.Print(op.domain[0].end);
   const int totals = op.kind == Op::kTotals ? op.result : op.totals;
   const std::string memory = printer.Argument({KernelArgument::kPartials, totals});
@@ -20,9 +20,10 @@ void PrintScan(Printer& printer, const Op& op, Lines& out) {
     return out.Add("ScanTotals<$0>(c, $1, $2, $3);", reducer, count, memory, term);
   const std::string chunks =
       printer.Argument({KernelArgument::kBlocks, printer.plan().values[totals].stage});
-  const std::string store = printer.Store(*op.target, printer.Print(op.scan.stored));
+  const std::string store = printer.Store(*op.target, printer.Print(op.prefixes.stored));
   out.Add("Scan<$0, $1>(c, $2, $3, $4, $5, [&](i64 e, auto $6) { $7 });", reducer,
-          op.scan.exclusive, count, memory, chunks, term, printer.Print(Variable(1)), store);
+          op.prefixes.exclusive, count, memory, chunks, term,
+          printer.Print(Variable(Prefixes::kVariable)), store);
 }
 
 void PrintRepack(Printer& printer, const Op& op, Lines& out) {
@@ -37,8 +38,8 @@ void PrintPieces(Printer& printer, const Op& op, Lines& out) {
   const std::string pieces = printer.Argument({KernelArgument::kPieces, op.rows});
   const std::string count = printer.Argument({KernelArgument::kPieceCount, op.rows});
   const std::string sums = printer.Array(op.target->id);
-  out.Add("SumPieces<$0>(c, $1, $2, $3, $4);", printer.Reducer(op.reducer, op.value->type), pieces,
-          count, sums, TermOf(printer, op));
+  out.Add("SumPieces<$0>(c, $1, $2, $3, $4);", printer.ReducerType(op.reducer, op.value->type),
+          pieces, count, sums, TermOf(printer, op));
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "server/compiler/ir/element/access.h"
+#include "server/compiler/ir/plan/stage_access.h"
 
 namespace reprise {
 
@@ -20,7 +20,7 @@ Printer::Printer(const Plan& plan, Target target, const Unit& unit, std::map<int
 
 std::string Printer::Argument(KernelArgument argument) {
   if (argument.kind == KernelArgument::kDim || argument.kind == KernelArgument::kRangeLength)
-    argument.id = plan_.program->dims[argument.id].group;
+    argument.id = plan_.program->dims[argument.id].representative;
   const auto [entry, added] = argument_indices_.emplace(argument, arguments_.size());
   if (added) arguments_.push_back(argument);
   return absl::StrCat("w", entry->second);
@@ -112,8 +112,8 @@ void Printer::Define(int value, const std::string& text, Lines& out) {
   }
 }
 
-std::string Printer::Reducer(std::string_view name, Type term) const {
-  return absl::StrCat(name, "<", CodeNameOf(term), ">");
+std::string Printer::ReducerType(Reducer reducer, Type term) const {
+  return absl::StrCat(TraitsOf(reducer).name, "<", CodeNameOf(term), ">");
 }
 
 void Printer::SetDomain(std::vector<Range> domain) {

@@ -1,4 +1,4 @@
-// Prints the expressions of one kernel, and collects the argument words they need.
+// Prints the expressions of one kernel, and collects the kernel arguments they need.
 #pragma once
 
 #include <algorithm>
@@ -39,7 +39,7 @@ class Printer {
 
   // printer.cc
 
-  // The name of a local that holds the word.
+  // The name of a local that holds the argument.
   std::string Argument(KernelArgument argument);
   // Where an array is now.
   std::string Array(int symbol);
@@ -54,7 +54,7 @@ class Printer {
   std::string Spill(int value) const;
   // A parity also defines where its two arrays are.
   void Define(int value, const std::string& text, Lines& out);
-  std::string Reducer(std::string_view name, Type term) const;
+  std::string ReducerType(Reducer reducer, Type term) const;
   // The type of a symbol's elements in memory.
   std::string StoredType(int symbol) const;
 

@@ -7,8 +7,8 @@
 #include "kernels/common/control.h"
 #include "server/compiler/emit/exits.h"
 #include "server/compiler/emit/fused_loops.h"
-#include "server/compiler/ir/element/access.h"
 #include "server/compiler/ir/element/row_sums.h"
+#include "server/compiler/ir/plan/stage_access.h"
 
 namespace reprise {
 namespace {

@@ -1,7 +1,6 @@
 #include "server/compiler/explain/explain.h"
 
 #include <algorithm>
-#include <array>
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_format.h"
@@ -24,9 +23,19 @@ const char* TextOf(LoopMode mode) {
 }
 
 const char* TextOf(Layout layout) {
-  constexpr std::array kNames = {"rows", "split rows", "sliced diagonals", "sliced ELL, 16-bit",
-                                 "sliced ELL, 32-bit"};
-  return kNames[static_cast<int>(layout)];
+  switch (layout) {
+    case Layout::kRows:
+      return "rows";
+    case Layout::kSplitRows:
+      return "split rows";
+    case Layout::kDiagonals:
+      return "sliced diagonals";
+    case Layout::kShortEll:
+      return "sliced ELL, 16-bit";
+    case Layout::kEll:
+      return "sliced ELL, 32-bit";
+  }
+  return "";
 }
 
 class Explainer {

@@ -34,9 +34,9 @@ std::vector<std::string> DescribeStage(const Plan& plan, int index, const Sizes&
   const auto add = [&](const std::string& head, const std::vector<Op>& ops) {
     std::vector<std::string> texts;
     for (const Op& op : ops) {
-      const std::string text =
-          op.kind == Op::kReduce ? absl::StrCat(absl::AsciiStrToLower(op.reducer), " in ", op.text)
-                                 : op.text;
+      const std::string text = op.kind == Op::kReduce
+                                   ? absl::StrCat(TraitsOf(op.reducer).spelling, " in ", op.text)
+                                   : op.text;
       if (texts.empty() || texts.back() != text) texts.push_back(text);
     }
     if (!texts.empty()) lines.push_back(absl::StrCat(head, ": ", absl::StrJoin(texts, ", ")));

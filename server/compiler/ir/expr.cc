@@ -34,8 +34,8 @@ ExprPtr Make(Expr expr) {
   Budget::Spend(kStepsOfANode);
   expr.free.clear();
   if (expr.kind == Expr::kVariable) expr.free.push_back(expr.id);
-  expr.size = 1 + (expr.source ? expr.source->size : 0);
-  expr.effects = expr.site != kNone || (expr.source && expr.source->effects);
+  expr.size = 1;
+  expr.effects = expr.site != kNone;
   const auto absorb = [&](const ExprPtr& child) {
     Budget::Spend(1 + expr.free.size() + child->free.size());
     std::vector<int> merged;
@@ -49,7 +49,7 @@ ExprPtr Make(Expr expr) {
   for (const Range& range : expr.ranges) {
     absorb(range.begin);
     absorb(range.end);
-    expr.effects |= expr.id == kNone && DimOf(range) == kNone;
+    expr.effects |= expr.kind != Expr::kRowSum && DimOf(range) == kNone;
   }
   return std::make_shared<const CountedExpr>(std::move(expr));
 }
@@ -65,9 +65,12 @@ ExprPtr Integer(int64_t value) { return Constant(value, Type::kI64); }
 ExprPtr Truth(bool value) { return Constant(int64_t{value}, Type::kBool); }
 ExprPtr Variable(int id) { return Leaf(Expr::kVariable, Type::kI64, id); }
 
-ExprPtr Call(std::string_view name, Type type, std::vector<ExprPtr> args, int site) {
-  return Make(
-      {.kind = Expr::kCall, .type = type, .site = site, .name = name, .args = std::move(args)});
+ExprPtr Call(Function function, Type type, std::vector<ExprPtr> args, int site) {
+  return Make({.kind = Expr::kCall,
+               .type = type,
+               .site = site,
+               .function = function,
+               .args = std::move(args)});
 }
 
 ExprPtr Cast(ExprPtr value, Type type, int site) {
@@ -96,12 +99,11 @@ ExprPtr Load(int symbol, Type type, std::vector<ExprPtr> indices) {
   return Make({.kind = Expr::kLoad, .type = type, .id = symbol, .args = std::move(indices)});
 }
 
-ExprPtr Reduce(std::string_view reducer, std::vector<Range> ranges, ExprPtr term, int rows) {
-  const Type type = reducer.starts_with("Arg") ? Type::kI64 : term->type;
+ExprPtr Reduce(Reducer reducer, std::vector<Range> ranges, ExprPtr term) {
+  const Type type = TraitsOf(reducer).gives_position ? Type::kI64 : term->type;
   return Make({.kind = Expr::kReduce,
                .type = type,
-               .id = rows,
-               .name = reducer,
+               .reducer = reducer,
                .args = {std::move(term)},
                .ranges = std::move(ranges)});
 }
@@ -187,16 +189,15 @@ ExprPtr Substitute(const ExprPtr& expr, const std::map<int, ExprPtr>& values) {
   });
 }
 
-ExprPtr At(const ExprPtr& array, const std::vector<ExprPtr>& indices) {
+ExprPtr At(const ExprPtr& expr, const std::vector<ExprPtr>& indices) {
   std::map<int, ExprPtr> values;
   for (const ExprPtr& index : indices) values.emplace(values.size(), index);
-  return Substitute(array, values);
+  return Substitute(expr, values);
 }
 
 void Visit(const ExprPtr& expr, const std::function<void(const ExprPtr&)>& visit) {
   Budget::Spend(1);
   visit(expr);
-  if (expr->source) Visit(expr->source, visit);
   for (const Range& range : expr->ranges) {
     Visit(range.begin, visit);
     Visit(range.end, visit);

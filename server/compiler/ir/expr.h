@@ -1,14 +1,14 @@
-// The typed tree. Every expression is one number: an array is the expression for its element at
-// the axis variables 0 to 3. Trees are immutable and share their parts.
+// The expressions of the element IR, and of sizes. Each is one number. Trees are immutable and
+// share their parts. The variables below kMaxAxes are the axes of the loop around an expression.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
-#include <string_view>
 #include <vector>
 
+#include "server/compiler/ir/function.h"
 #include "server/compiler/ir/types.h"
 
 namespace reprise {
@@ -16,10 +16,6 @@ namespace reprise {
 struct Expr;
 using ExprPtr = std::shared_ptr<const Expr>;
 
-// Indices into Program::dims.
-using Shape = std::vector<int>;
-
-inline constexpr int kNone = -1;
 // A smaller tree is sooner rebuilt than looked up.
 inline constexpr int64_t kLeastSharedSize = 16;
 
@@ -37,22 +33,22 @@ struct Expr {
     kDim,       // the size `id`
     kVariable,  // the index variable or block local `id`
     kScalar,    // the symbol `id`, which has no axes; gone after lowering
-    kValue,     // the plan's value `id`; only after lowering
+    kValue,     // the value `id` of a basic block; only after lowering
     kLoad,      // the array `id` at `args`, each of which is a kIndex or known to be in range
     kIndex,     // args[0], which fails at `site` unless it is below the size `id`
-    kStored,    // the array expression `source` of `shape`, at `args`; gone after lowering
+    kStored,    // the array of args[0] over `ranges`, at the other args; gone after lowering
     kCast,      // args[0]; fails at `site`, if there is one, when the value does not fit
-    kCall,      // the function `name` of kernels/, given `site` if it has one
+    kCall,      // `function` of args, given `site` if it has one
     kSelect,    // args[1] if args[0] else args[2]; evaluates only the one it needs
-    kReduce,    // the reducer `name` of args[0] over `ranges`; `id` is set for a sparse row: the
-                // symbol of its row offsets, and after lowering `source` names its repacked array
+    kReduce,    // `reducer` of args[0] over `ranges`
+    kRowSum,    // the sum of args[0] over ranges[0], the entries in one row of the sparse matrix
+                // whose row offsets are the symbol `id`; args[1], if any, loads its repacked array
 
     // The statements of a prange block.
     kSequence,    // args, in order
     kSet,         // the local `id` = args[0]
     kStore,       // the kLoad args[0] = args[1]
-    kAccumulate,  // the same with +=, which other items may do at once. With a `site`, `name` is
-                  // "Add" or "Subtract", and it fails there if the result does not fit
+    kAccumulate,  // the same, as in step::Accumulate, with its `function` and `site`
     kIf,          // if args[0]: args[1], else: args[2]
     kFor,         // args[0] for each value of ranges[0]
     kBreak,
@@ -61,17 +57,19 @@ struct Expr {
   Type type = Type::kI64;
   int id = kNone;
   int site = kNone;
+  Function function = Function::kAdd;
+  Reducer reducer = Reducer::kSum;
   uint64_t bits = 0;
-  std::string_view name = {};
   std::vector<ExprPtr> args = {};
   std::vector<Range> ranges = {};
-  ExprPtr source = {};
-  Shape shape = {};
 
   // Derived by Make.
   std::vector<int> free = {};  // the variables it uses and does not bind, sorted
   int64_t size = 1;            // nodes, with shared parts counted each time; saturates
   bool effects = false;        // evaluating it may fail, note a non-finite number, or never end
+
+  bool Calls(Function which) const { return kind == kCall && function == which; }
+  bool reduces() const { return kind == kReduce || kind == kRowSum; }
 };
 
 ExprPtr Make(Expr expr);
@@ -81,13 +79,13 @@ ExprPtr Constant(Number value, Type type);
 ExprPtr Integer(int64_t value);
 ExprPtr Truth(bool value);
 ExprPtr Variable(int id);
-ExprPtr Call(std::string_view name, Type type, std::vector<ExprPtr> args, int site = kNone);
+ExprPtr Call(Function function, Type type, std::vector<ExprPtr> args, int site = kNone);
 // Wraps around, if `site` is kNone.
 ExprPtr Cast(ExprPtr value, Type type, int site = kNone);
 ExprPtr Select(ExprPtr condition, ExprPtr then, ExprPtr otherwise);
 ExprPtr And(ExprPtr a, ExprPtr b);
 ExprPtr Load(int symbol, Type type, std::vector<ExprPtr> indices);
-ExprPtr Reduce(std::string_view reducer, std::vector<Range> ranges, ExprPtr term, int rows = kNone);
+ExprPtr Reduce(Reducer reducer, std::vector<Range> ranges, ExprPtr term);
 
 // The axis variables 0 to rank - 1.
 std::vector<ExprPtr> Axes(size_t rank);
@@ -108,7 +106,7 @@ bool Uses(const ExprPtr& expr, int variable);
 
 // What rebuilds a tree keeps the parts that do not change.
 using Change = std::function<ExprPtr(const ExprPtr&)>;
-// Rebuilds `expr` with `change` applied to each direct child, but not to `source`.
+// Rebuilds `expr` with `change` applied to each direct child.
 ExprPtr MapChildren(const ExprPtr& expr, const Change& change);
 // What `change` makes of `expr`. It descends by calling `again`, which changes a shared part only
 // once, so that the part stays shared.
@@ -118,9 +116,9 @@ ExprPtr MapShared(const ExprPtr& expr,
 ExprPtr MapLoads(const ExprPtr& expr, const Change& change);
 // Replaces free variables, all at once.
 ExprPtr Substitute(const ExprPtr& expr, const std::map<int, ExprPtr>& values);
-// The element of an array expression: replaces the axis variables by `indices`.
-ExprPtr At(const ExprPtr& array, const std::vector<ExprPtr>& indices);
-// Calls `visit` on `expr` and everything in it, `source` too, parents first.
+// Replaces the axis variables by `indices`.
+ExprPtr At(const ExprPtr& expr, const std::vector<ExprPtr>& indices);
+// Calls `visit` on `expr` and everything in it, parents first.
 void Visit(const ExprPtr& expr, const std::function<void(const ExprPtr&)>& visit);
 // Calls `visit` on each kLoad that a block stores to.
 void VisitStores(const ExprPtr& block, const std::function<void(const Expr&)>& visit);

@@ -1,10 +1,7 @@
 #include "server/compiler/ir/host_eval.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <map>
-#include <string_view>
 #include <utility>
 
 #include "absl/numeric/int128.h"
@@ -13,8 +10,6 @@ namespace reprise {
 namespace {
 
 using Wide = absl::int128;
-using Function = std::optional<Wide> (*)(Wide, Wide);
-
 std::optional<Wide> FloorDivide(Wide a, Wide b) {
   if (b == 0) return std::nullopt;
   return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
@@ -27,49 +22,85 @@ std::optional<Wide> Power(Wide base, Wide exponent) {
   return power;
 }
 
-// A function of one operand gets it twice.
-const std::map<std::string_view, Function>& Functions() {
+// Nothing if the host lacks the function. A result of nothing is an error.
+std::optional<std::optional<Wide>> OfIntegers(Function function, Wide a, Wide b) {
   using Result = std::optional<Wide>;
-  static const std::map<std::string_view, Function> kFunctions = {
-      {"Add", [](Wide a, Wide b) -> Result { return a + b; }},
-      {"Subtract", [](Wide a, Wide b) -> Result { return a - b; }},
-      {"Multiply", [](Wide a, Wide b) -> Result { return a * b; }},
-      {"Negate", [](Wide a, Wide) -> Result { return -a; }},
-      {"Minimum", [](Wide a, Wide b) -> Result { return std::min(a, b); }},
-      {"Maximum", [](Wide a, Wide b) -> Result { return std::max(a, b); }},
-      {"FloorDivide", FloorDivide},
-      {"Modulo", [](Wide a, Wide b) { return b == 0 ? Result() : a - *FloorDivide(a, b) * b; }},
-      {"Power", Power},
-      {"ShiftLeft", [](Wide a, Wide b) { return b < 0 || b > 62 ? Result() : a * *Power(2, b); }},
-      {"ShiftRight",
-       [](Wide a, Wide b) { return b < 0 || b > 62 ? Result() : a >> static_cast<int>(b); }},
-      {"Abs", [](Wide a, Wide) -> Result { return a < 0 ? -a : a; }},
-      {"BitAnd", [](Wide a, Wide b) -> Result { return a & b; }},
-      {"BitOr", [](Wide a, Wide b) -> Result { return a | b; }},
-      {"BitXor", [](Wide a, Wide b) -> Result { return a ^ b; }},
-      {"Not", [](Wide a, Wide) -> Result { return a == 0; }},
-      {"Less", [](Wide a, Wide b) -> Result { return a < b; }},
-      {"LessEqual", [](Wide a, Wide b) -> Result { return a <= b; }},
-      {"Greater", [](Wide a, Wide b) -> Result { return a > b; }},
-      {"GreaterEqual", [](Wide a, Wide b) -> Result { return a >= b; }},
-      {"Equal", [](Wide a, Wide b) -> Result { return a == b; }},
-      {"NotEqual", [](Wide a, Wide b) -> Result { return a != b; }},
-  };
-  return kFunctions;
+  switch (function) {
+    case Function::kAdd:
+      return Result(a + b);
+    case Function::kSubtract:
+      return Result(a - b);
+    case Function::kMultiply:
+      return Result(a * b);
+    case Function::kNegate:
+      return Result(-a);
+    case Function::kMinimum:
+      return Result(std::min(a, b));
+    case Function::kMaximum:
+      return Result(std::max(a, b));
+    case Function::kFloorDivide:
+      return FloorDivide(a, b);
+    case Function::kModulo:
+      return b == 0 ? Result() : a - *FloorDivide(a, b) * b;
+    case Function::kPower:
+      return Power(a, b);
+    case Function::kShiftLeft:
+      return b < 0 || b > 62 ? Result() : a * *Power(2, b);
+    case Function::kShiftRight:
+      return b < 0 || b > 62 ? Result() : a >> static_cast<int>(b);
+    case Function::kAbs:
+      return Result(a < 0 ? -a : a);
+    case Function::kBitAnd:
+      return Result(a & b);
+    case Function::kBitOr:
+      return Result(a | b);
+    case Function::kBitXor:
+      return Result(a ^ b);
+    case Function::kNot:
+      return Result(a == 0);
+    case Function::kLess:
+      return Result(a < b);
+    case Function::kLessEqual:
+      return Result(a <= b);
+    case Function::kGreater:
+      return Result(a > b);
+    case Function::kGreaterEqual:
+      return Result(a >= b);
+    case Function::kEqual:
+      return Result(a == b);
+    case Function::kNotEqual:
+      return Result(a != b);
+    default:
+      return std::nullopt;
+  }
 }
 
-const std::map<std::string_view, double (*)(double, double)>& FloatFunctions() {
-  static const std::map<std::string_view, double (*)(double, double)> kFunctions = {
-      {"Add", [](double a, double b) { return a + b; }},
-      {"Subtract", [](double a, double b) { return a - b; }},
-      {"Multiply", [](double a, double b) { return a * b; }},
-      {"Square", [](double a, double) { return a * a; }},
-      {"Divide", [](double a, double b) { return a / b; }},
-      {"Negate", [](double a, double) { return -a; }},
-      {"Sqrt", [](double a, double) { return std::sqrt(a); }},
-      {"Power", [](double a, double b) { return std::pow(a, b); }},
-  };
-  return kFunctions;
+// Nothing if the host lacks the function.
+std::optional<double> OfFloats(Function function, double a, double b) {
+  switch (function) {
+    case Function::kAdd:
+      return a + b;
+    case Function::kSubtract:
+      return a - b;
+    case Function::kMultiply:
+      return a * b;
+    case Function::kSquare:
+      return a * a;
+    case Function::kDivide:
+      return a / b;
+    case Function::kNegate:
+      return -a;
+    case Function::kSqrt:
+      return std::sqrt(a);
+    case Function::kPower:
+      return std::pow(a, b);
+    default:
+      return std::nullopt;
+  }
+}
+
+bool IsIntegerCall(const Expr& expr) {
+  return expr.kind == Expr::kCall && OfIntegers(expr.function, 0, 0).has_value();
 }
 
 // A call's first and last operand. The count of a shift was cast to U64, which this undoes.
@@ -86,10 +117,8 @@ double AsDouble(Number number) {
 
 }  // namespace
 
-std::optional<int64_t> ApplyToIntegers(std::string_view name, int64_t a, int64_t b) {
-  const auto function = Functions().find(name);
-  if (function == Functions().end()) return std::nullopt;
-  const std::optional<Wide> result = function->second(a, b);
+std::optional<int64_t> ApplyToIntegers(Function function, int64_t a, int64_t b) {
+  const std::optional<Wide> result = OfIntegers(function, a, b).value_or(std::nullopt);
   if (!result || *result != static_cast<int64_t>(*result)) return std::nullopt;
   return static_cast<int64_t>(*result);
 }
@@ -97,7 +126,7 @@ std::optional<int64_t> ApplyToIntegers(std::string_view name, int64_t a, int64_t
 bool IsHostInteger(const ExprPtr& expr) {
   if (expr->type != Type::kI64) return false;
   if (expr->kind == Expr::kConstant || expr->kind == Expr::kHost) return true;
-  if (expr->kind != Expr::kCall || !Functions().contains(expr->name)) return false;
+  if (!IsIntegerCall(*expr)) return false;
   const auto [first, last] = OperandsOf(*expr);
   return IsHostInteger(first) && (expr->args.size() == 1 || IsHostInteger(last));
 }
@@ -106,18 +135,19 @@ std::optional<int64_t> EvaluateOnHost(const ExprPtr& expr, const HostValues& val
   if (expr->type != Type::kI64) return std::nullopt;
   if (expr->kind == Expr::kConstant) return expr->bits;
   if (expr->kind == Expr::kHost) return values[expr->id];
-  if (expr->kind != Expr::kCall || !Functions().contains(expr->name)) return std::nullopt;
+  if (!IsIntegerCall(*expr)) return std::nullopt;
   const auto [first, last] = OperandsOf(*expr);
   const std::optional<int64_t> a = EvaluateOnHost(first, values);
   const std::optional<int64_t> b = expr->args.size() == 1 ? a : EvaluateOnHost(last, values);
-  return a && b ? ApplyToIntegers(expr->name, *a, *b) : std::nullopt;
+  return a && b ? ApplyToIntegers(expr->function, *a, *b) : std::nullopt;
 }
 
 bool IsHostNumber(const ExprPtr& expr) {
   if (IsHostInteger(expr) || expr->kind == Expr::kHost || expr->kind == Expr::kConstant)
     return true;
   const bool known =
-      expr->kind == Expr::kCast || (IsFloat(expr->type) && FloatFunctions().contains(expr->name));
+      expr->kind == Expr::kCast ||
+      (expr->kind == Expr::kCall && IsFloat(expr->type) && OfFloats(expr->function, 1, 1));
   return known && std::ranges::all_of(expr->args, IsHostNumber);
 }
 
@@ -129,7 +159,7 @@ std::optional<Number> EvaluateNumber(const ExprPtr& expr, const HostValues& valu
   const std::optional<Number> b =
       expr->args.size() == 1 ? a : EvaluateNumber(expr->args[1], values);
   if (!a || !b) return std::nullopt;
-  if (expr->kind == Expr::kCall) a = FloatFunctions().at(expr->name)(AsDouble(*a), AsDouble(*b));
+  if (expr->kind == Expr::kCall) a = *OfFloats(expr->function, AsDouble(*a), AsDouble(*b));
   if (!IsFloat(expr->type) && std::holds_alternative<double>(*a)) a = std::trunc(AsDouble(*a));
   const std::optional<uint64_t> bits = Encode(*a, expr->type);
   return bits ? std::optional(Decode(*bits, expr->type)) : std::nullopt;

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "server/compiler/ir/expr.h"
@@ -13,9 +12,9 @@ namespace reprise {
 // By symbol: the bits of each parameter and extent that has a value.
 using HostValues = std::vector<std::optional<uint64_t>>;
 
-// A function of kernels/common/arithmetic.h, or a comparison. One of a single operand gets it
-// twice. nullopt if the host lacks it, or the result overflows or is an error.
-std::optional<int64_t> ApplyToIntegers(std::string_view name, int64_t a, int64_t b);
+// A function of a single operand gets it twice. nullopt if the host lacks it, or the result
+// overflows or is an error.
+std::optional<int64_t> ApplyToIntegers(Function function, int64_t a, int64_t b);
 
 // Whether `expr` is I64 arithmetic on literals, parameters and extents.
 bool IsHostInteger(const ExprPtr& expr);

@@ -4,6 +4,7 @@
 namespace reprise {
 
 inline constexpr int kMaxRank = 4;
+inline constexpr int kMaxAxes = 8;  // of a value in the IRs, which is more than a description has
 inline constexpr int kMaxNodes = 50'000;
 inline constexpr int kMaxNesting = 16;           // of loops and branches, and of blocks
 inline constexpr int kMaxSourceBytes = 1 << 20;  // of one field

@@ -57,6 +57,11 @@ Type Wider(Type a, Type b) {
   return Type::kF64;
 }
 
+Type AccumulatorOf(Type type) {
+  if (IsFloat(type)) return Type::kF64;
+  return type == Type::kU64 ? type : Type::kI64;
+}
+
 std::optional<uint64_t> Encode(Number number, Type type) {
   const long double value = std::visit([](auto v) -> long double { return v; }, number);
   if (type == Type::kF64) return std::bit_cast<uint64_t>(static_cast<double>(value));

@@ -1,4 +1,4 @@
-// Element types and numbers.
+// Element types, shapes and numbers.
 #pragma once
 
 #include <cstdint>
@@ -6,8 +6,15 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 namespace reprise {
+
+// No symbol, size, site, variable or other index.
+inline constexpr int kNone = -1;
+
+// Indices into Program::dims.
+using Shape = std::vector<int>;
 
 // The first seven have the values of reprise.v1.Type. Truth values are stored as one byte.
 enum class Type : uint8_t { kF64, kF32, kI32, kI64, kU32, kU64, kU8, kBool };
@@ -23,6 +30,8 @@ std::string CodeNameOf(Type type);
 
 // NumPy's promotion of two arrays.
 Type Wider(Type a, Type b);
+// The type in which sums of `type` are accumulated.
+Type AccumulatorOf(Type type);
 // Whether every value of `from` is in the range of the integer type `to`.
 bool AlwaysFits(Type from, Type to);
 

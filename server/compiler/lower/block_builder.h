@@ -7,31 +7,32 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "server/compiler/ir/plan/plan.h"
+#include "server/compiler/ir/element/lowered.h"
 #include "server/compiler/lower/index_prover.h"
 
 namespace reprise {
 
 class BlockBuilder {
  public:
-  explicit BlockBuilder(Plan& plan);
+  explicit BlockBuilder(Lowered& out);
 
   // The open basic block.
-  int index() const { return plan_.basic_blocks.size() - 1; }
+  int index() const { return out_.basic_blocks.size() - 1; }
   // Closes it and opens the next. Returns its exit, which stays valid until the next Close.
   Exit& Close();
   // Whether a kernel could not take much more: its arguments and its compile time are bounded.
   bool full() const;
 
-  // Later ops form a group that follows `after`, which are groups of the open basic block.
-  int StartGroup(std::vector<int> after);
+  // Later ops belong to a node that follows `after`, which are nodes of the open basic block.
+  int StartNode(std::vector<int> after);
 
   void Add(const Statement& statement);
   // Copies the entries of a matrix, `values`, into its row groups, if its layout has any.
   void Repack(int offsets, int values);
-  // `expr` in terms of values, with ops added for the reductions in it. The caller evaluates it
+  // The scalar in terms of values, with ops added for the reductions in it. The caller evaluates it
   // only if `condition`, which is already lowered, holds.
-  ExprPtr Evaluate(const ExprPtr& expr, std::string text, const ExprPtr& condition = Truth(true));
+  ExprPtr Evaluate(const ArrayPtr& scalar, std::string text,
+                   const ExprPtr& condition = Truth(true));
   // `lowered` as a leaf, with a step added if it is none.
   ExprPtr Step(const ExprPtr& lowered);
   int NewTemporary(std::string name, Type type, Shape shape);
@@ -64,10 +65,9 @@ class BlockBuilder {
   ExprPtr GuardFor(const ExprPtr& hoisted, size_t depth);
   bool NeedsGuard(const ExprPtr& hoisted, size_t depth) const;
   ExprPtr PinSubscript(const ExprPtr& index);
-  void AddMap(const Statement& statement, const ExprPtr& target, ExprPtr value);
   ExprPtr Push(Op op, Type type);
 
-  Plan& plan_;
+  Lowered& out_;
   int variables_;
   const IndexProver prover_;
   std::map<int, int> grouped_;  // row offsets -> the temporary that has the entries in row groups
@@ -79,7 +79,6 @@ class BlockBuilder {
   std::optional<std::set<int>> block_writes_;  // set inside a prange block
   // Of the open basic block.
   std::map<int, ExprPtr> scalars_;
-  std::map<int, int> copies_;  // array -> another with the same contents
   std::set<int> symbols_used_;
 };
 

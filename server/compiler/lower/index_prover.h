@@ -1,12 +1,12 @@
 // Proves indices in range, from the loops and conditions around them.
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <vector>
 
 #include "server/compiler/ir/array/program.h"
+#include "server/compiler/ir/linear.h"
 
 namespace reprise {
 
@@ -17,13 +17,11 @@ namespace reprise {
 // that it uses are in scope, and a reduction may be moved out of a condition without one.
 class IndexProver {
  public:
-  // The factor of each term: variables count up from 1 as they nest, 0 is the constant, and sizes
-  // are below it.
-  using Sum = std::map<int, int64_t>;
+  // In its linear forms, variables count up from 0 as they nest, and sizes are below 0.
   struct Facts {
-    std::map<int, int> terms;          // by variable
-    std::vector<double> limits = {1};  // by term: at least its magnitude
-    std::vector<Sum> non_negative;
+    std::map<int, int> terms;    // by variable
+    std::vector<double> limits;  // by term: at least its magnitude
+    std::vector<Linear> non_negative;
   };
 
   explicit IndexProver(const Program& program);
@@ -36,8 +34,9 @@ class IndexProver {
   bool InRange(const ExprPtr& position, int dim, const Facts& facts) const;
 
  private:
-  Sum SumOfDim(int dim) const;
-  std::optional<Sum> SumOf(const ExprPtr& expr, const Facts& facts) const;
+  Linear FormOfDim(int dim) const;
+  // Nothing unless it is small enough.
+  std::optional<Linear> FormOf(const ExprPtr& expr, const Facts& facts) const;
 
   const Program& program_;
   std::map<int, int> dim_of_extent_;  // one that is the extent plus a constant

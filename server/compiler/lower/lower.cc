@@ -1,71 +1,67 @@
 #include "server/compiler/lower/lower.h"
 
+#include <optional>
 #include <set>
 #include <utility>
 
 #include "server/base/status.h"
 #include "server/compiler/lower/block_builder.h"
-#include "server/compiler/passes/stages/groups.h"
+#include "server/compiler/lower/group_builder.h"
 
 namespace reprise {
 namespace {
 
 class Lowering {
  public:
-  explicit Lowering(Plan& plan) : plan_(plan), builder_(plan) {}
+  explicit Lowering(Lowered& out) : out_(out), builder_(out) {}
 
   void Run() {
-    for (const Symbol& symbol : plan_.program->symbols) {
+    for (const Symbol& symbol : out_.program->symbols) {
       if (symbol.sparse()) Refresh(symbol);
     }
-    List(plan_.program->nodes);
+    List(out_.program->nodes);
     builder_.Close();
-    plan_.basic_blocks.pop_back();
-    const BasicBlock& last = plan_.basic_blocks.back();
-    if (plan_.basic_blocks.size() > 1 && last.group.empty() && last.ops.empty() &&
+    out_.basic_blocks.pop_back();
+    const LoweredBlock& last = out_.basic_blocks.back();
+    if (out_.basic_blocks.size() > 1 && last.group.empty() && last.ops.empty() &&
         last.exit.commits.empty())
-      plan_.basic_blocks.pop_back();
-    for (const PlannedLoop& loop : plan_.loops) {
+      out_.basic_blocks.pop_back();
+    for (const LoopBlocks& loop : out_.loops) {
       for (int basic_block = loop.first; basic_block <= loop.last; ++basic_block)
-        ++plan_.basic_blocks[basic_block].depth;
+        ++out_.basic_blocks[basic_block].depth;
     }
   }
 
  private:
-  ExprPtr Scalar(int symbol) const {
-    return Leaf(Expr::kScalar, plan_.symbols[symbol].type, symbol);
-  }
+  ArrayPtr Whole(int symbol) const { return WholeOf(out_.symbols, symbol); }
 
-  void Assign(int symbol, ExprPtr value, std::string text) {
-    builder_.Add({.domain = {},
-                  .target = Scalar(symbol),
-                  .value = std::move(value),
-                  .text = std::move(text)});
+  void Assign(int symbol, ArrayPtr value, std::string text) {
+    builder_.Add({Update{Whole(symbol), std::move(value)}, std::move(text)});
   }
 
   // Brings the copies of a matrix's entries up to date.
   void Refresh(const Symbol& matrix) {
     builder_.Repack(matrix.PartSymbol(Part::kOffsets), matrix.PartSymbol(Part::kValues));
     if (matrix.transposed == kNone) return;
-    const ExprPtr entry = Load(matrix.PartSymbol(Part::kTransposedOrder), Type::kI64, Axes(1));
-    builder_.Add({Statement::kAssign, Over(plan_.symbols[matrix.transposed].shape),
-                  Load(matrix.transposed, matrix.type, Axes(1)),
-                  Load(matrix.PartSymbol(Part::kValues), matrix.type, {entry}),
-                  absl::StrCat("transpose ", matrix.name)});
+    const ArrayPtr order = Whole(matrix.PartSymbol(Part::kTransposedOrder));
+    const ArrayPtr values = Whole(matrix.PartSymbol(Part::kValues));
+    Assign(matrix.transposed,
+           arrays::Make({op::Gather{{kNone}}, matrix.type, order->shape, {values, order}}),
+           absl::StrCat("transpose ", matrix.name));
     builder_.Repack(matrix.PartSymbol(Part::kTransposedOffsets), matrix.transposed);
   }
 
   void AfterWriting(const std::vector<int>& symbols) {
     for (int id : std::set(symbols.begin(), symbols.end())) {
-      const int matrix = plan_.symbols[id].matrix;
-      if (matrix != kNone) Refresh(plan_.program->symbols[matrix]);
+      const int matrix = out_.symbols[id].matrix;
+      if (matrix != kNone) Refresh(out_.program->symbols[matrix]);
     }
   }
 
   // Adds the node at `position` in its list to the open group, starts one, or ends it.
   void Join(const Node& node, int position, std::optional<GroupBuilder>& members) {
     if (std::holds_alternative<LibraryCall>(node.content)) {
-      const BasicBlock& open = plan_.basic_blocks.back();
+      const LoweredBlock& open = out_.basic_blocks.back();
       if (!members || open.group.size() == kMostInGroup) {
         if (!open.group.empty() || !open.ops.empty() || !open.exit.commits.empty())
           builder_.Close();
@@ -74,19 +70,19 @@ class Lowering {
     } else if (!std::holds_alternative<Marker>(node.content)) {
       members.reset();
     }
-    if (members) members->Add(node, plan_.basic_blocks.back().group);
+    if (members) members->Add(node, out_.basic_blocks.back().group);
   }
 
   void List(const Nodes& nodes) {
-    struct Group {
+    struct Place {
       int basic_block;
-      int index;
+      int node;
     };
-    std::vector<Group> groups;
+    std::vector<Place> places;
     int wall = kNone;
     std::optional<GroupBuilder> members;
     for (const Node& node : nodes) {
-      Join(node, groups.size(), members);
+      Join(node, places.size(), members);
       if (builder_.full()) {
         builder_.Close();
         members.reset();
@@ -94,14 +90,14 @@ class Lowering {
       // Edges that come from data are found again by fusion, statement by statement.
       std::vector<int> earlier = node.wall ? node.edges : node.after;
       if (wall != kNone) earlier.push_back(wall);
-      if (node.wall) wall = groups.size();
+      if (node.wall) wall = places.size();
       std::vector<int> after;
       for (int k : earlier) {
-        if (groups[k].basic_block == builder_.index()) after.push_back(groups[k].index);
+        if (places[k].basic_block == builder_.index()) after.push_back(places[k].node);
       }
-      groups.push_back({builder_.index(), builder_.StartGroup(std::move(after))});
+      places.push_back({builder_.index(), builder_.StartNode(std::move(after))});
       std::visit([&](const auto& content) { Add(node, content); }, node.content);
-      if (groups.back().basic_block != builder_.index()) groups.back() = {builder_.index(), 0};
+      if (places.back().basic_block != builder_.index()) places.back() = {builder_.index(), 0};
     }
   }
 
@@ -125,79 +121,88 @@ class Lowering {
     List(branch.then_nodes);
     const int then_end = builder_.index();
     builder_.Close();
-    plan_.basic_blocks[fork].exit.otherwise = builder_.index();
+    out_.basic_blocks[fork].exit.otherwise = builder_.index();
     if (branch.else_nodes.empty()) return;
     List(branch.else_nodes);
     builder_.Close();
-    plan_.basic_blocks[then_end].exit.next = builder_.index();
+    out_.basic_blocks[then_end].exit.next = builder_.index();
   }
 
-  // An expression that keeps the value that `bound` has now.
-  ExprPtr ReadOnce(const ExprPtr& bound, const std::string& text) {
-    if (bound->kind == Expr::kConstant || bound->kind == Expr::kHost) return bound;
+  // What keeps the value that `bound` has now.
+  ArrayPtr ReadOnce(const ArrayPtr& bound, const std::string& text) {
+    if (bound->Is<op::Constant>() || bound->Is<op::Parameter>()) return bound;
     const int symbol = builder_.NewTemporary("bound", Type::kI64, {});
     Assign(symbol, bound, text);
-    return Scalar(symbol);
+    return Whole(symbol);
   }
 
   void Add(const Node&, const Loop& loop) {
     const std::string text = absl::StrCat("check of ", Quoted(loop.name));
-    const ExprPtr least = ReadOnce(loop.min_iterations, text);
-    const ExprPtr most = ReadOnce(loop.max_iterations, text);
+    const ArrayPtr least = ReadOnce(loop.min_iterations, text);
+    const ArrayPtr most = ReadOnce(loop.max_iterations, text);
     builder_.Step(builder_.Evaluate(
-        Call("RequireAtMost", Type::kBool, {least, most}, loop.bounds_site), text));
-    const int id = plan_.loops.size();
-    plan_.loops.push_back({.source = &loop, .depth = static_cast<int>(iterations_.size())});
-    const ExprPtr iteration = iterations_.emplace_back(Scalar(loop.iteration));
+        arrays::Apply(Function::kRequireAtMost, Type::kBool, {least, most}, loop.bounds_site),
+        text));
+    const int id = out_.loops.size();
+    out_.loops.push_back({.source = &loop, .depth = static_cast<int>(iterations_.size())});
+    const ArrayPtr iteration = iterations_.emplace_back(Whole(loop.iteration));
 
     const bool restarts = !loop.restart.empty();
     const auto check = [&](bool after_pass) {
-      ExprPtr due = Call("GreaterEqual", Type::kBool, {iteration, least});
-      if (const auto literal = static_cast<int64_t>(least->bits);
-          least->kind == Expr::kConstant &&
-          (after_pass ? literal <= 1 : !restarts || literal <= 0)) {
-        due = Truth(after_pass || literal <= 0);
+      ArrayPtr done = arrays::Apply(Function::kGreaterEqual, Type::kBool, {iteration, least});
+      if (const std::optional<int64_t> literal = IntegerIn(*least);
+          literal && (after_pass ? *literal <= 1 : !restarts || *literal <= 0)) {
+        done = arrays::Truth(after_pass || *literal <= 0);
       }
-      due = builder_.Evaluate(due, text);
-      const auto lower = [&](const ExprPtr& expr) {
-        return expr && !IsInteger(due, 0) ? builder_.Evaluate(expr, text, due) : Truth(false);
+      const ExprPtr due = builder_.Evaluate(done, text);
+      const auto lower = [&](const ArrayPtr& test) {
+        return test && !IsInteger(due, 0) ? builder_.Evaluate(test, text, due) : Truth(false);
       };
-      LoopCheck lowered{id,
-                        after_pass,
-                        due,
-                        lower(loop.until),
-                        lower(loop.abort_if),
-                        lower(Call("GreaterEqual", Type::kBool, {iteration, most})),
-                        {},
-                        {}};
-      for (const ExprPtr& count : iterations_)
+      LoopCheck lowered{
+          id,
+          after_pass,
+          due,
+          lower(loop.until),
+          lower(loop.abort_if),
+          lower(arrays::Apply(Function::kGreaterEqual, Type::kBool, {iteration, most})),
+          {},
+          {}};
+      for (const ArrayPtr& count : iterations_)
         lowered.iterations.push_back(builder_.Evaluate(count, text));
       for (const Monitor& monitor : loop.monitors) lowered.monitors.push_back(lower(monitor.value));
       builder_.Close().check = std::move(lowered);
     };
-    Assign(loop.iteration, Integer(0), text);
+    Assign(loop.iteration, arrays::Integer(0), text);
     if (restarts) {
       builder_.Close();
-      plan_.loops[id].restart = builder_.index();
+      out_.loops[id].restart = builder_.index();
       List(loop.restart);
     }
     check(false);
-    plan_.loops[id].first = builder_.index();
+    out_.loops[id].first = builder_.index();
     List(loop.body);
-    plan_.loops[id].last = builder_.index();
-    Assign(loop.iteration, Call("Add", Type::kI64, {iteration, Integer(1)}), text);
+    out_.loops[id].last = builder_.index();
+    Assign(loop.iteration,
+           arrays::Apply(Function::kAdd, Type::kI64, {iteration, arrays::Integer(1)}), text);
     check(true);
-    if (restarts) builder_.Close().next = plan_.loops[id].restart;
+    if (restarts) builder_.Close().next = out_.loops[id].restart;
     iterations_.pop_back();
   }
 
-  Plan& plan_;
+  Lowered& out_;
   BlockBuilder builder_;
-  std::vector<ExprPtr> iterations_;  // of the loops around the node being lowered
+  std::vector<ArrayPtr> iterations_;  // of the loops around the node being lowered
 };
 
 }  // namespace
 
-void Lower(Plan& plan) { Lowering(plan).Run(); }
+Lowered Lower(std::shared_ptr<const SettledProgram> program, Variant variant) {
+  Lowered lowered;
+  lowered.symbols = program->symbols;
+  lowered.program = std::move(program);
+  lowered.variant = std::move(variant);
+  Lowering(lowered).Run();
+  return lowered;
+}
 
 }  // namespace reprise

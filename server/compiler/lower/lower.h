@@ -1,11 +1,12 @@
-// Cuts a program into basic blocks of ops.
+// From the array IR to the element IR: cuts a program into basic blocks of ops.
 #pragma once
 
-#include "server/compiler/ir/plan/plan.h"
+#include <memory>
+
+#include "server/compiler/ir/element/lowered.h"
 
 namespace reprise {
 
-// Fills in each basic block's ops and exit, the loops' ranges, and the values.
-void Lower(Plan& plan);
+Lowered Lower(std::shared_ptr<const SettledProgram> program, Variant variant);
 
 }  // namespace reprise

@@ -35,6 +35,7 @@ ExprPtr BlockBuilder::RewriteAfresh(const ExprPtr& expr) {
     case Expr::kIndex:
       return RewriteIndex(expr);
     case Expr::kReduce:
+    case Expr::kRowSum:
       return RewriteReduce(expr);
     case Expr::kStored:
       return RewriteStored(expr);
@@ -53,8 +54,9 @@ ExprPtr BlockBuilder::RewriteAfresh(const ExprPtr& expr) {
     case Expr::kSelect: {
       const ExprPtr condition = Rewrite(expr->args[0]);
       const ExprPtr then = RewriteIn({.condition = condition}, expr->args[1]);
-      return Select(condition, then,
-                    RewriteIn({.condition = Call("Not", Type::kBool, {condition})}, expr->args[2]));
+      return Select(
+          condition, then,
+          RewriteIn({.condition = Call(Function::kNot, Type::kBool, {condition})}, expr->args[2]));
     }
     default:
       return MapChildren(expr, [this](const ExprPtr& child) { return Rewrite(child); });
@@ -80,10 +82,11 @@ const IndexProver::Facts& BlockBuilder::FactsIn(size_t depth) {
 }
 
 ExprPtr BlockBuilder::RewriteReduce(const ExprPtr& reduce) {
-  std::vector<Range> ranges = reduce->ranges;
-  for (Range& range : ranges) range = {range.variable, Rewrite(range.begin), Rewrite(range.end)};
-  ExprPtr lowered =
-      Reduce(reduce->name, ranges, RewriteIn({.ranges = ranges}, reduce->args[0]), reduce->id);
+  Expr changed = *reduce;
+  for (Range& range : changed.ranges)
+    range = {range.variable, Rewrite(range.begin), Rewrite(range.end)};
+  changed.args[0] = RewriteIn({.ranges = changed.ranges}, reduce->args[0]);
+  ExprPtr lowered = Make(std::move(changed));
   bool hoist = lowered->free.empty();
   if (hoist && block_writes_) {
     // Whether an item gets past an `if`, and what it has stored, is known only inside the block.
@@ -93,36 +96,32 @@ ExprPtr BlockBuilder::RewriteReduce(const ExprPtr& reduce) {
     });
   }
   if (hoist) return Hoist(lowered, frames_.size());
-  return lowered->id == kNone || block_writes_ ? lowered : RewriteRowSum(lowered);
+  return lowered->kind != Expr::kRowSum || block_writes_ ? lowered : RewriteRowSum(lowered);
 }
 
 ExprPtr BlockBuilder::RewriteStored(const ExprPtr& stored) {
-  if (block_writes_) return Rewrite(At(stored->source, stored->args));
-  // The axis variables may be in use by the frames around it.
-  std::vector<Range> ranges;
-  std::vector<ExprPtr> fresh;
+  Shape shape;
   std::map<int, ExprPtr> axes;
-  for (int dim : stored->shape) {
-    ranges.push_back(Over(variables_, dim));
-    axes[variables_] = Variable(fresh.size());
-    fresh.push_back(Variable(variables_++));
+  for (const Range& range : stored->ranges) {
+    axes[range.variable] = Variable(shape.size());
+    shape.push_back(DimOf(range));
   }
-  const ExprPtr value = Substitute(RewriteIn({.ranges = ranges}, At(stored->source, fresh)), axes);
-  const int held = NewTemporary("operand of @", value->type, stored->shape);
+  const ExprPtr value = Substitute(RewriteIn({.ranges = stored->ranges}, stored->args[0]), axes);
+  const int held = NewTemporary("operand of @", value->type, shape);
   Push({.kind = Op::kMap,
-        .domain = Over(stored->shape),
+        .domain = Over(shape),
         .guard = GuardFor(value, frames_.size()),
         .value = value,
-        .target = Load(held, value->type, Axes(ranges.size()))},
+        .target = Load(held, value->type, Axes(shape.size()))},
        value->type);
-  return Rewrite(Load(held, value->type, stored->args));
+  return Rewrite(Load(held, value->type, {stored->args.begin() + 1, stored->args.end()}));
 }
 
 ExprPtr BlockBuilder::Hoist(const ExprPtr& reduce, size_t depth) {
   Op op{.kind = Op::kReduce,
         .domain = reduce->ranges,
         .guard = GuardFor(reduce, depth),
-        .reducer = reduce->name};
+        .reducer = reduce->reducer};
   std::map<int, ExprPtr> axes;
   for (Range& range : op.domain) {
     const int axis = axes.size();
@@ -137,7 +136,7 @@ bool BlockBuilder::NeedsGuard(const ExprPtr& hoisted, size_t depth) const {
   // Under an explicit test of an index, loads have no checks of their own.
   for (const Frame& frame : frames_ | std::views::take(depth)) {
     if (frame.condition)
-      Visit(frame.condition, [&](const ExprPtr& e) { needed |= e->name == "InRange"; });
+      Visit(frame.condition, [&](const ExprPtr& e) { needed |= e->Calls(Function::kInRange); });
   }
   return needed;
 }
@@ -157,12 +156,12 @@ ExprPtr BlockBuilder::Reached(size_t depth) {
     if (frame.condition) reached = And(frame.condition, reached);
     if (std::ranges::any_of(frame.ranges,
                             [&](const Range& r) { return Uses(reached, r.variable); })) {
-      reached = Reduce("Max", frame.ranges, reached);
+      reached = Reduce(Reducer::kMax, frame.ranges, reached);
       if (reached->free.empty()) reached = Hoist(reached, k);
       continue;
     }
     for (const Range& range : frame.ranges)
-      reached = And(Call("Less", Type::kBool, {range.begin, range.end}), reached);
+      reached = And(Call(Function::kLess, Type::kBool, {range.begin, range.end}), reached);
   }
   return frames_[depth - 1].reached = Step(reached);
 }

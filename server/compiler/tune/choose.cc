@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "server/compiler/passes/pipeline.h"
 #include "server/compiler/passes/stages/barriers.h"
 #include "server/compiler/passes/stages/regions.h"
 #include "server/compiler/tune/cost.h"

@@ -2,18 +2,17 @@
 #include "server/compiler/tune/choose.h"
 
 #include <gmock/gmock.h>
-#include <google/protobuf/text_format.h>
 #include <gtest/gtest.h>
 
 #include <fstream>
 #include <sstream>
 #include <string>
 
-#include "server/compiler/check/check.h"
-#include "server/compiler/check/fields.h"
 #include "server/compiler/emit/emit.h"
-#include "server/compiler/ir/element/access.h"
+#include "server/compiler/ir/plan/stage_access.h"
+#include "server/compiler/passes/pipeline.h"
 #include "server/compiler/passes/stages/barriers.h"
+#include "server/compiler/testing/compile.h"
 #include "server/compiler/tune/cost.h"
 #include "server/compiler/tune/traffic.h"
 
@@ -28,34 +27,19 @@ std::string Example(const std::string& name) {
   return text.str();
 }
 
-// Takes any node that it is given for a call that writes y.
-class FakeLibrary : public Library {
-  absl::Status Declare(Scope&, const v1::Graph&, const SourceMap&) override {
-    return absl::OkStatus();
-  }
-  absl::StatusOr<LibraryCall> CheckCall(Scope& scope, const v1::Node&) override {
-    ASSIGN_OR_RETURN(const int y, CheckArrayField(scope, "array", "y", true));
-    return LibraryCall{.place = scope.place(), .writes = {y}};
-  }
-};
-
 std::shared_ptr<const Plan> GeneralPlan(const std::string& description) {
-  v1::Graph graph;
-  EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(description, &graph));
-  FakeLibrary library;
-  return std::make_shared<const Plan>(
-      MakePlan(std::make_shared<const Program>(Check(graph, {}, library).value()), {}));
+  return std::make_shared<const Plan>(MakePlan(Settle(test::CheckedWhole(description)), {}));
 }
 
 // The last loop of the plan that `auto` picks.
-struct Pass {
-  Pass(const std::string& description, int64_t n, int64_t row_length = 5,
-       Layout layout = Layout::kDiagonals, const DeviceLimits& limits = kH100) {
+struct LastLoop {
+  LastLoop(const std::string& description, int64_t n, int64_t row_length = 5,
+           Layout layout = Layout::kDiagonals, const DeviceLimits& limits = kH100) {
     const auto general = GeneralPlan(description);
     SizeSources sources = {
         .given = {{general->program->inputs.at("n"), n}}, .defaults = {}, .buffers = {}};
     Variant variant;
-    for (int offsets : general->worth_repacking) {
+    for (int offsets : general->program->worth_repacking) {
       variant.layouts[offsets] = layout;
       sources.buffers[general->symbols[offsets].matrix] = {{n, n}, row_length * n};
     }
@@ -85,17 +69,17 @@ struct Pass {
 
 TEST(ChooseTest, CgGoesFromOneBlockThroughAGridToAWhileNode) {
   const std::string cg = Example("cg");
-  EXPECT_EQ(Pass(cg, 1024).blocks, 1);
-  EXPECT_EQ(Pass(cg, 1024).barriers, 3);
-  EXPECT_EQ(Pass(cg, 1024).fences, 1);
+  EXPECT_EQ(LastLoop(cg, 1024).blocks, 1);
+  EXPECT_EQ(LastLoop(cg, 1024).barriers, 3);
+  EXPECT_EQ(LastLoop(cg, 1024).fences, 1);
   for (int64_t n : {16384, 65536, 262144}) {
-    const Pass pass(cg, n);
+    const LastLoop pass(cg, n);
     EXPECT_THAT(pass.blocks, testing::AllOf(testing::Gt(1), testing::Le(kH100.processors))) << n;
     EXPECT_EQ(pass.barriers, 2) << n;
     EXPECT_EQ(pass.fences, 1) << n;
   }
   for (int64_t n : {1 << 20, 1 << 24}) {
-    const Pass pass(cg, n);
+    const LastLoop pass(cg, n);
     EXPECT_EQ(pass.mode, LoopMode::kWhile) << n;
     EXPECT_EQ(pass.barriers, 3) << n;
     EXPECT_EQ(pass.pack, 2) << n;
@@ -103,7 +87,9 @@ TEST(ChooseTest, CgGoesFromOneBlockThroughAGridToAWhileNode) {
 }
 
 TEST(ChooseTest, CgMovesFewerBytesInEachLayout) {
-  const auto bytes = [](Layout layout) { return Pass(Example("cg"), 1 << 24, 5, layout).bytes; };
+  const auto bytes = [](Layout layout) {
+    return LastLoop(Example("cg"), 1 << 24, 5, layout).bytes;
+  };
   EXPECT_EQ(bytes(Layout::kRows), "80 n + 12 A.nnz + 4 (n + 1)");
   EXPECT_EQ(bytes(Layout::kEll), "80 n + 12 A.nnz");
   EXPECT_EQ(bytes(Layout::kShortEll), "80 n + 10 A.nnz");
@@ -111,20 +97,20 @@ TEST(ChooseTest, CgMovesFewerBytesInEachLayout) {
 }
 
 TEST(ChooseTest, LongRowsAreNotWorthGatheringTwice) {
-  const Pass pass(Example("cg"), 1 << 18, 80, Layout::kShortEll);
+  const LastLoop pass(Example("cg"), 1 << 18, 80, Layout::kShortEll);
   EXPECT_EQ(pass.barriers, 3);
 }
 
 TEST(ChooseTest, HeatMovesSixteenBytesACell) {
-  const Pass pass(Example("heat"), 8192);
+  const LastLoop pass(Example("heat"), 8192);
   EXPECT_EQ(pass.mode, LoopMode::kWhile);
   EXPECT_EQ(pass.barriers, 2);
   EXPECT_EQ(pass.bytes, "16 n * n");
   EXPECT_EQ(pass.pack, 2);
-  EXPECT_EQ(Pass(Example("heat"), 64).barriers, 1);
+  EXPECT_EQ(LastLoop(Example("heat"), 64).barriers, 1);
 }
 
-TEST(ChooseTest, BratuIsOneBlock) { EXPECT_EQ(Pass(Example("bratu"), 199).blocks, 1); }
+TEST(ChooseTest, BratuIsOneBlock) { EXPECT_EQ(LastLoop(Example("bratu"), 199).blocks, 1); }
 
 std::string LoopOf(const std::string& nodes) {
   return R"(params { name: "m" i64: 3 }
@@ -136,12 +122,13 @@ std::string LoopOf(const std::string& nodes) {
 TEST(ChooseTest, SumsThatMayBeLongGetMoreThanOneBlock) {
   for (const std::string sum :
        {"sin(k + x[i]) for k in range(m)", "L[i, k] * x[k] for k in range(i)"})
-    EXPECT_NE(Pass(LoopOf("nodes { compute: 'y[i] += sum(" + sum + ")' }"), 500).blocks, 1) << sum;
+    EXPECT_NE(LastLoop(LoopOf("nodes { compute: 'y[i] += sum(" + sum + ")' }"), 500).blocks, 1)
+        << sum;
 }
 
 TEST(ChooseTest, ABarrierIsForAReductionOrAnotherThreadsDataAndFencesOnlyForAStore) {
   const auto expect = [](const std::string& statements, int barriers, int fences) {
-    const Pass pass(LoopOf("nodes { compute: '" + statements + "' }"), 100);
+    const LastLoop pass(LoopOf("nodes { compute: '" + statements + "' }"), 100);
     EXPECT_EQ(pass.mode, LoopMode::kResident);
     EXPECT_EQ(pass.barriers, barriers) << statements;
     EXPECT_EQ(pass.fences, fences) << statements;
@@ -157,18 +144,18 @@ TEST(ChooseTest, ABarrierIsForAReductionOrAnotherThreadsDataAndFencesOnlyForASto
 
 TEST(ChooseTest, UnderMpsAWhileNodeHoldsNoGrid) {
   const std::string nested = LoopOf(R"graph(
-    nodes { sort {} }
+    nodes { sort { keys { buffer: "y" } } }
     nodes { loop { max_iterations: "9" nodes { compute: "x /= norm(x); x -= max(x)" } } })graph");
-  EXPECT_GT(Pass(nested, 1 << 16).blocks, 1);
-  EXPECT_LE(Pass(nested, 1 << 16, 0, Layout::kRows, {132, 2048, 1024, /*mps=*/true}).blocks, 1);
+  EXPECT_GT(LastLoop(nested, 1 << 16).blocks, 1);
+  EXPECT_LE(LastLoop(nested, 1 << 16, 0, Layout::kRows, {132, 2048, 1024, /*mps=*/true}).blocks, 1);
 }
 
 TEST(ChooseTest, AStoreThatIsOverwrittenOrNeverLoadedIsDropped) {
   const auto bytes = [](const std::string& statements) {
-    return Pass(R"(buffers [{ name: "x" shape: "n" }, { name: "y" shape: "n" }]
+    return LastLoop(R"(buffers [{ name: "x" shape: "n" }, { name: "y" shape: "n" }]
                    nodes { loop { max_iterations: "9" nodes { compute: ")" +
-                    statements + R"(" } } })",
-                1 << 24)
+                        statements + R"(" } } })",
+                    1 << 24)
         .bytes;
   };
   // The first y is used in its own stage, and the first t only there.

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "absl/strings/str_join.h"
-#include "server/compiler/ir/element/access.h"
+#include "server/compiler/ir/plan/stage_access.h"
 
 namespace reprise {
 namespace {
@@ -12,8 +12,10 @@ namespace {
 int BytesOfElement(const Plan& plan, int id) {
   const Symbol& symbol = plan.symbols[id];
   if (symbol.role != Symbol::kPart || symbol.part == Part::kValues) return SizeOf(symbol.type);
-  const bool columns = symbol.part == Part::kColumns || symbol.part == Part::kTransposedColumns;
-  const Layout layout = plan.LayoutOf(columns ? id - 1 : id);
+  const SparseRows rows = RowsOf(plan.symbols[symbol.matrix], IsOfTranspose(symbol.part));
+  const bool columns = id == rows.columns;
+  const Layout layout =
+      symbol.part == Part::kTransposedOrder ? Layout::kRows : plan.LayoutOf(rows.offsets);
   if (!HasRowGroups(layout)) return plan.variant.wide.contains(symbol.matrix) ? 8 : 4;
   return !columns || layout == Layout::kDiagonals ? 0 : layout == Layout::kShortEll ? 2 : 4;
 }
@@ -32,7 +34,7 @@ Traffic CountTraffic(const Plan& plan, int first, int last, const Sizes& sizes) 
       Shape varying;
       for (size_t axis = 0; axis < access.args.size(); ++axis) {
         if (!access.args[axis]->free.empty())
-          varying.push_back(dims[plan.symbols[access.id].shape[axis]].group);
+          varying.push_back(dims[plan.symbols[access.id].shape[axis]].representative);
       }
       Shape& widest = moved[{access.id, store}];
       if (varying.size() > widest.size()) widest = varying;

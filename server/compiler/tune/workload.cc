@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 namespace reprise {
 namespace {
@@ -47,7 +46,7 @@ class Counter {
 
   // Of a reduction or a loop inside an element.
   double TripsOf(const Expr& loop, const Range& range) const {
-    if (loop.id != kNone) return MeanRowLength(plan_, loop.id, sizes_);
+    if (loop.kind == Expr::kRowSum) return MeanRowLength(plan_, loop.id, sizes_);
     if (loop.kind == Expr::kFor) return Trips(plan_, range, loop.args, sizes_, 16);
     // Bounds that differ per element usually split an array among the elements.
     const double parts = range.begin->free.empty() ? 1 : elements_;
@@ -55,14 +54,11 @@ class Counter {
   }
 
   double StepsOf(const ExprPtr& expr) const {
-    static const std::set<std::string_view> kSlow = {
-        "Divide", "FloorDivide", "Modulo", "Power", "Sqrt", "Exp",  "Expm1",
-        "Log",    "Log1p",       "Sin",    "Cos",   "Tan",  "Asin", "Acos",
-        "Atan",   "Atan2",       "Sinh",   "Cosh",  "Tanh", "Erf",  "Erfc"};
     if (expr->args.empty()) return 0;
-    double steps = expr->kind == Expr::kLoad ? 1 : kSlow.contains(expr->name) ? 4 : 0.1;
-    for (const ExprPtr& arg : expr->args) steps += StepsOf(arg);
-
+    const bool slow = expr->kind == Expr::kCall && TraitsOf(expr->function).effort == Effort::kSlow;
+    double steps = expr->kind == Expr::kLoad ? 1 : slow ? 4 : 0.1;
+    for (size_t k = 0; k < (expr->reduces() ? 1 : expr->args.size()); ++k)
+      steps += StepsOf(expr->args[k]);
     for (const Range& range : expr->ranges) steps *= TripsOf(*expr, range);
     return steps;
   }

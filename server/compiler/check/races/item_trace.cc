@@ -25,48 +25,53 @@ constexpr int64_t kMargin = 37;
 Traced Mixed(Traced a, Traced b) {
   uint64_t bits = static_cast<uint64_t>(a.bits) * 0x9e3779b97f4a7c15 + b.bits + 1;
   for (int round = 0; round < 3; ++round) bits = (bits ^ bits >> 31) * 0xd6e8feb86659fd93;
-  return {static_cast<int64_t>(bits), std::max({a.origin, b.origin, Traced::kUnknown})};
+  return {static_cast<int64_t>(bits), Join(Join(a.origin, b.origin), Traced::kUnknown)};
 }
 
-int64_t Wrapped(std::string_view name, uint64_t a, uint64_t b) {
-  return name == "Add" ? a + b : name == "Subtract" ? a - b : name == "Multiply" ? a * b : 0 - a;
+// `function` is of the wrapping family.
+int64_t Wrapped(Function function, uint64_t a, uint64_t b) {
+  if (function == Function::kNegate) return 0 - a;
+  return function == Function::kAdd ? a + b : function == Function::kSubtract ? a - b : a * b;
 }
 
 bool IsKnownLength(Traced begin, Traced end) {
-  const int64_t length = Wrapped("Subtract", end.bits, begin.bits);
+  const int64_t length = Wrapped(Function::kSubtract, end.bits, begin.bits);
   const int64_t longest =
-      std::max(begin.origin, end.origin) == Traced::kExact ? kLongestKnown : int64_t{1} << 40;
+      Join(begin.origin, end.origin) == Traced::kExact ? kLongestKnown : int64_t{1} << 40;
   return -longest < length && length < longest;
 }
 
 Traced Called(const Expr& call, std::vector<Traced> args) {
-  const std::string_view name = call.name;
+  const Function function = call.function;
   const int64_t a = args.front().bits, b = args.back().bits;
-  const Traced::Origin origin = std::ranges::max(args, {}, &Traced::origin).origin;
-  if (name == "Steps" && args[2].origin == Traced::kExact && b != 0 && std::in_range<int32_t>(b) &&
-      IsKnownLength(args[0], args[1])) {
-    const int64_t length = Wrapped("Subtract", args[1].bits, a);
+  Traced::Origin origin = Traced::kExact;
+  for (const Traced& arg : args) origin = Join(origin, arg.origin);
+  if (function == Function::kSteps && args[2].origin == Traced::kExact && b != 0 &&
+      std::in_range<int32_t>(b) && IsKnownLength(args[0], args[1])) {
+    const int64_t length = Wrapped(Function::kSubtract, args[1].bits, a);
     return {(length + b - (b > 0 ? 1 : -1)) / b, origin};
   }
   if (!IsFloat(call.type) && origin != Traced::kExact &&
-      (name == "Add" || name == "Subtract" || name == "Multiply" || name == "Negate"))
-    return {Wrapped(name, a, b), origin};
-  if (name == "InRange") return {1};
+      TraitsOf(function).family == Family::kWrapping)
+    return {Wrapped(function, a, b), origin};
+  if (function == Function::kInRange) return {1};
   if (!IsFloat(call.type) && origin == Traced::kExact) {
-    const std::optional<int64_t> result = ApplyToIntegers(name, a, b);
+    const std::optional<int64_t> result = ApplyToIntegers(function, a, b);
     if (result && Encode(*result, call.type)) return {*result};
   }
-  if (name == "Add" || name == "Multiply") std::ranges::sort(args, {}, &Traced::bits);
+  if (function == Function::kAdd || function == Function::kMultiply)
+    std::ranges::sort(args, {}, &Traced::bits);
   Traced result;
-  for (const char letter : name) result.bits = Wrapped("Multiply", result.bits + letter, 131) >> 8;
+  for (const char letter : TraitsOf(function).name)
+    result.bits = Wrapped(Function::kMultiply, result.bits + letter, 131) >> 8;
   for (const Traced& arg : args) result = Mixed(result, arg);
   return result;
 }
 
 Guard GuardOf(const ExprPtr& condition, Traced value, bool holds) {
-  const std::string_view name = condition->name;
-  const bool measures =
-      name.starts_with("Less") || name.starts_with("Greater") || name == "NotEqual";
+  const bool measures = condition->kind == Expr::kCall &&
+                        TraitsOf(condition->function).family == Family::kComparison &&
+                        condition->function != Function::kEqual;
   const bool on_data = value.origin == Traced::kData;
   return {value.bits, holds, measures && on_data, on_data};
 }
@@ -94,7 +99,7 @@ bool ItemTracer::Spans(int dim) {
 std::vector<int64_t> ItemTracer::Interior() const {
   std::vector<int64_t> items;
   int64_t length = 0;
-  if (std::max(begin_.origin, end_.origin) != Traced::kExact ||
+  if (Join(begin_.origin, end_.origin) != Traced::kExact ||
       __builtin_sub_overflow(end_.bits, begin_.bits, &length))
     return items;
   const auto add_pair = [&](int64_t offset) {
@@ -122,13 +127,14 @@ void ItemTracer::Run(Traced item) {
 }
 
 std::vector<Traced> ItemTracer::Sample(Traced begin, Traced end, int first, int last) {
-  const int64_t length =
-      IsKnownLength(begin, end) ? Wrapped("Subtract", end.bits, begin.bits) : kLongestKnown;
+  const int64_t length = IsKnownLength(begin, end)
+                             ? Wrapped(Function::kSubtract, end.bits, begin.bits)
+                             : kLongestKnown;
   std::vector<Traced> values;
   for (int64_t k = 0; k < std::min<int64_t>(first, length); ++k)
-    values.push_back({Wrapped("Add", begin.bits, k), begin.origin});
+    values.push_back({Wrapped(Function::kAdd, begin.bits, k), begin.origin});
   for (int64_t k = length > first ? std::min<int64_t>(last, length - first) : 0; k > 0; --k)
-    values.push_back({Wrapped("Subtract", end.bits, k), end.origin});
+    values.push_back({Wrapped(Function::kSubtract, end.bits, k), end.origin});
   return values;
 }
 
@@ -184,6 +190,7 @@ Traced ItemTracer::Evaluate(const ExprPtr& expr) {
     case Expr::kSelect:
       return Select(e);
     case Expr::kReduce:
+    case Expr::kRowSum:
       return Fold(e, 0);
     case Expr::kCast: {
       const Traced value = Evaluate(e.args[0]);
@@ -197,16 +204,10 @@ Traced ItemTracer::Evaluate(const ExprPtr& expr) {
   std::vector<Traced> args;
   args.reserve(e.args.size());
   for (const ExprPtr& arg : e.args) args.push_back(Evaluate(arg));
-  if (e.kind == Expr::kCall) {
-    if ((e.name == "FloorDivide" || e.name == "Modulo") && args[1].origin == Traced::kExact)
-      row_lengths_.insert(args[1].bits);
-    return Called(e, std::move(args));
-  }
-  // A kStored. In a block, only what is stored uses the axis variables.
-  for (size_t axis = 0; axis < args.size(); ++axis) std::swap(variables_[axis], args[axis]);
-  const Traced value = Evaluate(e.source);
-  for (size_t axis = 0; axis < args.size(); ++axis) variables_[axis] = args[axis];
-  return value;
+  if ((e.Calls(Function::kFloorDivide) || e.Calls(Function::kModulo)) &&
+      args[1].origin == Traced::kExact)
+    row_lengths_.insert(args[1].bits);
+  return Called(e, std::move(args));
 }
 
 Traced ItemTracer::Select(const Expr& select) {
@@ -217,7 +218,7 @@ Traced ItemTracer::Select(const Expr& select) {
   guards_.back().holds = false;
   const Traced otherwise = Evaluate(select.args[2]);
   guards_.pop_back();
-  if (then.bits == otherwise.bits) return {then.bits, std::max(then.origin, otherwise.origin)};
+  if (then.bits == otherwise.bits) return {then.bits, Join(then.origin, otherwise.origin)};
   return Mixed(Mixed(condition, then), otherwise);
 }
 
@@ -225,7 +226,7 @@ Traced ItemTracer::Fold(const Expr& reduce, size_t axis) {
   if (axis == reduce.ranges.size()) return Evaluate(reduce.args[0]);
   const Range& range = reduce.ranges[axis];
   const Traced begin = Evaluate(range.begin), end = Evaluate(range.end);
-  Traced total = Mixed(Mixed({reduce.name.back()}, begin), end);
+  Traced total = Mixed(Mixed({static_cast<int>(reduce.reducer)}, begin), end);
   for (const Traced& position : Sample(begin, end, 2, 1)) {
     variables_[range.variable] = position;
     total = Mixed(total, Fold(reduce, axis + 1));
@@ -299,7 +300,7 @@ bool ItemTracer::If(const Expr& branch) {
     const auto then = other.find(id);
     if (then == other.end()) continue;
     value = then->second.bits == value.bits
-                ? Traced{value.bits, std::max(value.origin, then->second.origin)}
+                ? Traced{value.bits, Join(value.origin, then->second.origin)}
                 : Mixed(Mixed(condition, then->second), value);
   }
   // It stays until the loop ends.
@@ -321,7 +322,8 @@ void ItemTracer::For(const Expr& loop) {
   };
   int64_t next = begin.bits;
   for (const Traced& position : Sample(begin, end, 2, 1)) {
-    if (position.bits != std::exchange(next, Wrapped("Add", position.bits, 1))) forget_locals();
+    if (position.bits != std::exchange(next, Wrapped(Function::kAdd, position.bits, 1)))
+      forget_locals();
     variables_[range.variable] = position;
     if (Execute(loop.args[0])) break;
   }

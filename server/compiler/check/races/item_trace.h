@@ -23,6 +23,11 @@ struct Traced {
   Origin origin = kExact;
 };
 
+// The origin of what is made from both.
+constexpr Traced::Origin Join(Traced::Origin a, Traced::Origin b) {
+  return a == Traced::kData || b == Traced::kExact ? a : b;
+}
+
 // An undecided condition that an access stands under.
 struct Guard {
   int64_t condition;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "server/compiler/check/races/item_trace.h"
+#include "server/compiler/lower/expand_statement.h"
 
 namespace reprise {
 namespace {
@@ -74,7 +75,7 @@ class RaceFinder {
                   std::set<int64_t>& partners) const {
     for (size_t axis = 0; axis < next.index.size(); ++axis) {
       const Traced a = before.index[axis], b = next.index[axis], wanted = other.index[axis];
-      if (std::max({a.origin, b.origin, wanted.origin}) != Traced::kExact || a.bits == b.bits ||
+      if (Join(Join(a.origin, b.origin), wanted.origin) != Traced::kExact || a.bits == b.bits ||
           (wanted.bits - b.bits) % (b.bits - a.bits) != 0)
         continue;
       const int64_t distance = (wanted.bits - b.bits) / (b.bits - a.bits);
@@ -107,7 +108,7 @@ class RaceFinder {
                            (write.kind == Touch::kAdd || write.value.bits == other.value.bits);
       // Two statements may spell one value in two ways, as the edges of a grid do at its corners.
       const bool differ = write.kind != other.kind || write.load == other.load ||
-                          std::max(write.value.origin, other.value.origin) == Traced::kExact;
+                          Join(write.value.origin, other.value.origin) == Traced::kExact;
       if (!commute && write.guards == other.guards) Note({write.load, false, differ});
     } else if (std::ranges::includes(other.guards, write.guards) ||
                (fixed && other.guards.empty())) {
@@ -165,13 +166,15 @@ class RaceFinder {
   std::optional<Race> found_;
 };
 
-absl::Status CheckRacesIn(Scope& scope, const Range& items, const ExprPtr& body, int64_t& steps) {
-  const std::vector<int> targets = WrittenBy({.value = body});
+absl::Status CheckRacesIn(Scope& scope, const Statement& statement, int64_t& steps) {
+  int variables = scope.program.variables;
+  const Expanded block = Expand(statement, scope.program.symbols, variables);
+  const std::vector<int> targets = WrittenBy(statement);
   const std::set<int> written(targets.begin(), targets.end());
   std::optional<Race> race;
   bool always = true;
   for (const auto trial : {ItemTracer::kRising, ItemTracer::kFalling, ItemTracer::kDefaults}) {
-    ItemTracer tracer(scope.program, items, body, written, trial, steps);
+    ItemTracer tracer(scope.program, block.domain[0], block.value, written, trial, steps);
     if (tracer.Ends().size() < 2) continue;
     const std::optional<Race> found = RaceFinder(scope.program, tracer, steps).Find();
     // The defaults can avert a race, but one that only they show is not certain.
@@ -202,11 +205,16 @@ absl::Status CheckRacesIn(Scope& scope, const Range& items, const ExprPtr& body,
 
 absl::Status CheckRaces(Scope& scope) {
   int64_t steps = kMaxRaceSteps;
-  for (const auto& [items, body] : scope.block_bodies) {
-    if (steps <= 0) break;
-    RETURN_IF_ERROR(CheckRacesIn(scope, items, body, steps));
-  }
-  return absl::OkStatus();
+  absl::Status status;
+  VisitNodes(scope.program.nodes, [&](const Node& node, int) {
+    const auto* compute = std::get_if<Compute>(&node.content);
+    if (compute == nullptr) return;
+    for (const Statement& statement : compute->statements) {
+      if (status.ok() && steps > 0 && std::holds_alternative<Parallel>(statement.what))
+        status = CheckRacesIn(scope, statement, steps);
+    }
+  });
+  return status;
 }
 
 }  // namespace reprise

@@ -1,13 +1,15 @@
-// A checked description: typed, with its edges inferred. Immutable once Check has returned it.
+// The array IR of a whole graph: its symbols and sizes, and its nodes, which hold statements and
+// structured control flow.
 #pragma once
 
+#include <functional>
 #include <map>
-#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "server/compiler/ir/array/library_call.h"
+#include "server/compiler/ir/array/statement.h"
 #include "server/compiler/ir/expr.h"
 
 namespace reprise {
@@ -24,18 +26,24 @@ enum class Part {
 };
 inline constexpr int kPartCount = 6;
 
+constexpr bool IsOfTranspose(Part part) {
+  return part == Part::kTransposedOffsets || part == Part::kTransposedColumns ||
+         part == Part::kTransposedOrder;
+}
+
 struct Symbol {
   enum Role {
     kParam,
     kExtent,  // a name in a shape that is no parameter, or a matrix's number of entries
     kBuffer,
-    kPart,       // one array of the sparse buffer `matrix`
-    kTemporary,  // the user's, or a hidden one
+    kPart,  // one array of the sparse buffer `matrix`
+    kTemporary,
   };
   std::string name;
   Role role = kTemporary;
   Type type = Type::kF64;
   Shape shape = {};
+  bool hidden = false;  // the compiler made it, and its name may repeat
 
   Number value = 0.0;     // kParam: the default
   bool extent = false;    // kParam and kExtent: some shape names it
@@ -55,12 +63,20 @@ struct Symbol {
   int PartSymbol(Part which) const { return first_part + static_cast<int>(which); }
 };
 
+// The symbols that hold the compressed rows of a sparse matrix, or of its transpose.
+struct SparseRows {
+  int offsets;
+  int columns;
+  int values;
+};
+SparseRows RowsOf(const Symbol& matrix, bool transposed);
+
 // A size that the host can compute from parameters and extents.
 struct Dim {
   ExprPtr expr;
   std::string text;
   // The least of the dims that `constraints` make equal to this one.
-  int group;
+  int representative;
   // If it is `factor * extent + offset` for one extent, that extent.
   int extent = kNone;
   int64_t factor = 0;
@@ -83,44 +99,6 @@ struct Site {
   std::string what;
 };
 
-// How a scan combines its terms.
-struct Scan {
-  std::string_view reducer;
-  bool exclusive = false;
-  ExprPtr stored;  // what goes to the target, in terms of variable 1, the prefix
-};
-
-// Says that each element of a statement reduces one segment of an array.
-struct Segments {
-  int offsets;  // symbols
-  int input;
-  ExprPtr longest;  // what a guarantee says, if the host can evaluate it
-};
-
-// `domain` runs the axis variables.
-struct Statement {
-  enum Kind {
-    kAssign,  // target = value; the target is a kScalar or a kLoad
-    kBlock,   // `value` is the body of a prange
-    kScan,    // target = the scan of value
-  };
-  Kind kind = kAssign;
-  std::vector<Range> domain = {};
-  ExprPtr target = {};
-  ExprPtr value = {};
-  std::string text = {};
-  Scan scan = {};
-  std::optional<Segments> segments = {};
-};
-
-// The arrays and the scalar that a statement writes.
-inline std::vector<int> WrittenBy(const Statement& statement) {
-  if (statement.target) return {statement.target->id};
-  std::vector<int> written;
-  VisitStores(statement.value, [&](const Expr& target) { written.push_back(target.id); });
-  return written;
-}
-
 struct Node;
 using Nodes = std::vector<Node>;
 
@@ -130,7 +108,7 @@ struct Compute {
 
 struct Monitor {
   std::string name;
-  ExprPtr value;
+  ArrayPtr value;
   int64_t every;
 };
 
@@ -138,12 +116,12 @@ struct Loop {
   std::string name;
   Nodes restart;  // they hold no loop
   Nodes body;
-  ExprPtr until;  // may be null
+  ArrayPtr until;  // may be null
   // May be null. It gives 0, or which of `abort_messages` applies, counted from 1.
-  ExprPtr abort_if;
+  ArrayPtr abort_if;
   std::vector<std::string> abort_messages;
-  ExprPtr max_iterations;
-  ExprPtr min_iterations;
+  ArrayPtr max_iterations;
+  ArrayPtr min_iterations;
   std::vector<Monitor> monitors;
   bool may_fail = false;
   int bounds_site = kNone;  // min_iterations above max_iterations
@@ -153,7 +131,7 @@ struct Loop {
 };
 
 struct Branch {
-  ExprPtr condition;
+  ArrayPtr condition;
   Nodes then_nodes;
   Nodes else_nodes;
 };
@@ -168,7 +146,8 @@ struct Node {
   std::string kind;  // the description's field: "compute", "loop", ...
   std::variant<Marker, Compute, Loop, Branch, LibraryCall> content;
 
-  // Positions in its list, all earlier. `edges` gives every "must precede", directly or through
+  // Positions in its list, all earlier. Only a SettledProgram has `edges` and `wall`.
+  // `edges` gives every "must precede", directly or through
   // other nodes, and includes `after`.
   std::vector<int> after;
   std::vector<int> edges;
@@ -185,8 +164,32 @@ struct Program {
   std::vector<Site> sites;
   std::vector<std::string> warnings;  // each starts with its place
   int variables = 0;                  // the number of variable ids in use
-  // Every list is in canonical order: the same however independent named nodes were listed.
   Nodes nodes;
+
+  // Whether two dims are sure to be equal once the arguments have been accepted.
+  bool SameDim(int a, int b) const { return dims[a].representative == dims[b].representative; }
+  bool SameShape(const Shape& a, const Shape& b) const;
 };
+
+// What the array passes make of a Program. Immutable.
+//
+// Its nodes have their edges, and every list is in canonical order: the same however independent
+// named nodes were listed. No statement but a Parallel block reads what another of its own elements
+// writes, and what a contraction reads many times is stored.
+struct SettledProgram : Program {
+  // The sparse matrices and transposes that may get another layout, by their row offsets.
+  std::vector<int> worth_repacking;
+};
+
+// The value of all that `symbol` holds.
+ArrayPtr WholeOf(const std::vector<Symbol>& symbols, int symbol);
+
+// Calls `visit` on each node, in program order and parents first, with the number of loop bodies
+// around it.
+void VisitNodes(const Nodes& nodes, const std::function<void(const Node&, int depth)>& visit);
+void ChangeNodes(Nodes& nodes, const std::function<void(Node&)>& change);
+
+// The arrays that a loop evaluates at each check.
+std::vector<ArrayPtr> TestsOf(const Loop& loop);
 
 }  // namespace reprise

@@ -9,63 +9,56 @@
 namespace reprise {
 namespace {
 
-void AppendKey(const Plan& plan, const ExprPtr& expr, std::string& key) {
+void AppendKey(const Tables& tables, const ExprPtr& expr, std::string& key) {
   Visit(expr, [&](const ExprPtr& e) {
     Budget::Spend(20);
     const bool dim = e->kind == Expr::kDim || e->kind == Expr::kIndex;
-    absl::StrAppend(&key, e->kind, e->name, NameOf(e->type), ":",
-                    dim ? plan.program->dims[e->id].group : e->id, ":", e->bits, " ");
+    absl::StrAppend(&key, e->kind, ":", e->function, ":", e->reducer, NameOf(e->type), ":",
+                    dim ? tables.program->dims[e->id].representative : e->id, ":", e->bits, " ");
   });
 }
 
 }  // namespace
 
-std::string DomainKey(const Plan& plan, const Op& op) {
+std::string DomainKey(const Tables& tables, const Op& op) {
   if (op.alone()) return absl::StrCat("op ", op.result);
   std::string key = "over ";
   for (const Range& range : op.domain) {
-    AppendKey(plan, range.begin, key);
-    AppendKey(plan, range.end, key);
+    AppendKey(tables, range.begin, key);
+    AppendKey(tables, range.end, key);
   }
-  if (op.guard) AppendKey(plan, op.guard, key.append("if "));
+  if (op.guard) AppendKey(tables, op.guard, key.append("if "));
   return key;
 }
 
-std::string OwnKey(const Plan& plan, const Op& op, const Expr& load) {
+std::string OwnKey(const Tables& tables, const Op& op, const Expr& load) {
   if (op.kind == Op::kStep || op.alone()) return "";
   std::set<int> axes;
-  std::string key = DomainKey(plan, op) + "at ";
+  std::string key = DomainKey(tables, op) + "at ";
   for (const ExprPtr& index : load.args) {
     if (index->kind == Expr::kVariable && index->id < std::ssize(op.domain)) {
       axes.insert(index->id);
     } else if (!index->free.empty()) {
       return "";
     }
-    AppendKey(plan, index, key);
+    AppendKey(tables, index, key);
   }
   return axes.size() == op.domain.size() ? key : "";
 }
 
-bool IsWhole(const Plan& plan, const std::vector<Range>& domain, const Expr& expr) {
+bool IsWhole(const Tables& tables, const std::vector<Range>& domain, const Expr& expr) {
   if (expr.kind != Expr::kLoad || expr.args.size() != domain.size()) return false;
-  const std::vector<Dim>& dims = plan.program->dims;
   for (size_t axis = 0; axis < domain.size(); ++axis) {
     if (!IsVariable(expr.args[axis], axis) || DimOf(domain[axis]) == kNone ||
-        dims[DimOf(domain[axis])].group != dims[plan.symbols[expr.id].shape[axis]].group)
+        !tables.program->SameDim(DimOf(domain[axis]), tables.symbols[expr.id].shape[axis]))
       return false;
   }
   return true;
 }
 
-bool Overwrites(const Plan& plan, const Op& op) {
+bool Overwrites(const Tables& tables, const Op& op) {
   // A guarded map is read only where its guard holds.
-  return op.kind == Op::kMap && op.target && IsWhole(plan, op.domain, *op.target);
-}
-
-int64_t WorkOf(const FusedLoop& fused) {
-  int64_t work = 0;
-  for (const Op& op : fused.ops) work += op.value->size + 1;
-  return work;
+  return op.kind == Op::kMap && op.target && IsWhole(tables, op.domain, *op.target);
 }
 
 void MapExpressions(Op& op, const std::function<ExprPtr(const ExprPtr&)>& change) {
@@ -116,23 +109,6 @@ void VisitOperands(const Exit& exit, const std::function<void(const ExprPtr&)>& 
     Visit(expr, visit);
   for (const ExprPtr& expr : check.iterations) Visit(expr, visit);
   for (const ExprPtr& expr : check.monitors) Visit(expr, visit);
-}
-
-void VisitAccesses(const Plan& plan, int stage,
-                   const std::function<void(const Expr&, const Op*, bool)>& visit) {
-  const Op* current = nullptr;
-  const auto read = [&](const ExprPtr& e) {
-    if (e->kind == Expr::kLoad) visit(*e, current, false);
-  };
-  const BasicBlock& basic_block = plan.basic_blocks[plan.stages[stage].basic_block];
-  if (stage == basic_block.last_stage) VisitOperands(basic_block.exit, read);
-  for (const Op& op : plan.stages[stage].scalars.steps) VisitOperands(*(current = &op), read);
-  for (const FusedLoop& fused : plan.stages[stage].fused_loops) {
-    for (const Op& op : fused.ops) {
-      VisitOperands(*(current = &op), read);
-      VisitTargets(op, [&](const Expr& target) { visit(target, &op, true); });
-    }
-  }
 }
 
 }  // namespace reprise

@@ -3,25 +3,23 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
-#include "server/compiler/ir/plan/plan.h"
+#include "server/compiler/ir/element/control_flow.h"
 
 namespace reprise {
 
 // Equal for ops that can share one loop.
-std::string DomainKey(const Plan& plan, const Op& op);
+std::string DomainKey(const Tables& tables, const Op& op);
 
 // If `load` names, for each element of the op's domain, an element that no other one names: a key
 // that is equal for equal subscripts. Otherwise empty: it may reach other threads' elements.
-std::string OwnKey(const Plan& plan, const Op& op, const Expr& load);
+std::string OwnKey(const Tables& tables, const Op& op, const Expr& load);
 
 // Whether `expr` is a kLoad of an array that has the shape of `domain`, at the element itself.
-bool IsWhole(const Plan& plan, const std::vector<Range>& domain, const Expr& expr);
+bool IsWhole(const Tables& tables, const std::vector<Range>& domain, const Expr& expr);
 // Whether the op is a map that leaves nothing of what its target held.
-bool Overwrites(const Plan& plan, const Op& op);
-
-// The operations for one element, with each fold's term counted once.
-int64_t WorkOf(const FusedLoop& fused);
+bool Overwrites(const Tables& tables, const Op& op);
 
 // Replaces each of the op's expressions, its target too, by what `change` makes of it.
 void MapExpressions(Op& op, const std::function<ExprPtr(const ExprPtr&)>& change);
@@ -42,10 +40,5 @@ bool Reads(const OpOrExit& reader, int array) {
                 [&](const ExprPtr& e) { found |= e->kind == Expr::kLoad && e->id == array; });
   return found;
 }
-
-// Calls `visit` on each kLoad of a stage, with the op it is in (null in the exit) and whether it is
-// a store.
-void VisitAccesses(const Plan& plan, int stage,
-                   const std::function<void(const Expr&, const Op*, bool)>& visit);
 
 }  // namespace reprise

@@ -1,22 +1,31 @@
-// Which sparse matrices a graph multiplies by often enough to repack them.
+// The parts of a kRowSum, and of the sparse matrix that it reads.
 #pragma once
 
-#include <vector>
-
-#include "server/compiler/ir/plan/plan.h"
+#include "server/compiler/ir/element/control_flow.h"
 
 namespace reprise {
 
-// The symbols of their row offsets. A repacked copy is refreshed at the start of a replay and after
-// every write to the entries, so a product must be in a deeper loop than any write.
-std::vector<int> WorthRepacking(const Plan& plan);
+inline const ExprPtr& RowOf(const Expr& sum) { return sum.ranges[0].begin->args[0]; }
+// The array that holds the matrix in row groups, or the sums over the pieces of its long rows.
+// kNone if the sum reads the matrix as it was sent.
+inline int RepackedArrayOf(const Expr& sum) {
+  return sum.args.size() > 1 ? sum.args[1]->id : kNone;
+}
 
 // Whether `expr` sums a row of a matrix in row groups.
-bool IsGroupedSum(const Plan& plan, const Expr& expr);
-// The row that a sum over a sparse row is of.
-const ExprPtr& RowOf(const Expr& sum);
+inline bool IsGroupedSum(const Tables& tables, const Expr& expr) {
+  return expr.kind == Expr::kRowSum && RepackedArrayOf(expr) != kNone &&
+         HasRowGroups(tables.LayoutOf(expr.id));
+}
+
 // The sizes of the matrix, or the transpose, whose row offsets are that symbol.
-int RowsDim(const Plan& plan, int offsets);
-int ColumnsDim(const Plan& plan, int offsets);
+inline int RowsDim(const Tables& tables, int offsets) {
+  const Symbol& part = tables.symbols[offsets];
+  return tables.symbols[part.matrix].shape[IsOfTranspose(part.part) ? 1 : 0];
+}
+inline int ColumnsDim(const Tables& tables, int offsets) {
+  const Symbol& part = tables.symbols[offsets];
+  return tables.symbols[part.matrix].shape[IsOfTranspose(part.part) ? 0 : 1];
+}
 
 }  // namespace reprise

@@ -20,10 +20,11 @@ int OwnerOf(const Program& program, int symbol) {
   return matrix == kNone ? symbol : matrix;
 }
 
-void AddReads(const Program& program, const ExprPtr& expr, Footprint& footprint) {
-  Visit(expr, [&](const ExprPtr& e) {
-    if (e->kind == Expr::kScalar || e->kind == Expr::kLoad)
-      footprint.reads.insert(OwnerOf(program, e->id));
+void AddReads(const Program& program, const ArrayPtr& array, Footprint& footprint) {
+  Visit(array, [&](const Array& part) {
+    if (const auto* contents = part.As<op::Contents>())
+      footprint.reads.insert(OwnerOf(program, contents->symbol));
+    if (const auto* matrix = part.As<op::Matrix>()) footprint.reads.insert(matrix->symbol);
   });
 }
 
@@ -78,8 +79,8 @@ Footprint FootprintOf(Program& program, Node& node) {
   Footprint footprint;
   if (const auto* compute = std::get_if<Compute>(&node.content)) {
     for (const Statement& statement : compute->statements) {
-      AddReads(program, statement.value, footprint);
-      if (statement.target) AddReads(program, statement.target, footprint);
+      VisitArrays(statement,
+                  [&](const ArrayPtr& array, bool) { AddReads(program, array, footprint); });
       for (int symbol : WrittenBy(statement)) footprint.writes.insert(OwnerOf(program, symbol));
     }
   } else if (const auto* call = std::get_if<LibraryCall>(&node.content)) {

@@ -8,7 +8,6 @@
 
 #include "server/compiler/ir/budget.h"
 #include "server/compiler/ir/element/access.h"
-#include "server/compiler/passes/stages/groups.h"
 
 namespace reprise {
 namespace {
@@ -49,10 +48,23 @@ class Latest {
   int key_ = 0;  // 0 unless all its accesses in that stage agree
 };
 
+// Whether an unchecked call may follow the basic block with no test of the replay's health between.
+bool LeadsToUncheckedCall(const Lowered& lowered, int basic_block) {
+  std::vector<int> next = lowered.Successors(basic_block);
+  // The basic blocks of a body may run on from its start.
+  if (const std::optional<LoopCheck>& check = lowered.basic_blocks[basic_block].exit.check) {
+    for (int k = lowered.loops[check->loop].first; k <= lowered.loops[check->loop].last; ++k)
+      next.push_back(k);
+  }
+  return std::ranges::any_of(next,
+                             [&](int k) { return lowered.basic_blocks[k].HasUncheckedCall(); });
+}
+
 class Scheduler {
  public:
-  Scheduler(const Plan& plan, int index, const BasicBlock& basic_block, const LiveAfter& live)
-      : plan_(plan), basic_block_(basic_block), live_(live) {
+  Scheduler(const Lowered& lowered, int index, const LoweredBlock& basic_block,
+            const LiveAfter& live)
+      : lowered_(lowered), basic_block_(basic_block), live_(live) {
     for (const Op& op : basic_block.ops) {
       Needs& needs = needs_.emplace_back();
       VisitOperands(op, [&](const ExprPtr& e) { Note(op, *e, needs); });
@@ -62,7 +74,7 @@ class Scheduler {
       SortWithoutRepeats(needs.reads);
     }
     VisitOperands(basic_block.exit, [&](const ExprPtr& e) { Note(Op(), *e, exit_); });
-    before_unchecked_call_ = LeadsToUncheckedCall(plan, index);
+    before_unchecked_call_ = LeadsToUncheckedCall(lowered, index);
   }
 
   // No op comes before its stage in `floors`.
@@ -79,28 +91,27 @@ class Scheduler {
         stage = std::max({stage, reads[array].Allows(key), writes[array].Allows(key)});
       return stage;
     };
-    std::vector<int> group_starts(basic_block_.after.size());
-    std::vector<int> group_ends(basic_block_.after.size());
-    size_t groups_begun = 0;
+    std::vector<int> node_starts(basic_block_.after.size());
+    std::vector<int> node_ends(basic_block_.after.size());
+    size_t nodes_begun = 0;
     Schedule out;
     for (size_t k = 0; k < needs_.size(); ++k) {
       const Op& op = basic_block_.ops[k];
-      for (; std::cmp_less_equal(groups_begun, op.group); ++groups_begun) {
-        int& start = group_starts[groups_begun];
-        for (int group : basic_block_.after[groups_begun])
-          start = std::max(start, group_ends[group]);
-        group_ends[groups_begun] = start;
+      for (; std::cmp_less_equal(nodes_begun, op.node); ++nodes_begun) {
+        int& start = node_starts[nodes_begun];
+        for (int node : basic_block_.after[nodes_begun]) start = std::max(start, node_ends[node]);
+        node_ends[nodes_begun] = start;
       }
-      const bool fused_loops = op.kind != Op::kStep;
+      const bool loops = op.kind != Op::kStep;
       const int floor =
-          std::max({floors[k], group_starts[op.group], plan_.variant.fuse ? 0 : out.looping});
-      const int stage = out.stages.emplace_back(follow(fused_loops ? floor : 0, needs_[k]));
+          std::max({floors[k], node_starts[op.node], lowered_.variant.fuse ? 0 : out.looping});
+      const int stage = out.stages.emplace_back(follow(loops ? floor : 0, needs_[k]));
       for (const auto [array, key] : needs_[k].writes) writes[array].Add(stage, key);
       for (const auto [array, key] : needs_[k].reads) reads[array].Add(stage, key);
       ready[op.result] = stage + (op.kind == Op::kReduce || op.kind == Op::kTotals);
       out.exit = std::max(out.exit, stage);
-      if (!fused_loops) continue;
-      group_ends[op.group] = std::max(group_ends[op.group], stage + 1);
+      if (!loops) continue;
+      node_ends[op.node] = std::max(node_ends[op.node], stage + 1);
       out.looping = std::max(out.looping, stage + 1);
     }
     // The exit moves the program counter, which all threads of the first stage read. An unchecked
@@ -126,7 +137,7 @@ class Scheduler {
 
  private:
   Access AccessOf(const Op& op, const Expr& load) {
-    const auto [key, added] = keys_.emplace(OwnKey(plan_, op, load), keys_.size());
+    const auto [key, added] = keys_.emplace(OwnKey(lowered_, op, load), keys_.size());
     if (added) key_bytes_.Add(key->first.capacity());
     return {load.id, key->second};
   }
@@ -151,8 +162,8 @@ class Scheduler {
            });
   }
 
-  const Plan& plan_;
-  const BasicBlock& basic_block_;
+  const Lowered& lowered_;
+  const LoweredBlock& basic_block_;
   const LiveAfter& live_;
   std::map<std::string, int> keys_ = {{"", 0}};
   Budget::Loan key_bytes_;
@@ -163,18 +174,18 @@ class Scheduler {
 
 }  // namespace
 
-Schedule EarliestSchedule(const Plan& plan, int index, const BasicBlock& basic_block,
+Schedule EarliestSchedule(const Lowered& lowered, int index, const LoweredBlock& basic_block,
                           const LiveAfter& live) {
-  return Scheduler(plan, index, basic_block, live).Run(std::vector<int>(basic_block.ops.size()));
+  return Scheduler(lowered, index, basic_block, live).Run(std::vector<int>(basic_block.ops.size()));
 }
 
-Schedule LeanestSchedule(const Plan& plan, int index, const LiveAfter& live) {
+Schedule LeanestSchedule(const Lowered& lowered, int index, const LiveAfter& live) {
   constexpr int kFurthestMove = 2;
-  const BasicBlock& basic_block = plan.basic_blocks[index];
-  const Scheduler scheduler(plan, index, basic_block, live);
+  const LoweredBlock& basic_block = lowered.basic_blocks[index];
+  const Scheduler scheduler(lowered, index, basic_block, live);
   std::vector<int> floors(basic_block.ops.size());
   Schedule best = scheduler.Run(floors);
-  if (basic_block.depth == 0 || !plan.variant.fuse) return best;
+  if (basic_block.depth == 0 || !lowered.variant.fuse) return best;
   for (size_t k = floors.size(); k-- > 0;) {
     if (basic_block.ops[k].kind != Op::kMap) continue;
     const int last = std::min(best.stages[k] + kFurthestMove, best.looping - 1);

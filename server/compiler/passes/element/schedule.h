@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "server/compiler/ir/plan/plan.h"
+#include "server/compiler/ir/element/lowered.h"
 
 namespace reprise {
 
@@ -20,12 +20,12 @@ struct Schedule {
 // Whether an array may be read after the basic block.
 using LiveAfter = std::function<bool(int array)>;
 
-// Puts each op into the earliest stage in which it needs no other thread's result. `basic block`
+// Puts each op into the earliest stage in which it needs no other thread's result. `basic_block`
 // may be a changed copy of basic block `index`.
-Schedule EarliestSchedule(const Plan& plan, int index, const BasicBlock& basic_block,
+Schedule EarliestSchedule(const Lowered& lowered, int index, const LoweredBlock& basic_block,
                           const LiveAfter& live);
 
 // The same, but then moves maps to later stages that load their operands anyway.
-Schedule LeanestSchedule(const Plan& plan, int index, const LiveAfter& live);
+Schedule LeanestSchedule(const Lowered& lowered, int index, const LiveAfter& live);
 
 }  // namespace reprise

@@ -9,14 +9,13 @@
 #include "server/compiler/ir/element/access.h"
 #include "server/compiler/passes/element/liveness.h"
 #include "server/compiler/passes/element/schedule.h"
-#include "server/compiler/passes/stages/storage.h"
 
 namespace reprise {
 namespace {
 
-// `basic block` without op `copy`, which is `target = source`, if a swap can stand for it.
-std::optional<BasicBlock> WithoutCopy(const Plan& plan, BasicBlock basic_block, size_t copy,
-                                      int target, int source, bool source_lives_on) {
+// `basic_block` without op `copy`, which is `target = source`, if a swap can stand for it.
+std::optional<LoweredBlock> WithoutCopy(const Lowered& lowered, LoweredBlock basic_block,
+                                        size_t copy, int target, int source, bool source_lives_on) {
   // Until the source is overwritten its memory is the target's, and has its contents only as long
   // as the target has.
   bool overwritten = false;
@@ -33,7 +32,7 @@ std::optional<BasicBlock> WithoutCopy(const Plan& plan, BasicBlock basic_block, 
     const bool overwrites = !overwritten && Writes(op, source);
     lost |= Writes(op, target);
     if (!overwritten && lost && Reads(op, source)) return std::nullopt;
-    if (overwrites && !Overwrites(plan, op)) return std::nullopt;
+    if (overwrites && !Overwrites(lowered, op)) return std::nullopt;
     MapExpressions(op, rename);
     if (overwrites) op.target = Load(target, op.target->type, op.target->args);
     overwritten |= overwrites;
@@ -46,9 +45,9 @@ std::optional<BasicBlock> WithoutCopy(const Plan& plan, BasicBlock basic_block, 
 
 class Swapper {
  public:
-  explicit Swapper(Plan& plan) : plan_(plan), liveness_(plan) {
-    for (int id : LibraryCallSymbols(plan)) fixed_.insert(id);
-    for (const BasicBlock& basic_block : plan.basic_blocks) {
+  explicit Swapper(Lowered& lowered) : lowered_(lowered), liveness_(lowered) {
+    for (int id : lowered.LibraryCallSymbols()) fixed_.insert(id);
+    for (const LoweredBlock& basic_block : lowered.basic_blocks) {
       for (const Op& op : basic_block.ops) {
         if (op.segments) fixed_.insert({op.segments->offsets, op.segments->input});
       }
@@ -56,32 +55,33 @@ class Swapper {
   }
 
   void Run() {
-    std::vector<std::set<int>> flipped(plan_.basic_blocks.size());
+    std::vector<std::set<int>> flipped(lowered_.basic_blocks.size());
     for (size_t index = 0; index < flipped.size(); ++index) {
-      const BasicBlock& basic_block = plan_.basic_blocks[index];
+      const LoweredBlock& basic_block = lowered_.basic_blocks[index];
       for (size_t k = 0; basic_block.depth > 0 && k < basic_block.ops.size();)
         k += TrySwap(index, k, flipped[index]) ? 0 : 1;
     }
     // Only now, since the arrays in there count as always live.
-    plan_.swaps = std::move(swaps_);
+    lowered_.swaps = std::move(swaps_);
     for (size_t index = 0; index < flipped.size(); ++index)
-      AddParities(plan_.basic_blocks[index], flipped[index]);
+      AddParities(lowered_.basic_blocks[index], flipped[index]);
   }
 
  private:
   bool MaySwap(int array, int other) const {
-    const Symbol& symbol = plan_.symbols[array];
+    const Symbol& symbol = lowered_.symbols[array];
     if (symbol.matrix != kNone || fixed_.contains(array)) return false;
     if (swaps_.contains(array) && swaps_.at(array).partner != other) return false;
     return symbol.role == Symbol::kTemporary ||
-           (symbol.written && plan_.symbols[other].role == Symbol::kTemporary);
+           (symbol.written && lowered_.symbols[other].role == Symbol::kTemporary);
   }
 
   // `flipped` has the arrays that the basic block swaps already.
   bool TrySwap(int index, size_t k, std::set<int>& flipped) {
-    BasicBlock& basic_block = plan_.basic_blocks[index];
+    LoweredBlock& basic_block = lowered_.basic_blocks[index];
     const Op& op = basic_block.ops[k];
-    if (!Overwrites(plan_, op) || op.guard || op.alone() || !IsWhole(plan_, op.domain, *op.value))
+    if (!Overwrites(lowered_, op) || op.guard || op.alone() ||
+        !IsWhole(lowered_, op.domain, *op.value))
       return false;
     const int target = op.target->id;
     const int source = op.value->id;
@@ -95,14 +95,14 @@ class Swapper {
       return live(array == target ? source : array == source ? target : array);
     };
     Budget::Spend(20 * basic_block.ops.size());
-    std::optional<BasicBlock> changed =
-        WithoutCopy(plan_, basic_block, k, target, source, live(source));
-    if (!changed || EarliestSchedule(plan_, index, *changed, live_if_swapped).streams >=
-                        EarliestSchedule(plan_, index, basic_block, live).streams)
+    std::optional<LoweredBlock> changed =
+        WithoutCopy(lowered_, basic_block, k, target, source, live(source));
+    if (!changed || EarliestSchedule(lowered_, index, *changed, live_if_swapped).streams >=
+                        EarliestSchedule(lowered_, index, basic_block, live).streams)
       return false;
     if (!swaps_.contains(target)) {
-      const int parity = plan_.symbols.size();
-      plan_.symbols.push_back({.name = "parity", .type = Type::kBool});
+      const int parity = lowered_.symbols.size();
+      lowered_.symbols.push_back({.name = "parity", .type = Type::kBool, .hidden = true});
       swaps_[target] = {source, parity};
       swaps_[source] = {target, parity};
     }
@@ -111,16 +111,16 @@ class Swapper {
     return true;
   }
 
-  void AddParities(BasicBlock& basic_block, const std::set<int>& flipped) {
+  void AddParities(LoweredBlock& basic_block, const std::set<int>& flipped) {
     const auto note = [&](int array) {
-      if (!plan_.swaps.contains(array) || basic_block.parities.contains(array)) return;
-      const Swap& swap = plan_.swaps.at(array);
-      const int value = plan_.values.size();
-      plan_.values.push_back({Type::kBool, swap.parity});
+      if (!lowered_.swaps.contains(array) || basic_block.parities.contains(array)) return;
+      const Swap& swap = lowered_.swaps.at(array);
+      const int value = lowered_.values.size();
+      lowered_.values.push_back({Type::kBool, swap.parity});
       basic_block.parities[array] = basic_block.parities[swap.partner] = value;
       if (flipped.contains(array)) {
         basic_block.exit.commits[swap.parity] =
-            Call("Not", Type::kBool, {Leaf(Expr::kValue, Type::kBool, value)});
+            Call(Function::kNot, Type::kBool, {Leaf(Expr::kValue, Type::kBool, value)});
       }
     };
     const auto look = [&](const ExprPtr& e) {
@@ -134,7 +134,7 @@ class Swapper {
     VisitOperands(Exit(basic_block.exit), look);
   }
 
-  Plan& plan_;
+  Lowered& lowered_;
   const Liveness liveness_;
   std::set<int> fixed_;  // arrays whose address is taken once
   std::map<int, Swap> swaps_;
@@ -142,6 +142,6 @@ class Swapper {
 
 }  // namespace
 
-void SwapInsteadOfCopying(Plan& plan) { Swapper(plan).Run(); }
+void SwapInsteadOfCopying(Lowered& lowered) { Swapper(lowered).Run(); }
 
 }  // namespace reprise

@@ -7,7 +7,7 @@
 
 #include "kernels/common/control.h"
 #include "server/compiler/ir/limits.h"
-#include "server/compiler/ir/element/access.h"
+#include "server/compiler/ir/plan/stage_access.h"
 #include "server/compiler/passes/stages/regions.h"
 
 namespace reprise {
@@ -16,8 +16,8 @@ namespace {
 // Accesses with the same owner reach any one element from the same thread. From 0, an owner is the
 // axis along which the blocks take ranges.
 constexpr int kAnyThread = -1;
-constexpr int kFirstThread = kMaxRank;
-constexpr int kByElement = kMaxRank + 1;
+constexpr int kFirstThread = kMaxAxes;
+constexpr int kByElement = kMaxAxes + 1;
 
 struct Touch {
   int memory;  // a symbol; below 0, a scan's totals
@@ -40,11 +40,10 @@ int OwnerOf(const Plan& plan, const FusedLoop& fused, const Expr& access) {
   if (!fused.bounded || !fused.folds.empty() || fused.ops[0].alone()) return kAnyThread;
   if (fused.domain.empty()) return kFirstThread;
   if (!RunsInRanges(fused)) return IsWhole(plan, fused.domain, access) ? kByElement : kAnyThread;
-  const std::vector<Dim>& dims = plan.program->dims;
   const Shape& shape = plan.symbols[access.id].shape;
   for (size_t axis = 0; axis < access.args.size(); ++axis) {
     if (IsVariable(access.args[axis], 0) &&
-        dims[shape[axis]].group == dims[DimOf(fused.domain[0])].group)
+        plan.program->SameDim(shape[axis], DimOf(fused.domain[0])))
       return axis;
   }
   return kAnyThread;

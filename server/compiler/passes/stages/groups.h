@@ -1,41 +1,17 @@
-// Neighbouring library calls run as one group, with the edges that the graph has.
+// Places the groups of library calls in the control flow of a plan.
 #pragma once
 
-#include <bitset>
 #include <vector>
 
 #include "server/compiler/ir/plan/plan.h"
 
 namespace reprise {
 
-// Keeps the time to order a group in proportion to its size. More nodes start another.
-inline constexpr size_t kMostInGroup = 256;
-
-// Collects the group of one basic block from consecutive nodes of a list.
-class GroupBuilder {
- public:
-  // `first` is the position in the list of the first node that will be added.
-  explicit GroupBuilder(int first) : first_(first) {}
-
-  // A library call becomes a member. An `empty` or a `barrier` only passes edges on.
-  void Add(const Node& node, std::vector<Member>& group);
-
- private:
-  using Members = std::bitset<kMostInGroup>;
-
-  int first_;
-  std::vector<Members> through_;    // by node: the members that are done once it is
-  std::vector<Members> ancestors_;  // by member
-  std::vector<int> last_users_;     // by scratch number
-};
-
-// Whether an unchecked call may follow the basic block with no test of the replay's health between.
-bool LeadsToUncheckedCall(const Plan& plan, int basic_block);
-
 // The most members that may run at once.
 int WidthOf(const std::vector<Member>& group);
 
-// After fusion: decides which groups are guarded, and which basic blocks run on.
-void PlaceGuards(Plan& plan);
+// Takes the if node from each group that is sure to be reached, and decides which basic blocks run
+// on for that.
+void DropNeedlessGuards(Plan& plan);
 
 }  // namespace reprise

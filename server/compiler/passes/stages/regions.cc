@@ -66,12 +66,8 @@ bool RunsInRanges(const FusedLoop& fused) {
   return fused.bounded && fused.domain.size() == 1 && fused.folds.empty() && !fused.ops[0].alone();
 }
 
-void FormUnits(Plan& plan) {
-  if (!plan.variant.resident) {
-    for (int stage = 0; stage < std::ssize(plan.stages); ++stage)
-      plan.units.push_back({stage, stage});
-    return;
-  }
+void FormRegions(Plan& plan) {
+  plan.units.clear();
   size_t room = kMostKept;
   std::set<int> starts = {0};
   std::vector<bool> inside(plan.basic_blocks.size());  // a resident loop

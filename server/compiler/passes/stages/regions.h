@@ -5,9 +5,9 @@
 
 namespace reprise {
 
-// After fusion. In `resident` mode a region ends only where it must: at a library call,
-// at the ends of a loop that holds one, and between loops once it is large.
-void FormUnits(Plan& plan);
+// For `resident` mode. A region ends only where it must: at a library call, at the ends of a loop
+// that holds one, and between loops once it is large.
+void FormRegions(Plan& plan);
 
 // Whether the loop holds a library call, which no generated kernel can run.
 bool HoldsLibraryCall(const Plan& plan, const PlannedLoop& loop);

@@ -7,7 +7,8 @@
 
 namespace reprise {
 
-void PlaceScalars(Plan& plan, BasicBlock& basic_block, const std::vector<int>& earliest) {
+void PlaceScalars(Plan& plan, BasicBlock& basic_block, const std::vector<Op>& ops,
+                  const std::vector<int>& earliest) {
   const int last = basic_block.last_stage - basic_block.first_stage;
   // The exit counts as one more stage: one thread runs it, and sees the last stage's values.
   const int exit = last + 1;
@@ -27,8 +28,8 @@ void PlaceScalars(Plan& plan, BasicBlock& basic_block, const std::vector<int>& e
     };
   };
   VisitOperands(basic_block.exit, use_in(exit));
-  for (size_t k = basic_block.ops.size(); k-- > 0;) {
-    const Op& op = basic_block.ops[k];
+  for (size_t k = ops.size(); k-- > 0;) {
+    const Op& op = ops[k];
     const auto used = users.find(op.result);
     const int first_use = used == users.end() ? exit : *used->second.begin();
     bool pinned = op.kind != Op::kStep;
@@ -40,7 +41,7 @@ void PlaceScalars(Plan& plan, BasicBlock& basic_block, const std::vector<int>& e
     if (op.kind == Op::kReduce && used != users.end())
       computed[op.result] = std::min(first_use, last);
   }
-  for (const Op& op : basic_block.ops) {
+  for (const Op& op : ops) {
     if (!computed.contains(op.result)) continue;
     Scalars& place = scalars(computed.at(op.result));
     (op.kind == Op::kStep ? place.steps : place.finishes).push_back(op);
@@ -48,7 +49,7 @@ void PlaceScalars(Plan& plan, BasicBlock& basic_block, const std::vector<int>& e
 
   const std::optional<LoopCheck>& check = basic_block.exit.check;
   for (const auto& [id, stages] : users) {
-    Value& value = plan.values[id];
+    PlacedValue& value = plan.values[id];
     int source = kNone;  // the stage that has it without a spill
     if (value.symbol == kNone) {
       source = computed.at(id);

@@ -9,6 +9,7 @@ namespace reprise {
 
 // `earliest` has each op's first possible stage, counted from the basic block's first. Fills in the
 // scalars and spills of the basic block's stages, and its exit_scalars.
-void PlaceScalars(Plan& plan, BasicBlock& basic_block, const std::vector<int>& earliest);
+void PlaceScalars(Plan& plan, BasicBlock& basic_block, const std::vector<Op>& ops,
+                  const std::vector<int>& earliest);
 
 }  // namespace reprise

@@ -1,54 +1,32 @@
 #include "server/compiler/passes/stages/storage.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
-#include "server/compiler/ir/element/access.h"
+#include "kernels/common/control.h"
+#include "server/compiler/ir/plan/stage_access.h"
 
 namespace reprise {
 namespace {
 
-// The scalar temporaries that some basic block starts from, with repeats.
-std::vector<int> CarriedScalars(const Plan& plan) {
-  std::vector<int> symbols = LibraryCallSymbols(plan);
-  for (const Value& value : plan.values) symbols.push_back(value.symbol);
-  std::erase_if(symbols, [&](int id) {
-    return id == kNone || plan.symbols[id].role != Symbol::kTemporary ||
-           !plan.symbols[id].shape.empty();
-  });
-  return symbols;
-}
+// About a time slice of samples from a short loop on a GPU, and little beside even a small problem.
+constexpr int kLogWords = 2048;
 
 }  // namespace
 
-std::vector<int> LibraryCallSymbols(const Plan& plan) {
-  std::vector<int> symbols;
-  for (const BasicBlock& basic_block : plan.basic_blocks) {
-    for (const Member& member : basic_block.group) {
-      const LibraryCall& call = member.call();
-      symbols.insert(symbols.end(), call.reads.begin(), call.reads.end());
-      symbols.insert(symbols.end(), call.writes.begin(), call.writes.end());
-    }
+void LayOutState(Plan& plan) {
+  plan.state_words = kernels::kWordsIn<kernels::Control>;
+  for (PlannedLoop& loop : plan.loops) {
+    loop.record = plan.state_words;
+    plan.state_words += kernels::kWordsIn<kernels::LoopRecord> + loop.SampleWords();
+    if (!loop.source->monitors.empty()) plan.log_words = kLogWords;
   }
-  return symbols;
-}
-
-void DropUnreadCommits(Plan& plan) {
-  const std::vector<int> listed = CarriedScalars(plan);
-  const std::set<int> carried(listed.begin(), listed.end());
-  for (BasicBlock& basic_block : plan.basic_blocks) {
-    std::erase_if(basic_block.exit.commits, [&](const auto& commit) {
-      return plan.symbols[commit.first].role == Symbol::kTemporary &&
-             !carried.contains(commit.first);
-    });
-  }
-}
-
-void AssignHomes(Plan& plan) {
-  for (int id : CarriedScalars(plan)) {
+  plan.header_words = plan.state_words;
+  for (int id : plan.CarriedScalars()) {
     if (plan.homes.emplace(id, plan.state_words).second) ++plan.state_words;
   }
+  plan.log_start = plan.state_words;
+  plan.state_words += plan.log_words;
 }
 
 void AssignStorage(Plan& plan, const Liveness& liveness) {
@@ -70,7 +48,7 @@ void AssignStorage(Plan& plan, const Liveness& liveness) {
       if (op != nullptr && op->rows != kNone) meet(op->rows, stage);
     });
   }
-  for (int id : LibraryCallSymbols(plan)) {
+  for (int id : plan.LibraryCallSymbols()) {
     if (!plan.symbols[id].shape.empty()) meet(id, 0).always = true;
   }
   for (const auto& swap : plan.swaps) meet(swap.first, 0).always = true;
@@ -87,9 +65,9 @@ void AssignStorage(Plan& plan, const Liveness& liveness) {
     if (life.always || plan.repacked.contains(id) ||
         basic_block != plan.stages[life.last].basic_block || liveness.Before(basic_block, id))
       continue;
-    Shape groups = symbol.shape;
-    for (int& dim : groups) dim = plan.program->dims[dim].group;
-    std::multimap<int, int>& pool = pools[{SizeOf(symbol.type), groups}];
+    Shape shape = symbol.shape;
+    for (int& dim : shape) dim = plan.program->dims[dim].representative;
+    std::multimap<int, int>& pool = pools[{SizeOf(symbol.type), shape}];
     if (!pool.empty() && pool.begin()->first < life.first)
       plan.storage[id] = pool.extract(pool.begin()).mapped();
     pool.emplace(life.last, plan.storage[id]);

@@ -6,17 +6,11 @@
 
 namespace reprise {
 
-// The symbols that library calls use, with repeats.
-std::vector<int> LibraryCallSymbols(const Plan& plan);
+// Places the header, the homes of the scalars and the monitor log in the state.
+void LayOutState(Plan& plan);
 
-// Drops the commits of the scalar temporaries that no basic block starts from.
-void DropUnreadCommits(Plan& plan);
-
-// Before fusion: gives the others a home.
-void AssignHomes(Plan& plan);
-
-// After fusion: gives memory to the array temporaries that are still loaded or stored. Those that
-// are never live together share it.
+// Once all stages are there: gives memory to the array temporaries that are still loaded or stored.
+// Those that are never live together share it.
 void AssignStorage(Plan& plan, const Liveness& liveness);
 
 }  // namespace reprise

@@ -1,0 +1,182 @@
+// The values of the array IR: whole arrays with a type and a symbolic shape. A scalar is an array
+// without axes. They are immutable, and share their parts.
+//
+// A value says what its elements are, not when they are computed: only those that a statement needs
+// are evaluated, so only those can fail. A `site` is a place in Program::sites, or kNone.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "server/compiler/ir/function.h"
+#include "server/compiler/ir/types.h"
+
+namespace reprise {
+
+namespace op {
+
+struct Constant {
+  uint64_t bits;  // as Encode gives them
+};
+struct Size {
+  int dim;
+};
+// A parameter or an extent.
+struct Parameter {
+  int symbol;
+};
+// What a buffer, a temporary or a part of a sparse matrix holds.
+struct Contents {
+  int symbol;
+};
+// A sparse matrix. Only Contract, as its first operand, and Diagonal take one.
+struct Matrix {
+  int symbol;
+  bool transposed;
+};
+// An index name, or a local of a Parallel block.
+struct Local {
+  int variable;
+};
+
+// The next three work on each element. Their operands have their shape, or are scalars.
+struct Apply {
+  Function function;
+  int site;
+};
+// Fails at `site` if a value does not fit. Without one it wraps around.
+struct Cast {
+  int site;
+};
+// Operand 1 if operand 0 else operand 2. It evaluates only the one that it needs.
+struct Select {};
+
+// Elements, slices, transposes, diagonals and broadcasts of operand 0. Along its axis k, the
+// position is the scalar operand k + 1, plus `step` times the result's position on the axis
+// `along`, if any.
+struct View {
+  struct Axis {
+    int along = kNone;
+    int64_t step = 1;
+    int site = kNone;  // without one, the position is known to be in range
+  };
+  std::vector<Axis> axes;
+};
+// The elements of its operand, in row-major order.
+struct Reshape {};
+// Operand 0 at the positions in the other operands, which have one shape or are scalars. The axes
+// that they leave out follow that shape.
+struct Gather {
+  std::vector<int> sites;
+};
+
+struct Reduce {
+  Reducer reducer;
+  std::vector<int> axes;  // of its operand, rising; the others remain
+};
+// A sum of products of two operands, accumulated in 64 bits. As in einsum, each of their axes has
+// a label: an axis of the result, or from its rank on, one that is summed over.
+struct Contract {
+  std::vector<int> left;
+  std::vector<int> right;
+};
+// Of a Matrix.
+struct Diagonal {};
+
+// A generator: reduces the scalar operand 2 while `variable` runs from operand 0 up to operand 1.
+struct Fold {
+  Reducer reducer;
+  int variable;
+};
+// Index notation: `variables` run over the first axes. The operand has the others, or is a scalar.
+struct Tabulate {
+  std::vector<int> variables;
+};
+
+// Its operand, computed once and held in memory.
+struct Materialize {};
+
+}  // namespace op
+
+struct Array;
+using ArrayPtr = std::shared_ptr<const Array>;
+
+struct Array {
+  std::variant<op::Constant, op::Size, op::Parameter, op::Contents, op::Matrix, op::Local,
+               op::Apply, op::Cast, op::Select, op::View, op::Reshape, op::Gather, op::Reduce,
+               op::Contract, op::Diagonal, op::Fold, op::Tabulate, op::Materialize>
+      op;
+  Type type = Type::kI64;
+  Shape shape = {};
+  std::vector<ArrayPtr> operands = {};
+
+  // Derived by arrays::Make. The counts are of one element, with shared parts counted each time.
+  std::vector<int> free = {};  // the variables it uses and does not bind, sorted
+  int64_t size = 1;            // operations
+  int64_t repeats = 0;         // how often it uses its position
+  bool on_host = false;        // it is arithmetic on constants and parameters
+
+  int rank() const { return shape.size(); }
+  template <typename Op>
+  const Op* As() const {
+    return std::get_if<Op>(&op);
+  }
+  template <typename Op>
+  bool Is() const {
+    return std::holds_alternative<Op>(op);
+  }
+  bool element_wise() const { return Is<op::Apply>() || Is<op::Cast>() || Is<op::Select>(); }
+};
+
+namespace arrays {
+
+ArrayPtr Make(Array array);
+
+// `value` must fit `type`.
+ArrayPtr Constant(Number value, Type type);
+ArrayPtr Integer(int64_t value);
+ArrayPtr Truth(bool value);
+ArrayPtr Size(int dim);
+ArrayPtr Local(int variable, Type type = Type::kI64);
+
+// These have the shape of their first operand that has axes.
+ArrayPtr Apply(Function function, Type type, std::vector<ArrayPtr> operands, int site = kNone);
+ArrayPtr Cast(ArrayPtr value, Type type, int site = kNone);
+ArrayPtr Select(ArrayPtr condition, ArrayPtr then, ArrayPtr otherwise);
+ArrayPtr And(ArrayPtr a, ArrayPtr b);
+
+// A view of `shape` in which axis k of `array` runs along the axis along[k], from its start.
+ArrayPtr Along(ArrayPtr array, const std::vector<int>& along, Shape shape);
+// With the axes in reverse order. It takes a Matrix too.
+ArrayPtr Transpose(const ArrayPtr& array);
+ArrayPtr Reduce(Reducer reducer, ArrayPtr array, std::vector<int> axes);
+
+}  // namespace arrays
+
+// Of a constant that is no float.
+std::optional<int64_t> IntegerIn(const Array& array);
+// Whether axis `axis` of the View's operand runs along one of the view's from its start, by ones.
+bool RunsPlainly(const Array& view, int axis);
+// Whether it is stored, or is whole axes of something stored: every position that is asked of it
+// is then the position in some axis of a symbol.
+bool IsStored(const Array& array);
+// The symbol that a view, a gather or the array itself shows. kNone if it is computed.
+int SymbolUnder(const Array& array);
+
+// Calls `visit` on `array` and everything in it, parents first.
+void Visit(const ArrayPtr& array, const std::function<void(const Array&)>& visit);
+
+using ArrayChange = std::function<ArrayPtr(const ArrayPtr&)>;
+// Rebuilds `array` with `change` applied to each operand, unless none changes.
+ArrayPtr MapOperands(const ArrayPtr& array, const ArrayChange& change);
+// What `change` makes of `array`. It descends by calling `again`, which changes a shared part only
+// once, so that the part stays shared.
+ArrayPtr MapShared(
+    const ArrayPtr& array,
+    const std::function<ArrayPtr(const ArrayPtr&, const ArrayChange& again)>& change);
+
+}  // namespace reprise

@@ -1,0 +1,67 @@
+#include "server/compiler/ir/plan/text.h"
+
+#include "server/base/status.h"
+#include "server/compiler/ir/element/text.h"
+
+namespace reprise {
+namespace {
+
+class PlanWriter : public ElementWriter {
+ public:
+  explicit PlanWriter(const Plan& plan) : ElementWriter(plan), plan_(plan) {
+    for (const auto& [array, owner] : plan.storage)
+      Line(absl::StrCat("memory ", SymbolText(array),
+                        array == owner ? "" : " in " + SymbolText(owner)));
+    for (const PlannedLoop& loop : plan.loops) {
+      Line(absl::StrCat("loop ", Quoted(loop.source->name), " is basic blocks ", loop.first, " to ",
+                        loop.last,
+                        loop.resident ? ", resident" : absl::StrCat(", unroll ", loop.unroll),
+                        loop.kept.empty() ? "" : ", keeps " + SymbolsText(loop.kept)));
+    }
+    for (size_t index = 0; index < plan.basic_blocks.size(); ++index) {
+      const BasicBlock& basic_block = plan.basic_blocks[index];
+      Indented(absl::StrCat("basic block ", index, basic_block.guarded ? ", guarded" : "",
+                            basic_block.runs_on ? ", runs on" : ""),
+               [&] { WriteBlock(basic_block); });
+    }
+  }
+
+ private:
+  void WriteBlock(const BasicBlock& basic_block) {
+    WriteCalls(basic_block);
+    for (int index = basic_block.first_stage; index <= basic_block.last_stage; ++index) {
+      const Stage& stage = plan_.stages[index];
+      Indented(absl::StrCat("stage ", index, " in kernel ", plan_.UnitOf(index)),
+               [&] { WriteStage(stage); });
+      if (stage.barrier) Line(stage.publishes ? "barrier that publishes" : "barrier");
+    }
+    WriteScalars(basic_block.exit_scalars);
+    const std::optional<LoopCheck>& check = basic_block.exit.check;
+    WriteExit(basic_block.exit, check ? &plan_.loops[check->loop] : nullptr);
+  }
+
+  void WriteStage(const Stage& stage) {
+    WriteScalars(stage.scalars);
+    for (int value : stage.spills) Line(absl::StrCat("spill v", value));
+    for (const FusedLoop& fused : stage.fused_loops) {
+      Indented(LoopText(fused.domain, fused.guard), [&] {
+        for (const Op& op : fused.ops) WriteOp(op, /*fused=*/true);
+      });
+    }
+  }
+
+  void WriteScalars(const Scalars& scalars) {
+    for (int value : scalars.from_home) WriteHome(value, plan_.values[value].symbol);
+    for (int value : scalars.from_state) Line(absl::StrCat("reload v", value));
+    for (const Op& op : scalars.finishes) Line(absl::StrCat("finish v", op.result));
+    for (const Op& op : scalars.steps) WriteOp(op);
+  }
+
+  const Plan& plan_;
+};
+
+}  // namespace
+
+std::string TextOf(const Plan& plan) { return PlanWriter(plan).text(); }
+
+}  // namespace reprise

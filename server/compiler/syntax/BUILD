@@ -1,0 +1,17 @@
+load("//bazel:unity.bzl", "cc_library")
+
+cc_library(
+    name = "syntax",
+    srcs = glob(
+        ["**/*.cc"],
+        exclude = ["**/*_test.cc"],
+    ),
+    hdrs = glob(["**/*.h"]),
+    visibility = [
+        "//server/compiler/check:__pkg__",
+    ],
+    deps = [
+        "//server/compiler/ir",
+        "@conda//:re2",
+    ],
+)
