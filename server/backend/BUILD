@@ -42,7 +42,7 @@ cc_library(
         "//server/base:host",
         "//server/base:nvtx",
         "//server/base:sha256",
-        "//server/compiler:emit",
+        "//server/compiler/emit",
         "@conda//:spdlog",
     ],
 )

@@ -12,7 +12,7 @@ cc_library(
         "//server/session:__pkg__",
         "//tests:__subpackages__",
     ],
-    deps = ["//server/compiler:check"],
+    deps = ["//server/compiler/check"],
 )
 
 # A back end's tests check the examples. The back end itself may not depend on an operation.

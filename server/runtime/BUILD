@@ -9,6 +9,6 @@ cc_library(
     deps = [
         "//proto:session",
         "//server/backend",
-        "//server/compiler:explain",
+        "//server/compiler/tune",
     ],
 )

@@ -29,13 +29,12 @@ absl::StatusOr<LoopMode> ModeFromProto(v1::LoopMode mode) {
 
 }  // namespace
 
-absl::StatusOr<Explanation> Explain(const DeviceInfo& device, Queue& queue,
+absl::StatusOr<Chosen> Preview(const DeviceInfo& device, Queue& queue,
                                     const std::shared_ptr<const Plan>& plan,
                                     const std::vector<Argument>& arguments, v1::LoopMode wanted) {
   ASSIGN_OR_RETURN(const LoopMode mode, ModeFromProto(wanted));
   ASSIGN_OR_RETURN(const Binding binding, Bind(*plan, {}, arguments, /*partial=*/true));
-  ASSIGN_OR_RETURN(const Chosen chosen, Choose(device, queue, plan, binding, mode, {}));
-  return Explain(chosen.choice, binding.sizes, device.backend, device.limits);
+  return Choose(device, queue, plan, binding, mode, {});
 }
 
 absl::StatusOr<v1::Updated> Executable::Update(const std::shared_ptr<const Plan>& plan,

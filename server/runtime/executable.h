@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "proto/session.pb.h"
-#include "server/compiler/explain/explain.h"
 #include "server/runtime/instantiate/allocate.h"
 #include "server/runtime/instantiate/binding.h"
 #include "server/runtime/instantiate/choose.h"
@@ -19,7 +18,7 @@
 namespace reprise {
 
 // What an executable with these arguments would run. Any of them may be missing.
-absl::StatusOr<Explanation> Explain(const DeviceInfo& device, Queue& queue,
+absl::StatusOr<Chosen> Preview(const DeviceInfo& device, Queue& queue,
                                     const std::shared_ptr<const Plan>& plan,
                                     const std::vector<Argument>& arguments, v1::LoopMode wanted);
 

@@ -51,13 +51,14 @@ absl::StatusOr<Layouts> ChooseLayouts(const DeviceInfo& device, Queue& queue, co
     const SparsePattern* pattern = BoundPattern(binding, general.symbols[matrix]);
     if (pattern != nullptr && pattern->wide()) layouts.variant.wide.insert(matrix);
   }
-  for (int offsets : general.worth_repacking) {
+  if (!general.variant.repack) return layouts;
+  for (int offsets : general.program->worth_repacking) {
     const Symbol& part = general.symbols[offsets];
     SparsePattern* pattern = BoundPattern(binding, general.symbols[part.matrix]);
     if (pattern == nullptr || pattern->wide() ||
         pattern->nonzeros() > device.capacity_bytes / 2 / kBytesPerEntry)
       continue;
-    ASSIGN_OR_RETURN(DeviceRows * rows, pattern->Rows(queue, part.part != Part::kOffsets));
+    ASSIGN_OR_RETURN(DeviceRows * rows, pattern->Rows(queue, IsOfTranspose(part.part)));
     auto layout = LayoutFor(queue, *rows, device.limits.gpu());
     RETURN_IF_ERROR(
         Within("repacking " + Quoted(general.symbols[part.matrix].name), layout.status()));

@@ -1,8 +1,12 @@
 #include "server/session/graph_commands.h"
 
+#include <algorithm>
+
 #include "server/compiler/check/check.h"
 #include "server/compiler/explain/explain.h"
+#include "server/compiler/explain/ir_text.h"
 #include "server/compiler/ir/budget.h"
+#include "server/compiler/passes/pipeline.h"
 #include "server/ops/registry.h"
 #include "server/session/graph_budget.h"
 
@@ -35,18 +39,9 @@ std::optional<v1::LoopMode> ModeOf(const v1::Arguments& arguments) {
   return arguments.has_loop_mode() ? std::optional(arguments.loop_mode()) : std::nullopt;
 }
 
-bool HasUncheckedCode(const Plan& plan) {
-  for (const BasicBlock& basic_block : plan.basic_blocks) {
-    for (const Member& member : basic_block.group) {
-      if (member.call().unchecked) return true;
-    }
-  }
-  return false;
-}
-
 // On the CPU a `kernel` node gives its own refusal, since no session would help there.
 absl::Status RequireSafeHere(const Environment& environment, const Graph& graph) {
-  if (!HasUncheckedCode(*graph.plan) || environment.is_worker ||
+  if (std::ranges::none_of(graph.plan->basic_blocks, &BasicBlock::HasUncheckedCall) || environment.is_worker ||
       environment.backend.info().target != Target::kCuda)
     return absl::OkStatus();
   return absl::FailedPreconditionError(
@@ -59,17 +54,18 @@ absl::Status CheckAndPlan(const SessionOptions& options, const v1::LoadGraph& co
   const v1::Graph& description = command.graph();
   const SourceMap source = {std::string(command.file()),
                             {command.lines().begin(), command.lines().end()}};
-  ASSIGN_OR_RETURN(Program program, Check(description, source, *NewLibrary()));
+  ASSIGN_OR_RETURN(Program checked, Check(description, source, *NewLibrary()));
+  const std::shared_ptr<const SettledProgram> program = Settle(std::move(checked));
   graph.signature.set_name(description.name());
   *graph.signature.mutable_params() = description.params();
   *graph.signature.mutable_buffers() = description.buffers();
-  for (const Symbol& symbol : program.symbols) {
+  for (const Symbol& symbol : program->symbols) {
     if (symbol.role == Symbol::kBuffer && symbol.written) graph.signature.add_written(symbol.name);
   }
-  graph.signature.mutable_warnings()->Assign(program.warnings.begin(), program.warnings.end());
+  graph.signature.mutable_warnings()->Assign(program->warnings.begin(), program->warnings.end());
   const int64_t program_bytes = Budget::held();
   graph.plan =
-      std::make_shared<const Plan>(MakePlan(std::make_shared<const Program>(std::move(program)),
+      std::make_shared<const Plan>(MakePlan(program,
                                             {.fuse = options.fuse, .repack = options.repack}));
   graph.plan_bytes = Budget::held() - program_bytes;
   return absl::OkStatus();
@@ -133,8 +129,14 @@ absl::Status ExplainGraph(Session& session, const v1::Explain& command,
   ASSIGN_OR_RETURN(const auto graph, session.objects.Get<Graph>(command.graph()));
   ASSIGN_OR_RETURN(const auto arguments, ArgumentsFromProto(session, command.arguments()));
   return WhileChoosing(session, *graph, [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(const Explanation made, Explain(device, *session.queue, graph->plan, arguments,
-                                                     command.arguments().loop_mode()));
+    ASSIGN_OR_RETURN(const Chosen chosen, Preview(device, *session.queue, graph->plan, arguments,
+                                                  command.arguments().loop_mode()));
+    if (command.ir()) {
+      ASSIGN_OR_RETURN(const std::string text, ExplainIr(chosen.plan()));
+      explanation.set_text(text);
+      return absl::OkStatus();
+    }
+    const Explanation made = Explain(chosen.choice, chosen.sizes, device.backend, device.limits);
     explanation.set_text(made.text);
     explanation.set_dot(made.dot);
     explanation.set_json(made.json);

@@ -10,6 +10,7 @@
 #include "server/compiler/check/check.h"
 #include "server/compiler/emit/emit.h"
 #include "server/compiler/explain/explain.h"
+#include "server/compiler/passes/pipeline.h"
 #include "server/ops/registry.h"
 #include "tests/fuzz/targets.h"
 
@@ -49,15 +50,21 @@ bool Accepted(const absl::Status& status) {
 bool Compile(const v1::Graph& graph) {
   absl::StatusOr<Program> checked = Check(graph, {}, *NewLibrary());
   if (!Accepted(checked.status())) return false;
-  const auto program = std::make_shared<const Program>(*std::move(checked));
-  if (!Accepted(Emit(MakePlan(program, {.fuse = false}), Target::kCpu).status())) return false;
-  const auto general = std::make_shared<const Plan>(MakePlan(program, {}));
+  PassLog log({Pass::kCheck, Pass::kLower, Pass::kFuse});
+  const auto program = Settle(*std::move(checked), &log);
+  const auto plan_of = [&](const Variant& variant) {
+    Plan plan = MakePlan(program, variant, &log);
+    CHECK_OK(log.status());
+    return plan;
+  };
+  if (!Accepted(Emit(plan_of({.fuse = false}), Target::kCpu).status())) return false;
+  const auto general = std::make_shared<const Plan>(plan_of({}));
   if (!Accepted(Emit(*general, Target::kCuda).status())) return false;
   // Every pass at once, with the layouts in turn.
   Variant variant = {.resident = true, .recompute = true};
-  for (int offsets : general->worth_repacking)
+  for (int offsets : program->worth_repacking)
     variant.layouts[offsets] = variant.layouts.empty() ? Layout::kDiagonals : Layout::kSplitRows;
-  Accepted(Emit(MakePlan(program, variant), Target::kCuda).status());
+  Accepted(Emit(plan_of(variant), Target::kCuda).status());
 
   constexpr DeviceLimits kGpu = {132, 2048, 1024};
   const absl::StatusOr<Sizes> sizes =

@@ -112,8 +112,8 @@ cc_test(
     deps = [
         ":nvrtc",
         "//kernels:preludes",
-        "//server/compiler:check",
-        "//server/compiler:emit",
+        "//server/compiler/check",
+        "//server/compiler/emit",
         "//server/ops:for_tests",
         "@conda//:gtest_main",
         "@conda//:re2",

@@ -15,6 +15,7 @@
 #include "re2/re2.h"
 #include "server/compiler/check/check.h"
 #include "server/compiler/emit/emit.h"
+#include "server/compiler/passes/pipeline.h"
 #include "server/compiler/tune/choose.h"
 #include "server/ops/registry.h"
 
@@ -42,7 +43,7 @@ std::shared_ptr<const Plan> PlanOf(const std::string& name, int64_t elements, La
   v1::Graph graph;
   EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text.str(), &graph));
   const auto general = std::make_shared<const Plan>(
-      MakePlan(std::make_shared<const Program>(Check(graph, {}, *NewLibrary()).value()), {}));
+      MakePlan(Settle(Check(graph, {}, *NewLibrary()).value()), {}));
   const Program& program = *general->program;
   const int64_t n = name == "heat" ? std::sqrt(elements) : name == "tridiagonal" ? 64 : elements;
   SizeSources sources;
@@ -53,7 +54,7 @@ std::shared_ptr<const Plan> PlanOf(const std::string& name, int64_t elements, La
       sources.given[found->second] = value;
   }
   Variant variant;
-  for (int offsets : general->worth_repacking) {
+  for (int offsets : general->program->worth_repacking) {
     if (layout != Layout::kRows) variant.layouts[offsets] = layout;
     sources.buffers[general->symbols[offsets].matrix] = {{n, n}, 5 * n};
   }

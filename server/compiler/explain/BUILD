@@ -9,7 +9,7 @@ cc_library(
     hdrs = glob(["**/*.h"]),
     visibility = [
         "//server/compiler/testing:__pkg__",
-        "//server/runtime:__pkg__",
+        "//server/session:__pkg__",
         "//tests/fuzz:__pkg__",
     ],
     deps = [

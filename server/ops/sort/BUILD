@@ -8,7 +8,7 @@ cc_library(
     deps = [
         "//server/backend",
         "//server/backend/cuda:toolkit",
-        "//server/compiler:check",
+        "//server/compiler/check",
         "//server/ops/sort/kernels",
     ],
 )

@@ -8,6 +8,6 @@ cc_library(
     deps = [
         "//server/backend",
         "//server/backend/cuda:toolkit",
-        "//server/compiler:check",
+        "//server/compiler/check",
     ],
 )

@@ -19,7 +19,7 @@ absl::StatusOr<Allocated> Allocate(Queue& queue, const Chosen& chosen, const Bin
   for (int id : plan.parts) {
     const Symbol& part = plan.symbols[id];
     SparsePattern& pattern = *out.BufferOf(plan.symbols[part.matrix]).pattern();
-    ASSIGN_OR_RETURN(out.rows[id], pattern.Rows(queue, part.part >= Part::kTransposedOffsets));
+    ASSIGN_OR_RETURN(out.rows[id], pattern.Rows(queue, IsOfTranspose(part.part)));
   }
   return out;
 }

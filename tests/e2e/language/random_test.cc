@@ -179,7 +179,10 @@ class RandomTest : public SessionTest, public ::testing::WithParamInterface<uint
 
   Executable Fresh(const Session& session, const Setting& setting, LoopMode mode) const {
     if (mode == LoopMode::kResident && oracle::SortsInALoop(program_)) mode = LoopMode::kAuto;
-    return session.Load(description_).Instantiate(ArgumentsFor(session, setting), mode);
+    const Graph graph = session.Load(description_);
+    const Arguments arguments = ArgumentsFor(session, setting);
+    EXPECT_NO_THROW(graph.ExplainIr(arguments, mode)) << "a verifier has found a fault";
+    return graph.Instantiate(arguments, mode);
   }
 
   Observation RunFresh(const Session& session, const Setting& setting,
