@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "server/compiler/check/arithmetic.h"
-#include "server/compiler/check/expressions.h"
+#include "server/compiler/check/expressions/arithmetic.h"
+#include "server/compiler/check/expressions/expressions.h"
 
 namespace reprise {
 namespace {

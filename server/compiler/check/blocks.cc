@@ -3,8 +3,8 @@
 #include <set>
 #include <utility>
 
-#include "server/compiler/check/arithmetic.h"
-#include "server/compiler/check/expressions.h"
+#include "server/compiler/check/expressions/arithmetic.h"
+#include "server/compiler/check/expressions/expressions.h"
 #include "server/compiler/check/slips.h"
 #include "server/compiler/check/statements.h"
 

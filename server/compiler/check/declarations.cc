@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "server/compiler/check/expressions.h"
+#include "server/compiler/check/expressions/expressions.h"
 
 namespace reprise {
 namespace {

@@ -1,6 +1,6 @@
 #include "server/compiler/check/fields.h"
 
-#include "server/compiler/check/expressions.h"
+#include "server/compiler/check/expressions/expressions.h"
 #include "server/compiler/check/statements.h"
 #include "server/compiler/ir/host_eval.h"
 #include "server/compiler/syntax/parser.h"

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "server/base/status.h"
-#include "server/compiler/check/operand.h"
+#include "server/compiler/check/expressions/operand.h"
 #include "server/compiler/ir/array/program.h"
 #include "server/compiler/ir/limits.h"
 #include "server/compiler/ir/linear.h"

@@ -1,7 +1,7 @@
 #include "server/compiler/check/segments.h"
 
-#include "server/compiler/check/arithmetic.h"
-#include "server/compiler/check/expressions.h"
+#include "server/compiler/check/expressions/arithmetic.h"
+#include "server/compiler/check/expressions/expressions.h"
 #include "server/compiler/check/statements.h"
 
 namespace reprise {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "server/compiler/check/arithmetic.h"
-#include "server/compiler/check/arrays.h"
 #include "server/compiler/check/blocks.h"
-#include "server/compiler/check/expressions.h"
+#include "server/compiler/check/expressions/arithmetic.h"
+#include "server/compiler/check/expressions/arrays.h"
+#include "server/compiler/check/expressions/expressions.h"
 #include "server/compiler/check/slips.h"
 #include "server/compiler/ir/budget.h"
 

@@ -1,4 +1,4 @@
-#include "server/compiler/check/arithmetic.h"
+#include "server/compiler/check/expressions/arithmetic.h"
 
 #include <bit>
 #include <cmath>

@@ -1,10 +1,10 @@
-#include "server/compiler/check/arrays.h"
+#include "server/compiler/check/expressions/arrays.h"
 
 #include <map>
 #include <numeric>
 #include <utility>
 
-#include "server/compiler/check/arithmetic.h"
+#include "server/compiler/check/expressions/arithmetic.h"
 
 namespace reprise {
 namespace {

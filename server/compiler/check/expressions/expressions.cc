@@ -1,4 +1,4 @@
-#include "server/compiler/check/expressions.h"
+#include "server/compiler/check/expressions/expressions.h"
 
 #include <algorithm>
 #include <array>
@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "server/base/suggest.h"
-#include "server/compiler/check/arithmetic.h"
-#include "server/compiler/check/arrays.h"
-#include "server/compiler/check/hints.h"
+#include "server/compiler/check/expressions/arithmetic.h"
+#include "server/compiler/check/expressions/arrays.h"
+#include "server/compiler/check/expressions/hints.h"
 #include "server/compiler/check/slips.h"
 
 namespace reprise {

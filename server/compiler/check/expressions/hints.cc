@@ -1,4 +1,4 @@
-#include "server/compiler/check/hints.h"
+#include "server/compiler/check/expressions/hints.h"
 
 #include <array>
 #include <map>

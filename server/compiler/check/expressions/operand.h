@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "server/compiler/check/literal.h"
+#include "server/compiler/check/expressions/literal.h"
 #include "server/compiler/ir/array/array.h"
 
 namespace reprise {

@@ -1,4 +1,4 @@
-#include "server/compiler/check/literal.h"
+#include "server/compiler/check/expressions/literal.h"
 
 #include <openssl/bn.h>
 
