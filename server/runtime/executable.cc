@@ -30,8 +30,8 @@ absl::StatusOr<LoopMode> ModeFromProto(v1::LoopMode mode) {
 }  // namespace
 
 absl::StatusOr<Chosen> Preview(const DeviceInfo& device, Queue& queue,
-                                    const std::shared_ptr<const Plan>& plan,
-                                    const std::vector<Argument>& arguments, v1::LoopMode wanted) {
+                               const std::shared_ptr<const Plan>& plan,
+                               const std::vector<Argument>& arguments, v1::LoopMode wanted) {
   ASSIGN_OR_RETURN(const LoopMode mode, ModeFromProto(wanted));
   ASSIGN_OR_RETURN(const Binding binding, Bind(*plan, {}, arguments, /*partial=*/true));
   return Choose(device, queue, plan, binding, mode, {});

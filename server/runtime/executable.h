@@ -19,8 +19,8 @@ namespace reprise {
 
 // What an executable with these arguments would run. Any of them may be missing.
 absl::StatusOr<Chosen> Preview(const DeviceInfo& device, Queue& queue,
-                                    const std::shared_ptr<const Plan>& plan,
-                                    const std::vector<Argument>& arguments, v1::LoopMode wanted);
+                               const std::shared_ptr<const Plan>& plan,
+                               const std::vector<Argument>& arguments, v1::LoopMode wanted);
 
 // For one thread at a time, but for Interrupt. It keeps its plan and buffers alive.
 class Executable {

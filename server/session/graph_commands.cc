@@ -41,8 +41,8 @@ std::optional<v1::LoopMode> ModeOf(const v1::Arguments& arguments) {
 
 // On the CPU a `kernel` node gives its own refusal, since no session would help there.
 absl::Status RequireSafeHere(const Environment& environment, const Graph& graph) {
-  if (std::ranges::none_of(graph.plan->basic_blocks, &BasicBlock::HasUncheckedCall) || environment.is_worker ||
-      environment.backend.info().target != Target::kCuda)
+  if (std::ranges::none_of(graph.plan->basic_blocks, &BasicBlock::HasUncheckedCall) ||
+      environment.is_worker || environment.backend.info().target != Target::kCuda)
     return absl::OkStatus();
   return absl::FailedPreconditionError(
       "the graph has `kernel` nodes, but this session was not opened for them; open one with the "
@@ -64,9 +64,8 @@ absl::Status CheckAndPlan(const SessionOptions& options, const v1::LoadGraph& co
   }
   graph.signature.mutable_warnings()->Assign(program->warnings.begin(), program->warnings.end());
   const int64_t program_bytes = Budget::held();
-  graph.plan =
-      std::make_shared<const Plan>(MakePlan(program,
-                                            {.fuse = options.fuse, .repack = options.repack}));
+  graph.plan = std::make_shared<const Plan>(
+      MakePlan(program, {.fuse = options.fuse, .repack = options.repack}));
   graph.plan_bytes = Budget::held() - program_bytes;
   return absl::OkStatus();
 }

@@ -42,8 +42,8 @@ std::shared_ptr<const Plan> PlanOf(const std::string& name, int64_t elements, La
   text << std::ifstream("examples/" + name + ".txtpb").rdbuf();
   v1::Graph graph;
   EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text.str(), &graph));
-  const auto general = std::make_shared<const Plan>(
-      MakePlan(Settle(Check(graph, {}, *NewLibrary()).value()), {}));
+  const auto general =
+      std::make_shared<const Plan>(MakePlan(Settle(Check(graph, {}, *NewLibrary()).value()), {}));
   const Program& program = *general->program;
   const int64_t n = name == "heat" ? std::sqrt(elements) : name == "tridiagonal" ? 64 : elements;
   SizeSources sources;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "server/compiler/check/expressions/arithmetic.h"
+#include "server/compiler/check/expressions/conversions.h"
 #include "server/compiler/check/expressions/expressions.h"
 
 namespace reprise {

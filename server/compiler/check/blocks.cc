@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "server/compiler/check/expressions/arithmetic.h"
+#include "server/compiler/check/expressions/conversions.h"
 #include "server/compiler/check/expressions/expressions.h"
+#include "server/compiler/check/expressions/ranges.h"
 #include "server/compiler/check/slips.h"
 #include "server/compiler/check/statements.h"
 

@@ -8,7 +8,7 @@
 #include "absl/strings/substitute.h"
 #include "server/base/suggest.h"
 #include "server/compiler/check/aborts.h"
-#include "server/compiler/check/expressions/arithmetic.h"
+#include "server/compiler/check/expressions/conversions.h"
 #include "server/compiler/check/expressions/expressions.h"
 #include "server/compiler/check/segments.h"
 #include "server/compiler/check/statements.h"

@@ -1,6 +1,6 @@
 #include "server/compiler/check/segments.h"
 
-#include "server/compiler/check/expressions/arithmetic.h"
+#include "server/compiler/check/expressions/conversions.h"
 #include "server/compiler/check/expressions/expressions.h"
 #include "server/compiler/check/statements.h"
 

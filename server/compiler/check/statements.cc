@@ -6,6 +6,8 @@
 #include "server/compiler/check/blocks.h"
 #include "server/compiler/check/expressions/arithmetic.h"
 #include "server/compiler/check/expressions/arrays.h"
+#include "server/compiler/check/expressions/calls.h"
+#include "server/compiler/check/expressions/conversions.h"
 #include "server/compiler/check/expressions/expressions.h"
 #include "server/compiler/check/slips.h"
 #include "server/compiler/ir/budget.h"

@@ -242,9 +242,10 @@ TEST_F(CliTest, CheckAndExplainNeedNoData) {
   EXPECT_THAT(Cli({"explain", cg_}), ExitsSaying(0, "solve"));
   EXPECT_THAT(Cli({"explain", cg_, "--in", "A=@a.mtx", "--dot"}).out, StartsWith("digraph"));
   EXPECT_TRUE(Json({"explain", cg_}).is_object());
-  EXPECT_THAT(Cli({"explain", cg_, "--ir"}).out,
-              ::testing::ContainsRegex("^# array IR\n.*contract<ab,b->a>.*\n# element IR\n.*row_sum.*"
-                                       "\n# plan\n.*stage 0"));
+  EXPECT_THAT(
+      Cli({"explain", cg_, "--ir"}).out,
+      ::testing::ContainsRegex("^# array IR\n.*contract<ab,b->a>.*\n# element IR\n.*row_sum.*"
+                               "\n# plan\n.*stage 0"));
 }
 
 TEST_F(CliTest, RecordsAndShowsTheSamples) {

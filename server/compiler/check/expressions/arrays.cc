@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "server/compiler/check/expressions/arithmetic.h"
+#include "server/compiler/check/expressions/conversions.h"
 
 namespace reprise {
 namespace {
