@@ -1,4 +1,4 @@
-// Transcribes a job into CUDA graphs, with the explicit graph API.
+// Builds the CUDA graphs of a job, with the explicit graph API.
 #pragma once
 
 #include <vector>

@@ -1,8 +1,12 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <stdexcept>
 #include <string>
+#include <vector>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "server/compiler/testing/compile.h"
 
 namespace reprise::test {
@@ -41,6 +45,26 @@ TEST(CheckTest, ConversionsAreWrittenOut) {
   EXPECT_THAT(ArrayIr("s = sum(f * 2)"), HasSubstr("s: f64 = sum<0>(f64((f * f32(2))))"));
   EXPECT_THAT(ArrayIr("k = i64(x)"), HasSubstr("k: i64[n] = checked_i64(x)"));
   EXPECT_THAT(ArrayIr("y = 1 if True else x"), HasSubstr("= broadcast<f64[n]>(1.0)"));
+}
+
+TEST(CheckTest, TheLimitCountsASubscriptWhereverItIsWrittenOut) {
+  const auto nested = [](std::string_view array, int depth) {
+    std::string text = "0";
+    for (int k = 0; k < depth; ++k) text = absl::StrCat(array, "[i64(", text, ")]");
+    return Computing("s = " + text);
+  };
+  const auto is_refused = ::testing::ThrowsMessage<std::runtime_error>(HasSubstr("limit of 20000"));
+  EXPECT_NO_THROW(Checked(nested("k", 40)));
+  for (const char* computed : {"(k + 1)", "(A @ x)", "diag(A)"}) {
+    EXPECT_NO_THROW(Checked(nested(computed, 5))) << computed;
+    EXPECT_THAT([&] { Checked(nested(computed, 14)); }, is_refused) << computed;
+  }
+  // The position in a product does not reach an operand that is stored.
+  const auto sum = [](const std::string& term) {
+    return absl::StrJoin(std::vector(150, term), " + ");
+  };
+  EXPECT_NO_THROW(Checked(Computing("s = (D @ (" + sum("z") + "))[" + sum("n") + "]")));
+  EXPECT_NO_THROW(Checked(Computing("s = (A @ (" + sum("D") + "))[0, " + sum("n") + "]")));
 }
 
 TEST(CheckTest, ControlFlowIsStructured) {

@@ -50,9 +50,9 @@ absl::StatusOr<Operand> CheckSubscriptTarget(Scope& scope, const StatementSyntax
   return ApplySubscript(scope, array, indices);
 }
 
-// The view that `element` sweeps out as `runs` go over their axes. Those come first, and then the
+// The view that `element` covers as `runs` go over their axes. Those come first, and then the
 // axes that its subscripts left out.
-ArrayPtr SweptBy(const std::vector<int>& runs, const Array& element) {
+ArrayPtr ViewOver(const std::vector<int>& runs, const Array& element) {
   Array view = element;
   view.shape.insert(view.shape.begin(), runs.size(), kNone);
   std::vector<op::View::Axis>& axes = std::get<op::View>(view.op).axes;
@@ -122,7 +122,7 @@ absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& s
   }
   Update update = {target.value, Convert(scope, value.value, target.type())};
   if (!runs.empty()) {
-    update.target = SweptBy(runs, *update.target);
+    update.target = ViewOver(runs, *update.target);
     update.value =
         arrays::Make({op::Tabulate{runs}, target.type(), update.target->shape, {update.value}});
   }

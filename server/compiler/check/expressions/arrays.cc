@@ -154,6 +154,10 @@ absl::StatusOr<Operand> ApplyDot(Scope& scope, const Operand& a, const Operand& 
   RETURN_IF_ERROR(scope.RequireEqual(a.shape(), a.text, b.shape(), b.text));
   const std::vector<int> all = Counting(a.shape().size());
   const Type type = AccumulatorOf(Promote(a.type(), a.strength, b.type(), b.strength));
+  if (all.empty()) {
+    return FirmOperand(arrays::Apply(Function::kMultiply, type,
+                                     {arrays::Cast(a.value, type), arrays::Cast(b.value, type)}));
+  }
   return FirmOperand(arrays::Make({op::Contract{all, all}, type, {}, {a.value, b.value}}));
 }
 

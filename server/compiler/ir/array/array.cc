@@ -6,14 +6,13 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "server/compiler/ir/array/count.h"
 #include "server/compiler/ir/budget.h"
 
 namespace reprise {
 namespace {
 
 constexpr int kStepsOfAnArray = 25;
-// Counts stop here, so that the product of two cannot overflow.
-constexpr int64_t kMostCounted = int64_t{1} << 28;
 
 class CountedArray : public Array {
  public:
@@ -24,9 +23,9 @@ class CountedArray : public Array {
 
  private:
   int64_t Bytes() const {
-    constexpr int kAllocatorsBytes = 128;
+    constexpr int kAllocatorsBytes = 160;
     return sizeof(Array) + kAllocatorsBytes + 2 * operands.capacity() * sizeof(ArrayPtr) +
-           free.capacity() * sizeof(int);
+           free.capacity() * sizeof(int) + 2 * rank() * sizeof(int64_t);
   }
 };
 
@@ -47,23 +46,6 @@ std::vector<int> FreeIn(const Array& array) {
   return free;
 }
 
-// A subscript is written out at each use of the position that it gives.
-void Count(Array& array) {
-  const bool subscripted = array.Is<op::View>() || array.Is<op::Gather>();
-  array.size = 1;
-  array.repeats = array.operands.empty() ? 1 : 0;
-  for (size_t k = 0; k < array.operands.size(); ++k) {
-    const Array& operand = *array.operands[k];
-    if (k > 0 && array.Is<op::View>() && RunsPlainly(array, k - 1)) continue;
-    const int64_t copies = subscripted && k > 0 ? array.operands[0]->repeats : 1;
-    array.size += copies * operand.size;
-    array.repeats = array.element_wise() ? array.repeats + operand.repeats
-                                         : std::max(array.repeats, copies * operand.repeats);
-  }
-  array.size = std::min(array.size, kMostCounted);
-  array.repeats = array.shape.empty() ? 0 : std::min(array.repeats, kMostCounted);
-}
-
 Shape ShapeAmong(const std::vector<ArrayPtr>& operands) {
   for (const ArrayPtr& operand : operands) {
     if (operand->rank() > 0) return operand->shape;
@@ -76,7 +58,7 @@ Shape ShapeAmong(const std::vector<ArrayPtr>& operands) {
 ArrayPtr arrays::Make(Array array) {
   Budget::Spend(kStepsOfAnArray);
   array.free = FreeIn(array);
-  Count(array);
+  CountOperations(array);
   array.on_host = (array.Is<op::Constant>() || array.Is<op::Parameter>() || array.Is<op::Apply>() ||
                    array.Is<op::Cast>()) &&
                   std::ranges::all_of(array.operands, &Array::on_host);
@@ -170,6 +152,18 @@ bool IsStored(const Array& array) {
     used |= 1U << view->axes[k].along;
   }
   return used + 1 == 1U << array.rank() && IsStored(*array.operands[0]);
+}
+
+bool IsWorthStoring(const Array& contraction, int k) {
+  const Array& operand = *contraction.operands[k];
+  if (operand.rank() == 0 || operand.Is<op::Matrix>() || operand.Is<op::Materialize>() ||
+      IsStored(operand) || !operand.free.empty())
+    return false;
+  const op::Contract& contract = *contraction.As<op::Contract>();
+  for (int axis = 0; axis < contraction.rank(); ++axis) {
+    if (std::ranges::count(k == 0 ? contract.left : contract.right, axis) == 0) return true;
+  }
+  return false;
 }
 
 int SymbolUnder(const Array& array) {

@@ -115,10 +115,10 @@ struct Array {
   std::vector<ArrayPtr> operands = {};
 
   // Derived by arrays::Make. The counts are of one element, with shared parts counted each time.
-  std::vector<int> free = {};  // the variables it uses and does not bind, sorted
-  int64_t size = 1;            // operations
-  int64_t repeats = 0;         // how often it uses its position
-  bool on_host = false;        // it is arithmetic on constants and parameters
+  std::vector<int> free = {};         // the variables it uses and does not bind, sorted
+  int64_t size = 1;                   // operations
+  std::vector<int64_t> repeats = {};  // by axis: how often it uses its position
+  bool on_host = false;               // it is arithmetic on constants and parameters
 
   int rank() const { return shape.size(); }
   template <typename Op>
@@ -164,6 +164,8 @@ bool RunsPlainly(const Array& view, int axis);
 // Whether it is stored, or is whole axes of something stored: every position that is asked of it
 // is then the position in some axis of a symbol.
 bool IsStored(const Array& array);
+// Whether a Contract computes each element of its operand `k` many times, and could do so once.
+bool IsWorthStoring(const Array& contraction, int k);
 // The symbol that a view, a gather or the array itself shows. kNone if it is computed.
 int SymbolUnder(const Array& array);
 

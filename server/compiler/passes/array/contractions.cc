@@ -9,25 +9,15 @@
 namespace reprise {
 namespace {
 
-bool IsReadManyTimes(const Array& contraction, const std::vector<int>& labels) {
-  for (int axis = 0; axis < contraction.rank(); ++axis) {
-    if (std::ranges::count(labels, axis) == 0) return true;
-  }
-  return false;
-}
-
 void StoreOperandsIn(ArrayPtr& array) {
   if (!array) return;
   array = MapShared(array, [](const ArrayPtr& part, const ArrayChange& again) {
     ArrayPtr mapped = MapOperands(part, again);
-    const auto* contract = mapped->As<op::Contract>();
-    if (contract == nullptr) return mapped;
+    if (!mapped->Is<op::Contract>()) return mapped;
     std::vector<ArrayPtr> operands = mapped->operands;
     for (const int k : {0, 1}) {
       ArrayPtr& operand = operands[k];
-      if (operand->rank() > 0 && !operand->Is<op::Matrix>() && !IsStored(*operand) &&
-          operand->free.empty() &&
-          IsReadManyTimes(*mapped, k == 0 ? contract->left : contract->right))
+      if (IsWorthStoring(*mapped, k))
         operand = arrays::Make({op::Materialize{}, operand->type, operand->shape, {operand}});
     }
     if (operands == mapped->operands) return mapped;
