@@ -69,7 +69,7 @@ std::string TextWriter::CastText(Type type, int site, std::string_view value) {
   return absl::StrCat(site == kNone ? "" : "checked_", CodeNameOf(type), "(", value, ")");
 }
 
-std::string TextWriter::CheckedText(int site, std::string position) {
+std::string TextWriter::CheckedText(int site, const std::string& position) {
   return site == kNone ? position : absl::StrCat("checked(", position, ")");
 }
 

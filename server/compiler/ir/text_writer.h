@@ -37,7 +37,7 @@ class TextWriter {
   static std::string CallText(Function function, const std::vector<std::string>& args);
   static std::string CastText(Type type, int site, std::string_view value);
   // What may fail as an index.
-  static std::string CheckedText(int site, std::string position);
+  static std::string CheckedText(int site, const std::string& position);
 
  protected:
   const Program& program_;

@@ -25,7 +25,7 @@ class CountedArray : public Array {
   int64_t Bytes() const {
     constexpr int kAllocatorsBytes = 160;
     return sizeof(Array) + kAllocatorsBytes + 2 * operands.capacity() * sizeof(ArrayPtr) +
-           free.capacity() * sizeof(int) + 2 * rank() * sizeof(int64_t);
+           free.capacity() * sizeof(int) + 2 * shape.size() * sizeof(int64_t);
   }
 };
 

@@ -53,7 +53,7 @@ struct ValueWriter {
       std::string position = operands[k + 1];
       if (axis.along != kNone) {
         position =
-            absl::StrCat(position == "0" ? "" : position + " + ",
+            absl::StrCat(position == "0" ? "" : absl::StrCat(position, " + "),
                          axis.step == 1 ? "" : absl::StrCat(axis.step, " * "), ":", axis.along);
       }
       positions.push_back(TextWriter::CheckedText(axis.site, position));

@@ -25,14 +25,14 @@ Places OwnPlaces(const Array& array) {
 class Follower {
  public:
   // Follows views and index names from `at` in `array`, and changes `at` to match.
-  const Array& Follow(const Array& array, Places& at) {
+  const Array* Follow(const Array& array, Places& at) {
     if (const auto* table = array.As<op::Tabulate>()) {
       for (size_t k = 0; k < table->variables.size(); ++k) names_[table->variables[k]] = at[k];
       at.erase(at.begin(), at.begin() + table->variables.size());
     } else if (array.Is<op::View>()) {
       at = Inside(array, at);
     } else {
-      return array;
+      return &array;
     }
     if (array.operands[0]->rank() == 0) at.clear();
     return Follow(*array.operands[0], at);
@@ -64,7 +64,7 @@ class OverlapFinder : Follower {
   OverlapFinder(const Program& program, const Array& target)
       : program_(program), symbol_(SymbolUnder(target)), rank_(target.rank()) {
     stored_at_ = OwnPlaces(target);
-    if (!Follow(target, stored_at_).Is<op::Contents>()) stored_at_.clear();
+    if (!Follow(target, stored_at_)->Is<op::Contents>()) stored_at_.clear();
   }
 
   bool Finds(const Array& array, const Places& at) {
@@ -144,7 +144,7 @@ bool ReadsOtherElements(const Program& program, const Array& target, const Array
 int WholeSymbolIn(const Program& program, const Array& array) {
   Places at = OwnPlaces(array);
   Follower follower;
-  const Array& under = follower.Follow(array, at);
+  const Array& under = *follower.Follow(array, at);
   const auto* contents = under.As<op::Contents>();
   const bool whole = contents != nullptr && array.rank() > 0 &&
                      program.SameShape(array.shape, under.shape) &&
