@@ -44,11 +44,10 @@ absl::StatusOr<v1::Updated> Executable::Update(const std::shared_ptr<const Plan>
     RETURN_IF_ERROR(RequireSameTopology(program(), *plan->program));
   }
   ASSIGN_OR_RETURN(const LoopMode mode, wanted ? ModeFromProto(*wanted) : mode_);
-  ASSIGN_OR_RETURN(const Binding given, Bind(*plan, binding(), arguments, /*partial=*/false));
   const bool automatic = mode == LoopMode::kAuto;
   bool refused = resident_refused_;
   ASSIGN_OR_RETURN(Steps next,
-                   RunSteps(plan, given, automatic && refused ? LoopMode::kWhile : mode));
+                   RunSteps(plan, arguments, automatic && refused ? LoopMode::kWhile : mode));
   absl::StatusOr<v1::Updated> updated = Install(next.laid_out.job);
   if (absl::IsInternal(updated.status()) && automatic && next.chosen.choice.device_loops &&
       next.chosen.plan().variant.resident) {
@@ -56,7 +55,7 @@ absl::StatusOr<v1::Updated> Executable::Update(const std::shared_ptr<const Plan>
                  Quoted(plan->program->name), std::string(updated.status().message()));
     refused = true;
     next = {};  // The second try may need its memory.
-    ASSIGN_OR_RETURN(next, RunSteps(plan, given, LoopMode::kWhile));
+    ASSIGN_OR_RETURN(next, RunSteps(plan, arguments, LoopMode::kWhile));
     updated = Install(next.laid_out.job);
   }
   RETURN_IF_ERROR(updated.status());
@@ -75,11 +74,12 @@ absl::StatusOr<v1::Updated> Executable::Update(const std::shared_ptr<const Plan>
 }
 
 absl::StatusOr<Executable::Steps> Executable::RunSteps(const std::shared_ptr<const Plan>& general,
-                                                       const Binding& binding,
+                                                       const std::vector<Argument>& arguments,
                                                        LoopMode mode) const {
   const DeviceInfo& device = backend_.info();
-  ASSIGN_OR_RETURN(Chosen chosen, Choose(device, queue_, general, binding, mode, steps_.chosen));
-  ASSIGN_OR_RETURN(Allocated allocated, Allocate(queue_, chosen, binding));
+  ASSIGN_OR_RETURN(Binding given, Bind(*general, binding(), arguments, /*partial=*/false));
+  ASSIGN_OR_RETURN(Chosen chosen, Choose(device, queue_, general, given, mode, steps_.chosen));
+  ASSIGN_OR_RETURN(Allocated allocated, Allocate(queue_, chosen, std::move(given)));
   ASSIGN_OR_RETURN(Compiled compiled, Compile(backend_, chosen, steps_.compiled));
   ASSIGN_OR_RETURN(LaidOut laid_out, LayOut(device.limits, queue_, time_slice_, chosen, allocated,
                                             compiled, steps_.laid_out));

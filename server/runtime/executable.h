@@ -48,7 +48,7 @@ class Executable {
   bool interrupted() const { return interrupted_; }
 
  private:
-  // What the steps after Bind gave.
+  // What the steps gave. That of Bind goes on in `allocated`.
   struct Steps {
     Chosen chosen;
     Allocated allocated;
@@ -56,9 +56,9 @@ class Executable {
     LaidOut laid_out;
   };
 
-  // Runs those steps, each of which takes what still fits from `steps_`.
-  absl::StatusOr<Steps> RunSteps(const std::shared_ptr<const Plan>& general, const Binding& binding,
-                                 LoopMode mode) const;
+  // Runs the steps, each of which takes what still fits from `steps_`.
+  absl::StatusOr<Steps> RunSteps(const std::shared_ptr<const Plan>& general,
+                                 const std::vector<Argument>& arguments, LoopMode mode) const;
   // Patches or replaces the instance.
   absl::StatusOr<v1::Updated> Install(const Job& job);
 

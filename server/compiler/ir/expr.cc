@@ -38,9 +38,11 @@ ExprPtr Make(Expr expr) {
   expr.effects = expr.site != kNone;
   const auto absorb = [&](const ExprPtr& child) {
     Budget::Spend(1 + expr.free.size() + child->free.size());
-    std::vector<int> merged;
-    std::ranges::set_union(expr.free, child->free, std::back_inserter(merged));
-    expr.free = std::move(merged);
+    if (!std::ranges::includes(expr.free, child->free)) {
+      std::vector<int> merged;
+      std::ranges::set_union(expr.free, child->free, std::back_inserter(merged));
+      expr.free = std::move(merged);
+    }
     expr.size = std::min(expr.size + child->size, kHuge);
     expr.effects |= child->effects;
   };
@@ -143,6 +145,7 @@ bool Uses(const ExprPtr& expr, int variable) {
 
 ExprPtr MapChildren(const ExprPtr& expr, const Change& change) {
   Budget::Spend(4);
+  if (expr->args.empty()) return expr;
   std::vector<Range> ranges;
   bool same = true;
   for (const Range& old : expr->ranges) {

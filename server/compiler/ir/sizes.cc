@@ -1,8 +1,10 @@
 #include "server/compiler/ir/sizes.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "absl/strings/str_join.h"
 
@@ -22,7 +24,7 @@ std::string Has(const Symbol& buffer, size_t axis, int64_t size) {
 class Resolver {
  public:
   Resolver(const Program& program, const SizeSources& sources)
-      : program_(program), sources_(sources), origins_(program.symbols.size()) {
+      : program_(program), sources_(sources) {
     sizes_.values.resize(program.symbols.size());
   }
 
@@ -42,6 +44,7 @@ class Resolver {
                        " has no value: bind a buffer whose shape gives it, or set it");
       }
     }
+    sizes_.dims.reserve(program_.dims.size());
     for (const Dim& dim : program_.dims) {
       const std::optional<int64_t> size =
           sizes_.dims.emplace_back(EvaluateOnHost(dim.expr, sizes_.values));
@@ -51,7 +54,7 @@ class Resolver {
                      Reasons(dim, ", since "));
     }
     RETURN_IF_ERROR(Verify());
-    return sizes_;
+    return std::move(sizes_);
   }
 
  private:
@@ -82,9 +85,9 @@ class Resolver {
   std::string Reasons(const Dim& dim, std::string_view lead) const {
     std::set<std::string> reasons;
     Visit(dim.expr, [&](const ExprPtr& e) {
-      if (e->kind != Expr::kHost || !sizes_.values[e->id] || origins_[e->id].empty()) return;
-      reasons.insert(absl::StrCat(origins_[e->id], " makes ", program_.symbols[e->id].name, " = ",
-                                  static_cast<int64_t>(*sizes_.values[e->id])));
+      if (e->kind != Expr::kHost || !sizes_.values[e->id] || !origins_.contains(e->id)) return;
+      reasons.insert(absl::StrCat(origins_.at(e->id), " makes ", program_.symbols[e->id].name,
+                                  " = ", static_cast<int64_t>(*sizes_.values[e->id])));
     });
     return reasons.empty() ? "" : absl::StrCat(lead, absl::StrJoin(reasons, " and "));
   }
@@ -117,7 +120,7 @@ class Resolver {
 
   const Program& program_;
   const SizeSources& sources_;
-  std::vector<std::string> origins_;
+  std::map<int, std::string> origins_;  // by symbol
   Sizes sizes_;
 };
 
@@ -156,8 +159,9 @@ absl::StatusOr<int64_t> CheckedBytes(const std::vector<int64_t>& shape, Type typ
 absl::StatusOr<Sizes> ResolveSizes(const Program& program, const std::vector<Symbol>& symbols,
                                    const SizeSources& sources, bool partial) {
   ASSIGN_OR_RETURN(Sizes sizes, Resolver(program, sources).Run(partial));
+  if (partial && !sizes.known()) return sizes;
   for (const Symbol& symbol : symbols) {
-    if ((partial && !sizes.known()) || symbol.sparse()) continue;
+    if (symbol.shape.empty() || symbol.sparse()) continue;
     if (const auto bytes = CheckedBytes(sizes.Of(symbol.shape), symbol.type); !bytes.ok())
       return Within(Quoted(symbol.name), bytes.status());
   }

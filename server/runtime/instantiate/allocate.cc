@@ -5,14 +5,14 @@
 
 namespace reprise {
 
-absl::StatusOr<Allocated> Allocate(Queue& queue, const Chosen& chosen, const Binding& binding) {
+absl::StatusOr<Allocated> Allocate(Queue& queue, const Chosen& chosen, Binding binding) {
   const Plan& plan = chosen.plan();
-  Allocated out = {binding, {}};
+  Allocated out = {std::move(binding), {}};
   for (auto& [name, bound] : out.binding.buffers) {
     if (bound.buffer) continue;
     const Symbol& symbol = plan.symbols[plan.program->inputs.at(name)];
     absl::StatusOr<std::shared_ptr<Buffer>> made =
-        Buffer::Create(queue, symbol.type, binding.sizes.Of(symbol.shape));
+        Buffer::Create(queue, symbol.type, chosen.sizes.Of(symbol.shape));
     RETURN_IF_ERROR(Within("buffer " + Quoted(name), made.status()));
     bound.buffer = *std::move(made);
   }

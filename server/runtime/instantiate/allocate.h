@@ -18,6 +18,6 @@ struct Allocated {
   }
 };
 
-absl::StatusOr<Allocated> Allocate(Queue& queue, const Chosen& chosen, const Binding& binding);
+absl::StatusOr<Allocated> Allocate(Queue& queue, const Chosen& chosen, Binding binding);
 
 }  // namespace reprise

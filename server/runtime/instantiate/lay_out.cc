@@ -42,6 +42,7 @@ absl::StatusOr<Memory> Reuse(Queue& queue, const Memory& old, int64_t bytes) {
 std::vector<std::vector<uint64_t>> ArgumentsOf(const Source& source, const JobArguments& values) {
   std::vector<std::vector<uint64_t>> arguments(values.launches.size());
   for (size_t unit = 0; unit < arguments.size(); ++unit) {
+    arguments[unit].reserve(source.arguments[unit].size());
     for (const KernelArgument& argument : source.arguments[unit])
       arguments[unit].push_back(values.ValueOf(argument, values.launches[unit]));
   }

@@ -44,6 +44,7 @@ int64_t KeptBytes(const Chosen& chosen, int id, const Launch& launch) {
 int64_t LayOutCalls(const Compiled& compiled, std::map<const Member*, int64_t>& places) {
   int64_t most = 0;
   for (const BasicBlock& basic_block : compiled.plan->basic_blocks) {
+    if (basic_block.group.empty()) continue;
     // Both by Member::scratch.
     std::vector<int64_t> bytes(basic_block.group.size() + 1);
     std::vector<int64_t> starts(bytes.size());

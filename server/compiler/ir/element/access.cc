@@ -1,7 +1,7 @@
 #include "server/compiler/ir/element/access.h"
 
 #include <algorithm>
-#include <set>
+#include <array>
 
 #include "absl/strings/str_cat.h"
 #include "server/compiler/ir/budget.h"
@@ -13,8 +13,12 @@ void AppendKey(const Tables& tables, const ExprPtr& expr, std::string& key) {
   Visit(expr, [&](const ExprPtr& e) {
     Budget::Spend(20);
     const bool dim = e->kind == Expr::kDim || e->kind == Expr::kIndex;
-    absl::StrAppend(&key, e->kind, ":", e->function, ":", e->reducer, NameOf(e->type), ":",
-                    dim ? tables.program->dims[e->id].representative : e->id, ":", e->bits, " ");
+    const int id = dim ? tables.program->dims[e->id].representative : e->id;
+    const std::array<int64_t, 2> fields = {e->kind | static_cast<int>(e->function) << 8 |
+                                               static_cast<int>(e->reducer) << 16 |
+                                               static_cast<int>(e->type) << 24 | int64_t{id} << 32,
+                                           static_cast<int64_t>(e->bits)};
+    key.append(reinterpret_cast<const char*>(fields.data()), sizeof(fields));
   });
 }
 
@@ -33,17 +37,18 @@ std::string DomainKey(const Tables& tables, const Op& op) {
 
 std::string OwnKey(const Tables& tables, const Op& op, const Expr& load) {
   if (op.kind == Op::kStep || op.alone()) return "";
-  std::set<int> axes;
-  std::string key = DomainKey(tables, op) + "at ";
+  unsigned axes = 0;
   for (const ExprPtr& index : load.args) {
     if (index->kind == Expr::kVariable && index->id < std::ssize(op.domain)) {
-      axes.insert(index->id);
+      axes |= 1U << index->id;
     } else if (!index->free.empty()) {
       return "";
     }
-    AppendKey(tables, index, key);
   }
-  return axes.size() == op.domain.size() ? key : "";
+  if (axes + 1 != 1U << op.domain.size()) return "";
+  std::string key = DomainKey(tables, op).append("at ");
+  for (const ExprPtr& index : load.args) AppendKey(tables, index, key);
+  return key;
 }
 
 bool IsWhole(const Tables& tables, const std::vector<Range>& domain, const Expr& expr) {
