@@ -166,6 +166,18 @@ REPRISE_INLINE bool RequireAtMost(const Context& c, u32 site, i64 a, i64 b) {
   return a <= b;
 }
 
+// An index as Python takes it: from the end if it is negative. 0 if it is outside.
+REPRISE_INLINE i64 Position(const Context& c, u32 site, i64 index, i64 size) {
+  if (__builtin_expect(Unsigned(index) < Unsigned(size), 1)) return index;
+  if (index < 0 && index + size >= 0) return index + size;
+  c.Fail(site, index, size);
+  return 0;
+}
+
+REPRISE_INLINE void KeepGreatest(i64* array, Offset offset, i64 value) {
+  if (offset.good) AtomicMax(array + offset.at, value);
+}
+
 // `+=` in a block. With kShared, other items may add to the element at the same time. Returns what
 // was there before.
 template <bool kShared, typename T>

@@ -53,6 +53,14 @@ class Context {
     spent_ += work;
     return spent_ < kWorkBetweenPolls || Poll();
   }
+  // The same for as many passes of `work` each, from `first` towards `end`, as make one poll.
+  REPRISE_INLINE bool SpendOnStretch(i64 first, i64 end, u32 work, i64& stop) {
+    const u64 left = static_cast<u64>(end) - static_cast<u64>(first);
+    const u32 most = kWorkBetweenPolls / work + 1;
+    const u32 passes = left < most ? left : most;
+    stop = first + passes;
+    return Spend(passes * work);
+  }
   REPRISE_INLINE bool Poll() {
     const bool end = MustEnd();
     spent_ = end ? kWorkBetweenPolls : 0;
@@ -88,8 +96,8 @@ struct Offset {
   REPRISE_INLINE T Read(const T* array) const {
     return good ? array[at] : T(0);
   }
-  template <typename T>
-  REPRISE_INLINE void Write(T* array, T value) const {
+  template <typename T, typename Value>
+  REPRISE_INLINE void Write(T* array, Value value) const {
     if (good) array[at] = value;
   }
 };

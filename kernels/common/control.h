@@ -11,6 +11,9 @@ using i64 = long long;
 using u32 = unsigned;
 using u64 = unsigned long long;
 using u8 = unsigned char;
+using i8 = signed char;
+using i16 = short;
+using u16 = unsigned short;
 
 template <typename T>
 constexpr int kWordsIn = sizeof(T) / sizeof(u64);

@@ -31,6 +31,13 @@ REPRISE_INLINE void Disarm(const Context& c, u64 handle, u32 first, u32 last) {
   if (c.control->pc - first > last - first) SetConditional(handle, false);
 }
 
+// For a jump out of the loop whose record starts at that word.
+REPRISE_INLINE void LeaveLoop(const Context& c, int record, i64 iterations) {
+  if (!c.place.leads()) return;
+  c.State<LoopRecord>(record).reason = kCompleted;
+  c.State<LoopRecord>(record).iterations = iterations;
+}
+
 // What the plan knows of a loop.
 struct LoopSpec {
   u32 id;

@@ -10,8 +10,6 @@
 
 namespace reprise::kernels {
 
-using i16 = short;
-
 constexpr int kRowsInGroup = 32;
 
 // Where each entry has a distance of its own, the lowest of its type marks a gap.

@@ -24,6 +24,13 @@ struct Sum : Plain<T> {
 };
 
 template <typename T>
+struct Product : Plain<T> {
+  static constexpr bool kCommutes = true;
+  REPRISE_INLINE static T Identity() { return 1; }
+  REPRISE_INLINE static T Combine(T a, T b) { return Multiply(a, b); }
+};
+
+template <typename T>
 struct Min : Plain<T> {
   REPRISE_INLINE static T Identity() { return Highest<T>(); }
   REPRISE_INLINE static T Combine(T a, T b) { return Minimum(a, b); }

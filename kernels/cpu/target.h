@@ -54,6 +54,13 @@ REPRISE_INLINE T AtomicAdd(T* address, T addend) {
   }
 }
 
+REPRISE_INLINE void AtomicMax(i64* address, i64 value) {
+  i64 seen = __atomic_load_n(address, __ATOMIC_RELAXED);
+  while (seen < value && !__atomic_compare_exchange_n(address, &seen, value, true, __ATOMIC_RELAXED,
+                                                      __ATOMIC_RELAXED)) {
+  }
+}
+
 REPRISE_INLINE void Count(i64* counter) { ++*counter; }
 
 // The host walks the plan, so there are no conditional nodes.

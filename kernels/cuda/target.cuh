@@ -31,28 +31,32 @@ template <typename T>
 REPRISE_INLINE T ReadOnly(const T* address) {
   return __ldg(address);
 }
-REPRISE_INLINE bool ReadOnly(const bool* address) { return *address; }
 
 // Returns what was there before.
 template <typename T>
 REPRISE_INLINE T AtomicAdd(T* address, T addend) {
-  return atomicAdd(address, addend);
+  if constexpr (sizeof(T) >= sizeof(u32)) {
+    return atomicAdd(address, addend);
+  } else {
+    // Through the word around it, which is inside the allocation: those end on whole words.
+    const u32 byte = reinterpret_cast<u64>(address) % sizeof(u32);
+    u32* word = reinterpret_cast<u32*>(reinterpret_cast<u8*>(address) - byte);
+    const u32 mask = ((1U << 8 * sizeof(T)) - 1) << 8 * byte;
+    const u32 shifted = static_cast<u32>(addend) << 8 * byte;
+    u32 seen = LoadRelaxed(word);
+    for (u32 old = ~seen; old != seen;) {
+      old = seen;
+      seen = atomicCAS(word, old, (old & ~mask) | ((old + shifted) & mask));
+    }
+    return static_cast<T>(seen >> 8 * byte);
+  }
 }
+
 REPRISE_INLINE i64 AtomicAdd(i64* address, i64 addend) {
   return static_cast<i64>(atomicAdd(reinterpret_cast<u64*>(address), static_cast<u64>(addend)));
 }
-// Through the word around the byte, which is inside the allocation: those end on whole words.
-REPRISE_INLINE u8 AtomicAdd(u8* address, u8 addend) {
-  const u32 byte = reinterpret_cast<u64>(address) % sizeof(u32);
-  u32* word = reinterpret_cast<u32*>(address - byte);
-  const u32 mask = 0xffU << 8 * byte;
-  u32 seen = LoadRelaxed(word);
-  for (u32 old = ~seen; old != seen;) {
-    old = seen;
-    seen = atomicCAS(word, old, (old & ~mask) | ((old + (u32{addend} << 8 * byte)) & mask));
-  }
-  return static_cast<u8>(seen >> 8 * byte);
-}
+
+REPRISE_INLINE void AtomicMax(i64* address, i64 value) { atomicMax(address, value); }
 
 // Adds 1, without waiting for a load.
 REPRISE_INLINE void Count(i64* counter) { AtomicAdd(counter, i64{1}); }

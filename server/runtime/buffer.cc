@@ -11,8 +11,8 @@ namespace reprise {
 absl::StatusOr<std::shared_ptr<Buffer>> Buffer::Create(Queue& queue, Type type,
                                                        std::vector<int64_t> shape,
                                                        std::optional<PatternFormat> sparse) {
-  if (shape.size() > kMaxRank)
-    return Invalid("a buffer has at most ", kMaxRank, " axes, not ", shape.size());
+  if (shape.size() > kMaxAxes)
+    return Invalid("a buffer has at most ", kMaxAxes, " axes, not ", shape.size());
   auto buffer = std::make_shared<Buffer>();
   if (sparse) {
     ASSIGN_OR_RETURN(buffer->pattern_, SparsePattern::Create(queue, shape, *sparse));

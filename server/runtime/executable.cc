@@ -2,11 +2,11 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 
 #include "kernels/common/control.h"
-#include "server/compiler/ir/array/topology.h"
 
 namespace reprise {
 
@@ -40,9 +40,6 @@ absl::StatusOr<Chosen> Preview(const DeviceInfo& device, Queue& queue,
 absl::StatusOr<v1::Updated> Executable::Update(const std::shared_ptr<const Plan>& plan,
                                                const std::vector<Argument>& arguments,
                                                std::optional<v1::LoopMode> wanted) {
-  if (instance_ && plan != steps_.chosen.general) {
-    RETURN_IF_ERROR(RequireSameTopology(program(), *plan->program));
-  }
   ASSIGN_OR_RETURN(const LoopMode mode, wanted ? ModeFromProto(*wanted) : mode_);
   const bool automatic = mode == LoopMode::kAuto;
   bool refused = resident_refused_;
@@ -60,6 +57,14 @@ absl::StatusOr<v1::Updated> Executable::Update(const std::shared_ptr<const Plan>
   }
   RETURN_IF_ERROR(updated.status());
 
+  const auto is_new = [&](const auto& entry) {
+    const auto old = binding().buffers.find(entry.first);
+    return entry.second.own &&
+           (old == binding().buffers.end() || old->second.buffer != entry.second.buffer);
+  };
+  revision_ +=
+      steps_.chosen.general && (plan != steps_.chosen.general ||
+                                std::ranges::any_of(next.allocated.binding.buffers, is_new));
   mode_ = mode;
   resident_refused_ = refused;
   steps_ = std::move(next);
@@ -105,10 +110,17 @@ absl::StatusOr<v1::Result> Executable::Replay(ReplayObserver& observer) {
   const bool was_interrupted = std::exchange(interrupted_, true);
   ASSIGN_OR_RETURN(v1::Result result, RunReplay(steps_.laid_out, *instance_, queue_, observer));
   const bool stopped = result.reason() == v1::CANCELLED || result.reason() == v1::TIMED_OUT;
-  interrupted_ = result.interrupted() || (was_interrupted && stopped);
+  const auto is_result = [&](const auto& input) {
+    const Symbol& symbol = program().symbols[input.second];
+    return symbol.role == Symbol::kBuffer && symbol.hidden;
+  };
+  const bool ended_well = result.reason() == v1::CONVERGED || result.reason() == v1::COMPLETED;
+  interrupted_ = result.interrupted() || (was_interrupted && stopped) ||
+                 (!ended_well && std::ranges::any_of(program().inputs, is_result));
   result.set_backend(backend_.info().backend);
   result.set_instantiations(instantiations_);
   result.set_updates(updates_);
+  result.set_revision(revision_);
   return result;
 }
 

@@ -72,6 +72,7 @@ class Executable {
   std::unique_ptr<Instance> instance_;
   int64_t instantiations_ = 0;
   int64_t updates_ = 0;
+  int64_t revision_ = 0;
   bool interrupted_ = false;
 };
 

@@ -65,8 +65,10 @@ class Replayer {
       stop = observer_.StopRequested();
       RETURN_IF_ERROR(queue_.Zero(state_, kStopBytes));
     }
-    if (control().failed != 0 && !result.interrupted()) return Failure();
-    Report(stop, result);
+    const bool failed = control().failed != 0 && !result.interrupted();
+    if (failed && FailedSite().outcome == Site::kError) return Failure();
+    Report(failed ? std::nullopt : stop, result);
+    if (failed) ReportFailure(result);
     return result;
   }
 
@@ -107,9 +109,23 @@ class Replayer {
     return absl::OkStatus();
   }
 
+  const Site& FailedSite() const {
+    return plan_.program->sites[job_.source->sites[control().site]];
+  }
+
+  // A program's `assert` or `raise`, or a NaN in the condition of its `while`.
+  void ReportFailure(v1::Result& result) const {
+    const bool aborted = FailedSite().outcome == Site::kAborted;
+    result.set_reason(aborted ? v1::ABORTED : v1::NON_FINITE);
+    result.set_message(Failure().message());
+    for (v1::LoopResult& loop : *result.mutable_loops()) {
+      if (loop.reason() == v1::UNFINISHED) result.set_stopped_in(loop.name());
+    }
+  }
+
   absl::Status Failure() const {
     const Control failure = control();
-    const Site& site = plan_.program->sites[job_.source->sites[failure.site]];
+    const Site& site = FailedSite();
     const std::string cause = absl::Substitute(site.what, failure.values[0], failure.values[1],
                                                fmt::to_string(failure.value_as_float));
     return Within(plan_.program->places[site.where], absl::OutOfRangeError(cause));
@@ -119,14 +135,15 @@ class Replayer {
     result.set_reason(v1::COMPLETED);
     for (const PlannedLoop& loop : plan_.loops) {
       const auto record = At<LoopRecord>(loop.record);
-      if (record.entered == 0) continue;
+      if (record.entered == 0 || !loop.source->listed) continue;
       const bool under_way = record.reason == kernels::kUnfinished;
       v1::LoopResult& entry = *result.add_loops();
       entry.set_name(loop.source->name);
       entry.set_mode(loop.resident ? v1::RESIDENT : job_.device_loops ? v1::WHILE : v1::HOST);
       entry.set_reason(under_way && stop ? *stop : static_cast<v1::Reason>(record.reason));
       entry.set_iterations(record.iterations);
-      entry.set_total_iterations(record.total_iterations);
+      // One pass of an outermost loop may make many iterations.
+      entry.set_total_iterations(loop.depth == 0 ? record.iterations : record.total_iterations);
       entry.set_message(MessageOf(loop, record));
       if (under_way && stop) result.set_stopped_in(loop.source->name);
       if (record.sampled != 0) {

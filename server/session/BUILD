@@ -17,6 +17,7 @@ cc_library(
         "//server/compiler/check",
         "//server/compiler/explain",
         "//server/compiler/passes",
+        "//server/compiler/python",
         "//server/observe",
         "//server/ops",
         "//server/runtime",

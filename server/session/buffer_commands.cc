@@ -64,7 +64,9 @@ std::span<std::byte> MakeRoom(Environment& environment, Ring* ring, uint64_t siz
 }  // namespace
 
 absl::Status CreateBuffer(Session& session, const v1::CreateBuffer& command, v1::BufferInfo& info) {
-  ASSIGN_OR_RETURN(const Type type, TypeFromProto(command.type()));
+  if (!v1::Type_IsValid(command.type()))
+    return Invalid("there is no type number ", static_cast<int>(command.type()));
+  const auto type = static_cast<Type>(command.type());
   std::optional<PatternFormat> format;
   if (command.has_sparse()) {
     ASSIGN_OR_RETURN(const Type index_type, TypeFromProto(command.sparse().index_type()));

@@ -5,10 +5,13 @@
 #include "server/compiler/check/check.h"
 #include "server/compiler/explain/explain.h"
 #include "server/compiler/explain/ir_text.h"
+#include "server/compiler/ir/array/topology.h"
 #include "server/compiler/ir/budget.h"
-#include "server/compiler/passes/pipeline.h"
+#include "server/compiler/python/description_script.h"
+#include "server/compiler/python/program_script.h"
 #include "server/ops/registry.h"
 #include "server/session/graph_budget.h"
+#include "server/session/variants.h"
 
 namespace reprise {
 namespace {
@@ -54,19 +57,21 @@ absl::Status CheckAndPlan(const SessionOptions& options, const v1::LoadGraph& co
   const v1::Graph& description = command.graph();
   const SourceMap source = {std::string(command.file()),
                             {command.lines().begin(), command.lines().end()}};
-  ASSIGN_OR_RETURN(Program checked, Check(description, source, *NewLibrary()));
-  const std::shared_ptr<const SettledProgram> program = Settle(std::move(checked));
-  graph.signature.set_name(description.name());
-  *graph.signature.mutable_params() = description.params();
-  *graph.signature.mutable_buffers() = description.buffers();
-  for (const Symbol& symbol : program->symbols) {
-    if (symbol.role == Symbol::kBuffer && symbol.written) graph.signature.add_written(symbol.name);
+  if (!description.entry().empty()) {
+    RETURN_IF_ERROR(RefuseUnknownFields(description));
+    ASSIGN_OR_RETURN(graph.script, python::LoadProgram(description, *NewLibrary()));
+    graph.signature = graph.script->signature();
+    return absl::OkStatus();
   }
-  graph.signature.mutable_warnings()->Assign(program->warnings.begin(), program->warnings.end());
-  const int64_t program_bytes = Budget::held();
-  graph.plan = std::make_shared<const Plan>(
-      MakePlan(program, {.fuse = options.fuse, .repack = options.repack}));
-  graph.plan_bytes = Budget::held() - program_bytes;
+  ASSIGN_OR_RETURN(python::Described described,
+                   python::LoadDescription(description, source, *NewLibrary()));
+  if (auto* checked = std::get_if<python::Specialised>(&described)) {
+    graph.signature = std::move(checked->signature);
+    PlanGraph(options, std::move(checked->program), graph);
+  } else {
+    graph.script = std::get<1>(std::move(described));
+    graph.signature = graph.script->signature();
+  }
   return absl::OkStatus();
 }
 
@@ -77,22 +82,32 @@ absl::Status WhileChoosing(Session& session, const Graph& graph,
 }
 
 // On failure nothing has changed.
-absl::StatusOr<v1::Updated> Prepare(Session& session, const std::shared_ptr<const Graph>& graph,
+absl::StatusOr<v1::Updated> Prepare(Session& session, const std::shared_ptr<Graph>& loaded,
                                     const v1::Arguments& given, Instantiation& instantiation)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock) {
-  RETURN_IF_ERROR(RequireSafeHere(session.environment, *graph));
   ASSIGN_OR_RETURN(const auto arguments, ArgumentsFromProto(session, given));
+  Executable& executable = instantiation.executable;
+  ASSIGN_OR_RETURN(const auto graph,
+                   VariantOf(session, loaded, executable.binding(), arguments, /*partial=*/false));
+  RETURN_IF_ERROR(RequireSafeHere(session.environment, *graph));
+  // A program has no nodes of its own making to compare.
+  if (instantiation.graph && loaded != instantiation.graph &&
+      !(loaded->signature.program() && instantiation.graph->signature.program())) {
+    RETURN_IF_ERROR(WhileChoosing(session, *graph, [&] {
+      return RequireSameTopology(executable.program(), *graph->plan->program);
+    }));
+  }
   HostCharge charge = instantiation.charge;
-  if (graph != instantiation.graph) {
+  if (graph != instantiation.variant) {
     ASSIGN_OR_RETURN(charge, session.queue->Charge(graph->plan_bytes));
   }
   v1::Updated updated;
   RETURN_IF_ERROR(WhileChoosing(session, *graph, [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(updated,
-                     instantiation.executable.Update(graph->plan, arguments, ModeOf(given)));
+    ASSIGN_OR_RETURN(updated, executable.Update(graph->plan, arguments, ModeOf(given)));
     return absl::OkStatus();
   }));
-  instantiation.graph = graph;
+  instantiation.graph = loaded;
+  instantiation.variant = graph;
   instantiation.charge = std::move(charge);
   return updated;
 }
@@ -108,11 +123,13 @@ absl::Status LoadGraph(Session& session, const v1::LoadGraph& command, v1::Graph
   ASSIGN_OR_RETURN(graph->description_bytes,
                    session.limits.description_bytes.Take(graph->text_bytes));
   int64_t kept = 0;
-  RETURN_IF_ERROR(WithinBudget(*session.queue, graph->text_bytes, 1, [&] {
-    const absl::Status status = CheckAndPlan(session.environment.options, command, *graph);
-    kept = Budget::held();
-    return status;
-  }));
+  RETURN_IF_ERROR(WithinBudget(
+      *session.queue, graph->text_bytes + (description.sources().empty() ? 0 : kBytesOfInlining), 1,
+      [&] {
+        const absl::Status status = CheckAndPlan(session.environment.options, command, *graph);
+        kept = Budget::held();
+        return status;
+      }));
   const absl::StatusOr<HostCharge> charge =
       session.queue->Charge(kept + graph->signature.SpaceUsedLong());
   if (!charge.ok()) return Within("the checked graph", charge.status());
@@ -125,8 +142,9 @@ absl::Status LoadGraph(Session& session, const v1::LoadGraph& command, v1::Graph
 absl::Status ExplainGraph(Session& session, const v1::Explain& command,
                           v1::Explanation& explanation) {
   const DeviceInfo& device = session.environment.backend.info();
-  ASSIGN_OR_RETURN(const auto graph, session.objects.Get<Graph>(command.graph()));
+  ASSIGN_OR_RETURN(const auto loaded, session.objects.Get<Graph>(command.graph()));
   ASSIGN_OR_RETURN(const auto arguments, ArgumentsFromProto(session, command.arguments()));
+  ASSIGN_OR_RETURN(const auto graph, VariantOf(session, loaded, {}, arguments, /*partial=*/true));
   return WhileChoosing(session, *graph, [&]() -> absl::Status {
     ASSIGN_OR_RETURN(const Chosen chosen, Preview(device, *session.queue, graph->plan, arguments,
                                                   command.arguments().loop_mode()));
@@ -157,7 +175,7 @@ absl::Status Instantiate(Session& session, const v1::Instantiate& command,
 absl::Status DescribeExecutable(Session& session, uint64_t handle, v1::ExecutableInfo& info) {
   ASSIGN_OR_RETURN(const auto instantiation, session.objects.Get<Instantiation>(handle));
   info.set_handle(handle);
-  *info.mutable_signature() = instantiation->graph->signature;
+  *info.mutable_signature() = instantiation->variant->signature;
   info.set_instantiations(instantiation->executable.instantiations());
   info.set_updates(instantiation->executable.updates());
   info.set_interrupted(instantiation->executable.interrupted());
@@ -167,7 +185,7 @@ absl::Status DescribeExecutable(Session& session, uint64_t handle, v1::Executabl
 absl::Status UpdateExecutable(Session& session, const v1::Update& command, v1::Updated& updated) {
   ASSIGN_OR_RETURN(const auto instantiation,
                    session.objects.Get<Instantiation>(command.executable()));
-  std::shared_ptr<const Graph> graph = instantiation->graph;
+  std::shared_ptr<Graph> graph = instantiation->graph;
   if (command.graph() != 0) {
     ASSIGN_OR_RETURN(graph, session.objects.Get<Graph>(command.graph()));
   }

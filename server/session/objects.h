@@ -5,10 +5,13 @@
 #include <map>
 #include <memory>
 #include <set>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <variant>
+#include <vector>
 
+#include "server/compiler/python/script.h"
 #include "server/runtime/executable.h"
 #include "server/session/environment.h"
 #include "server/session/quota.h"
@@ -22,8 +25,13 @@ struct ObjectLimits {
   Quota buffers, graphs, executables, modules, description_bytes;
 };
 
-// A checked description.
+// A checked description, or a program.
 struct Graph {
+  // A program has these two and no plan. Each of its variants has one.
+  std::shared_ptr<const python::Script> script;
+  std::vector<std::pair<std::string, std::shared_ptr<const Graph>>>
+      variants;  // by key, the last used first
+
   std::shared_ptr<const Plan> plan;
   v1::Signature signature;
   Quota::Lease modules, description_bytes;
@@ -34,7 +42,8 @@ struct Graph {
 
 struct Instantiation {
   Executable executable;
-  std::shared_ptr<const Graph> graph = {};  // the one it runs now
+  std::shared_ptr<Graph> graph = {};          // the one it runs now
+  std::shared_ptr<const Graph> variant = {};  // what has its plan: that, or one of its variants
   HostCharge charge = {};  // for its own plan, which is about as large as the graph's
 };
 

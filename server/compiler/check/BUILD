@@ -9,6 +9,7 @@ cc_library(
     hdrs = glob(["**/*.h"]),
     visibility = [
         "//server/backend/cuda:__pkg__",
+        "//server/compiler/python:__subpackages__",
         "//server/compiler/testing:__pkg__",
         "//server/ops:__subpackages__",
         "//server/session:__pkg__",

@@ -9,9 +9,7 @@
 #include "server/compiler/ir/budget.h"
 
 namespace reprise {
-namespace {
 
-// A newer client's field would otherwise be ignored without a word.
 absl::Status RefuseUnknownFields(const google::protobuf::Message& message) {
   const google::protobuf::Reflection& reflection = *message.GetReflection();
   if (const auto& unknown = reflection.GetUnknownFields(message); !unknown.empty()) {
@@ -33,9 +31,8 @@ absl::Status RefuseUnknownFields(const google::protobuf::Message& message) {
   return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::StatusOr<Program> Check(const v1::Graph& graph, const SourceMap& source, Library& library) {
+absl::StatusOr<Program> Check(const v1::Graph& graph, const SourceMap& source, Library& library,
+                              Foreign* foreign) {
   if (const absl::Status status = RefuseUnknownFields(graph); !status.ok())
     return Invalid(source.Locate(""), status.message());
   // A later assignment can widen a temporary that was already read, so repeat until none does.
@@ -47,13 +44,15 @@ absl::StatusOr<Program> Check(const v1::Graph& graph, const SourceMap& source, L
     Program program;
     program.name = graph.name();
     Scope scope(program, types);
+    scope.foreign = foreign;
+    if (foreign != nullptr) foreign->StartRound();
     const absl::Status status = Budget::Guard([&]() -> absl::Status {
       RETURN_IF_ERROR(CheckDeclarations(scope, graph, source));
       RETURN_IF_ERROR(library.Declare(scope, graph, source));
       RETURN_IF_ERROR(CheckNodes(scope, graph, source, library));
       return scope.types_changed ? absl::OkStatus() : CheckRaces(scope);
     });
-    if (!status.ok()) return Within(scope.place(), status);
+    if (!status.ok()) return scope.place().empty() ? status : Within(scope.place(), status);
     if (scope.types_changed) continue;
     WarnOfUnreadNames(scope);
     scope.UniteDims();

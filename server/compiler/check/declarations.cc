@@ -23,6 +23,8 @@ absl::Status DeclareExtents(Scope& scope, const Syntax& syntax) {
   return absl::OkStatus();
 }
 
+}  // namespace
+
 absl::StatusOr<int> CheckDim(Scope& scope, std::string_view text) {
   ASSIGN_OR_RETURN(const Syntax syntax, ParseExpression(text));
   RETURN_IF_ERROR(DeclareExtents(scope, syntax));
@@ -71,10 +73,10 @@ void AddParts(Scope& scope, int id) {
   define(Part::kTransposedOrder, ".T.order", entries);
 }
 
-}  // namespace
-
 absl::StatusOr<Type> TypeFromProto(int type) {
   if (!v1::Type_IsValid(type)) return Invalid("there is no type number ", type);
+  if (type > v1::U8)
+    return Invalid("only programs take the type ", NameOf(static_cast<Type>(type)));
   return static_cast<Type>(type);
 }
 

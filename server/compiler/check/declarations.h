@@ -11,6 +11,12 @@ namespace reprise {
 // says where the cause is.
 absl::Status CheckDeclarations(Scope& scope, const v1::Graph& graph, const SourceMap& source);
 
+// One size of a shape. It declares the names in it that are new, as extents.
+absl::StatusOr<int> CheckDim(Scope& scope, std::string_view text);
+
+// Gives a sparse buffer, whose shape is set, its parts.
+void AddParts(Scope& scope, int id);
+
 absl::StatusOr<Type> TypeFromProto(int type);
 
 }  // namespace reprise

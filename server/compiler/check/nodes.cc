@@ -8,6 +8,7 @@
 #include "absl/strings/substitute.h"
 #include "server/base/suggest.h"
 #include "server/compiler/check/aborts.h"
+#include "server/compiler/check/compute.h"
 #include "server/compiler/check/expressions/conversions.h"
 #include "server/compiler/check/expressions/expressions.h"
 #include "server/compiler/check/segments.h"
@@ -29,6 +30,13 @@ absl::Status CheckLabel(std::string_view what, std::string_view label) {
   if (label.size() <= kMaxNameLength && !label.starts_with('#')) return absl::OkStatus();
   return Invalid("a ", what, "'s name has at most ", kMaxNameLength,
                  " characters, and does not start with #");
+}
+
+bool HoldsLoop(const Node& node) {
+  const auto* branch = std::get_if<Branch>(&node.content);
+  if (branch == nullptr) return std::holds_alternative<Loop>(node.content);
+  return std::ranges::any_of(branch->then_nodes, HoldsLoop) ||
+         std::ranges::any_of(branch->else_nodes, HoldsLoop);
 }
 
 class NodeChecker {
@@ -126,7 +134,9 @@ class NodeChecker {
       const auto where = [&](std::string_view part) {
         return Where(at, "compute", part.data() - text.data());
       };
-      ASSIGN_OR_RETURN(node.content, CheckCompute(scope_, where, text));
+      RETURN_IF_ERROR(CheckCompute(scope_, where, text, node));
+      if (restarting_ && HoldsLoop(node))
+        return Invalid("`restart` nodes cannot call a function that has a loop");
     } else if (proto.has_loop()) {
       ASSIGN_OR_RETURN(node.content, CheckLoop(proto, at));
     } else if (proto.has_branch()) {

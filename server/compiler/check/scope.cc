@@ -46,6 +46,14 @@ absl::StatusOr<int> Scope::Declare(Symbol symbol) {
   return Add(std::move(symbol));
 }
 
+std::string Scope::NameAfresh(int symbol, std::string_view stem) {
+  std::string name = absl::StrCat(stem, symbol);
+  while (!names_.emplace(name, symbol).second) name += "_";
+  MarkAssigned(symbol);
+  program.symbols[symbol].name = stem;
+  return name;
+}
+
 std::optional<int> Scope::Find(std::string_view name) const {
   const auto found = names_.find(name);
   return found == names_.end() ? std::nullopt : std::optional(found->second);
@@ -98,7 +106,8 @@ int Scope::NewSite(std::string what) {
 }
 
 ExprPtr Scope::OnHost(const ArrayPtr& array) {
-  return array->on_host ? Expander(program.symbols, program.variables).Scalar(array) : nullptr;
+  return array->on_host ? Expander(program.symbols, program.dims, program.variables).Scalar(array)
+                        : nullptr;
 }
 
 ExprPtr Scope::HostInteger(const ArrayPtr& array) {
@@ -129,6 +138,24 @@ int Scope::InternDim(const ExprPtr& expr, std::string_view text) {
   program.dims.push_back(std::move(dim));
   dim_forms_.push_back(form);
   return entry->second;
+}
+
+int Scope::AddLength(int bound, ArrayPtr length) {
+  bound = BoundsOf({bound})[0];
+  const int id = program.dims.size();
+  Budget::Hold(4 * sizeof(Dim) + 256 * dim_forms_[bound].factors.size());
+  program.dims.push_back({.expr = program.dims[bound].expr,
+                          .text = "up to " + program.dims[bound].text,
+                          .representative = id,
+                          .offset = program.dims[bound].offset,
+                          .length = std::move(length)});
+  dim_forms_.push_back(dim_forms_[bound]);
+  return id;
+}
+
+Shape Scope::BoundsOf(Shape shape) {
+  for (int& dim : shape) dim = dim_ids_.at(dim_forms_[dim]);
+  return shape;
 }
 
 int Scope::FindDim(const ExprPtr& expr) {

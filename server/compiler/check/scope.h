@@ -23,6 +23,8 @@ inline std::string QuotedInSite(std::string_view text) {
   return Quoted(text.substr(0, std::min<size_t>(text.substr(0, 256).find_first_of("#$"), 256)));
 }
 
+class Foreign;
+
 class Scope {
  public:
   // The widest type that each temporary is known to be assigned.
@@ -35,6 +37,8 @@ class Scope {
   // Adds a symbol that no name leads to.
   int Add(Symbol symbol);
   absl::StatusOr<int> Declare(Symbol symbol);
+  // Lets a new name, which starts with `stem`, lead to an assigned temporary.
+  std::string NameAfresh(int symbol, std::string_view stem);
   std::optional<int> Find(std::string_view name) const;
   // Whether `name`, as a subscript on the left, runs over its axis.
   bool IsNewName(std::string_view name) const;
@@ -66,6 +70,10 @@ class Scope {
   ExprPtr HostInteger(const ArrayPtr& array);
   // `expr` must satisfy IsHostInteger. Equal linear forms give the same dim.
   int InternDim(const ExprPtr& expr, std::string_view text);
+  // A new dim that is the scalar `length`, which must be from 0 to what bounds the dim `bound`.
+  int AddLength(int bound, ArrayPtr length);
+  // With each such dim replaced by its bound.
+  Shape BoundsOf(Shape shape);
   // kNone unless InternDim has seen its equal.
   int FindDim(const ExprPtr& expr);
   // Whether the host integer `position` is at or past the size `dim`, whatever the extents.
@@ -79,6 +87,7 @@ class Scope {
 
   Program& program;
   TemporaryTypes& temporary_types;
+  Foreign* foreign = nullptr;
   bool types_changed = false;
   int blocks = 0;
   int name_searches = 0;  // for warnings, each of which goes through all names

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "server/compiler/check/blocks.h"
 #include "server/compiler/check/expressions/arithmetic.h"
 #include "server/compiler/check/expressions/arrays.h"
 #include "server/compiler/check/expressions/calls.h"
@@ -14,13 +13,6 @@
 
 namespace reprise {
 namespace {
-
-// Makes the temporary `name` if it is new.
-absl::StatusOr<int> DeclareTemporary(Scope& scope, std::string_view name, const Operand& value) {
-  if (const std::optional<int> id = scope.Find(name)) return *id;
-  const Type widest = scope.temporary_types.emplace(name, value.type()).first->second;
-  return scope.Declare({.name = std::string(name), .type = widest, .shape = value.shape()});
-}
 
 // The elements that `array[subscripts]` stands for on the left. Each new name among the
 // subscripts becomes a local, whose variable is added to `runs`.
@@ -78,6 +70,14 @@ bool IsFromDotOfMatrices(const Array& scalar) {
          });
 }
 
+}  // namespace
+
+absl::StatusOr<int> DeclareTemporary(Scope& scope, std::string_view name, const Operand& value) {
+  if (const std::optional<int> id = scope.Find(name)) return *id;
+  const Type widest = scope.temporary_types.emplace(name, value.type()).first->second;
+  return scope.Declare({.name = std::string(name), .type = widest, .shape = value.shape()});
+}
+
 absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& syntax) {
   const bool subscripted = syntax.target.kind == Syntax::kSubscript;
   const Syntax& base = subscripted ? syntax.target.children[0] : syntax.target;
@@ -128,8 +128,6 @@ absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& s
   }
   return Statement{std::move(update), Excerpt(syntax.text)};
 }
-
-}  // namespace
 
 absl::StatusOr<Operand> CheckWritable(Scope& scope, const Syntax& syntax) {
   if (syntax.kind == Syntax::kAttribute &&
@@ -185,25 +183,6 @@ absl::Status PrepareStore(Scope& scope, Operand& target, Type type, Strength str
   return Invalid(Quoted(symbol.name), " is ", NameOf(symbol.type), ", but the value is ",
                  NameOf(type), "; storing a float in an integer array needs a cast, such as ",
                  CodeNameOf(symbol.type), "()");
-}
-
-absl::StatusOr<Compute> CheckCompute(Scope& scope, const Locator& where, std::string_view source) {
-  // The most that the tokens and the syntax of a byte take.
-  const Budget::Loan syntax(256 * std::min<int64_t>(source.size(), kMaxSourceBytes));
-  size_t reached = 0;
-  const absl::StatusOr<std::vector<StatementSyntax>> statements = ParseStatements(source, reached);
-  scope.MoveTo(where(source.substr(reached)));
-  RETURN_IF_ERROR(statements.status());
-  Compute compute;
-  for (const StatementSyntax& statement : *statements) {
-    scope.MoveTo(absl::StrCat(where(statement.text), ": ", Excerpt(statement.text)));
-    if (statement.kind == StatementSyntax::kAssign) {
-      ASSIGN_OR_RETURN(compute.statements.emplace_back(), CheckAssignment(scope, statement));
-    } else {
-      RETURN_IF_ERROR(CheckBlock(scope, where, statement, compute));
-    }
-  }
-  return compute;
 }
 
 }  // namespace reprise

@@ -1,4 +1,4 @@
-// Checks the statements of a `compute` node.
+// Checks the assignments of a `compute` node.
 #pragma once
 
 #include <string_view>
@@ -18,7 +18,9 @@ absl::StatusOr<Operand> CheckNamedArray(Scope& scope, std::string_view field, st
 // value needs a cast.
 absl::Status PrepareStore(Scope& scope, Operand& target, Type type, Strength strength);
 
-// On failure, scope.place() says where the cause is.
-absl::StatusOr<Compute> CheckCompute(Scope& scope, const Locator& where, std::string_view source);
+// Makes the temporary `name` if it is new.
+absl::StatusOr<int> DeclareTemporary(Scope& scope, std::string_view name, const Operand& value);
+
+absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& syntax);
 
 }  // namespace reprise

@@ -25,6 +25,15 @@ std::set<int> DisjointArrays(const ExprPtr& body) {
   return arrays;
 }
 
+// Such a loop polls only between stretches of passes, so that those can be vectorised.
+bool IsStraight(const ExprPtr& body) {
+  bool straight = true;
+  Visit(body, [&](const ExprPtr& e) {
+    straight &= e->kind != Expr::kFor && e->kind != Expr::kBreak && e->kind != Expr::kReduce;
+  });
+  return straight;
+}
+
 void PrintStatement(Printer& printer, const Expr& statement, const std::set<int>& disjoint,
                     Lines& out) {
   const auto nested = [&](const ExprPtr& inner) { PrintStatement(printer, *inner, disjoint, out); };
@@ -51,11 +60,25 @@ void PrintStatement(Printer& printer, const Expr& statement, const std::set<int>
       const Range& range = statement.ranges[0];
       const std::string index = printer.Print(Variable(range.variable));
       const std::string begin = printer.Print(range.begin);
+      if (printer.target() == Target::kCpu && IsStraight(args[0])) {
+        out.Add(
+            "for (i64 $0 = $1, $0_end = $2, $0_stop; $0 < $0_end && c.SpendOnStretch($0, $0_end, "
+            "$3, $0_stop);) {",
+            index, begin, printer.Print(range.end), PolledWork(args[0]->size));
+        out.Add("for (; $0 < $0_stop; ++$0) {", index);
+        nested(args[0]);
+        out.Add("}");
+        return out.Add("}");
+      }
       out.Add("for (i64 $0 = $1, $0_end = $2; $0 < $0_end && c.Spend($3); ++$0) {", index, begin,
               printer.Print(range.end), PolledWork(args[0]->size));
       nested(args[0]);
       return out.Add("}");
     }
+    case Expr::kJump:
+      return out.Add("goto $0;", printer.Print(Variable(statement.id)));
+    case Expr::kLabel:
+      return out.Add("$0:;", printer.Print(Variable(statement.id)));
     default:
       return out.Add("break;");
   }

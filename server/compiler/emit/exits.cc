@@ -72,6 +72,8 @@ void PrintExitValues(Printer& printer, const Exit& exit, Lines& out) {
 std::string PrintExitDecision(Printer& printer, const Exit& exit, std::string_view news,
                               Lines& out) {
   const Plan& plan = printer.plan();
+  for (const auto& [loop, count] : exit.leaves)
+    out.Add("LeaveLoop(c, $0, $1);", plan.loops[loop].record, printer.Print(count));
   if (exit.condition)
     return absl::StrCat("taken ? ", CounterOf(plan, exit.next), " : ",
                         CounterOf(plan, exit.otherwise));

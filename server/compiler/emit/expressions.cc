@@ -39,6 +39,24 @@ bool IsHarmless(const ExprPtr& expr) {
   return harmless;
 }
 
+// The row-major offset that Expander::Unflatten has made the load's indices from, if it has.
+ExprPtr FlatOffset(const Plan& plan, const Expr& load) {
+  const Shape& shape = plan.symbols[load.id].shape;
+  ExprPtr offset = load.args[0];
+  for (size_t axis = 1; axis < shape.size(); ++axis) {
+    const ExprPtr& rest = load.args[axis];
+    const auto is_size = [&](const ExprPtr& size) {
+      return size->kind == Expr::kDim && plan.program->SameDim(size->id, shape[axis]);
+    };
+    if (!offset->Calls(Function::kQuotient) || !rest->Calls(Function::kRemainder) ||
+        !is_size(offset->args[1]) || !is_size(rest->args[1]) ||
+        !AreAlike(plan, offset->args[0], rest->args[0]))
+      return nullptr;
+    offset = rest->args[0];
+  }
+  return shape.size() > 1 ? offset : nullptr;
+}
+
 // How far `index` is from the axis variable `axis`, if by a constant.
 std::optional<int64_t> DistanceFrom(int axis, const ExprPtr& index) {
   const std::optional<Linear> form = LinearOf(index, [&](const ExprPtr& atom) {
@@ -70,6 +88,7 @@ Printer::Position Printer::PositionOf(const Expr& load) {
     }
     return {text == "e" ? text : absl::StrCat("(", text, ")"), false};
   }
+  if (const ExprPtr offset = FlatOffset(plan_, load)) return {Print(offset), false};
   std::string text = checked ? "Offset()" : Print(load.args[0]);
   for (size_t axis = checked ? 0 : 1; axis < shape.size(); ++axis) {
     const ExprPtr& index = load.args[axis];
@@ -101,7 +120,9 @@ std::string Printer::PrintLoad(const Expr& load) {
                                        : "ReadOnly($0 + $1)",
                             array, at.text);
   }
-  return StoredType(load.id) == CodeNameOf(load.type) ? text : absl::StrCat("i64(", text, ")");
+  return StoredType(load.id) == CodeNameOf(load.type)
+             ? text
+             : absl::StrCat(CodeNameOf(load.type), "(", text, ")");
 }
 
 std::string Printer::Store(const Expr& target, const std::string& value) {
@@ -117,6 +138,8 @@ std::string Printer::Accumulate(const Expr& statement, bool shared) {
   const std::string array = Array(statement.args[0]->id);
   const Position at = PositionOf(*statement.args[0]);
   const std::string offset = at.checked ? at.text : absl::StrCat("Offset{", at.text, "}");
+  if (statement.function == Function::kMaximum)
+    return absl::Substitute("KeepGreatest($0, $1, $2);", array, offset, value);
   if (statement.site == kNone)
     return absl::Substitute("AddTo<$0>(c, $1, $2, $3);", shared, array, offset, value);
   return absl::Substitute("AddWider<$0, $1>($2, $3, $4, $5);", shared,
@@ -194,6 +217,8 @@ std::string Printer::Print(const ExprPtr& expr) {
       return Argument({KernelArgument::kHost, expr->id});
     case Expr::kDim:
       return Argument({KernelArgument::kDim, expr->id});
+    case Expr::kLength:
+      return Print(expr->args[0]);
     case Expr::kVariable:
       return VariableName(expr->id);
     case Expr::kLoad:

@@ -12,7 +12,8 @@ Printer::Printer(const Plan& plan, Target target, const Unit& unit, std::map<int
     : plan_(plan), target_(target), sites_(sites) {
   for (int stage = unit.first_stage; stage <= unit.last_stage; ++stage) {
     VisitAccesses(plan, stage, [&](const Expr& access, const Op*, bool store) {
-      if (store || (plan.variant.resident && plan.swaps.contains(access.id)))
+      if (store || (plan.variant.resident &&
+                    (plan.swaps.contains(access.id) || plan.symbols[access.id].rotates)))
         written_.insert(access.id);
     });
   }
@@ -46,6 +47,8 @@ void Printer::Unpack(Lines& out) const {
 std::string Printer::Array(int symbol) {
   // A grouped matrix is kept under the symbol of its offsets, which themselves are not.
   if (kept.contains(symbol) && plan_.symbols[symbol].role != Symbol::kPart) return kept.at(symbol);
+  if (plan_.symbols[symbol].rotation != kNone)
+    return absl::StrCat("name", symbol, "_", basic_block_->parities.at(symbol));
   if (!plan_.swaps.contains(symbol)) return Argument({KernelArgument::kArray, symbol});
   return absl::StrCat(symbol < plan_.swaps.at(symbol).partner ? "one" : "other",
                       basic_block_->parities.at(symbol));
@@ -80,6 +83,9 @@ std::string Printer::NextLanes(bool needed) {
 
 std::string Printer::StoredType(int id) const {
   const Symbol& symbol = plan_.symbols[id];
+  // A client may have stored any byte.
+  if (symbol.type == Type::kBool && (symbol.role == Symbol::kBuffer || !symbol.shape.empty()))
+    return "u8";
   const bool index = symbol.role == Symbol::kPart && symbol.part != Part::kValues;
   return CodeNameOf(index && !plan_.variant.wide.contains(symbol.matrix) ? Type::kI32
                                                                          : symbol.type);
@@ -106,6 +112,21 @@ void Printer::Define(int value, const std::string& text, Lines& out) {
   out.Add("const $0 v$1 = $2;", CodeNameOf(plan_.values[value].type), value, text);
   for (const auto& [array, parity] : basic_block_->parities) {
     if (parity != value) continue;
+    if (const int id = plan_.symbols[array].rotation; id != kNone) {
+      const Rotation& rotation = plan_.program->rotations[id];
+      const size_t first = std::ranges::find(rotation.names, array) - rotation.names.begin();
+      std::string choice;
+      for (size_t turn = 0; turn < rotation.names.size(); ++turn) {
+        if (turn + 1 < rotation.names.size())
+          absl::StrAppend(&choice, "v", value, " == ", turn, " ? ");
+        absl::StrAppend(&choice,
+                        Argument({KernelArgument::kArray,
+                                  rotation.arrays[(first + turn) % rotation.arrays.size()]}),
+                        turn + 1 < rotation.names.size() ? " : " : "");
+      }
+      out.Add("const auto $0 = $1;", Array(array), choice);
+      continue;
+    }
     const std::string own = Argument({KernelArgument::kArray, array});
     out.Add("const auto $0 = v$1 ? $2 : $3;", Array(array), value,
             Argument({KernelArgument::kArray, plan_.swaps.at(array).partner}), own);

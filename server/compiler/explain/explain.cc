@@ -84,6 +84,11 @@ class Explainer {
     json_["estimates"] = json_["layouts"] = Json::object();
     json_["swaps"] = json_["regions"] = Json::array();
     if (!sizes_.known()) out_.text += "with all inputs given, `auto` and the layouts may differ\n";
+    if (!choice_.too_large.empty()) {
+      absl::StrAppend(&out_.text, "`auto` does not consider `resident`: the graph has ",
+                      choice_.too_large, "\n");
+      json_["too_large_for_resident"] = choice_.too_large;
+    }
     if (!choice_.estimates.empty()) out_.text += "the model's microseconds a pass:\n";
     for (const auto& [way, microseconds] : choice_.estimates) {
       absl::StrAppendFormat(&out_.text, "  %s: %.1f\n", way, microseconds);

@@ -45,7 +45,8 @@ std::vector<std::string> DescribeStage(const Plan& plan, int index, const Sizes&
   for (const FusedLoop& fused : stage.fused_loops) {
     const std::string domain =
         absl::StrJoin(fused.domain, ", ", [&](std::string* out, const Range& range) {
-          out->append(DimOf(range) == kNone ? "a range" : plan.program->dims[DimOf(range)].text);
+          out->append(BoundOf(range) == kNone ? "a range"
+                                              : plan.program->dims[BoundOf(range)].text);
         });
     add(fused.ops[0].kind == Op::kPieces ? "over the pieces of long rows"
         : domain.empty()                 ? "one element"

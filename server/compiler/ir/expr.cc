@@ -51,7 +51,7 @@ ExprPtr Make(Expr expr) {
   for (const Range& range : expr.ranges) {
     absorb(range.begin);
     absorb(range.end);
-    expr.effects |= expr.kind != Expr::kRowSum && DimOf(range) == kNone;
+    expr.effects |= expr.kind != Expr::kRowSum && BoundOf(range) == kNone;
   }
   return std::make_shared<const CountedExpr>(std::move(expr));
 }
@@ -128,6 +128,11 @@ std::vector<Range> Over(const Shape& shape) {
 
 int DimOf(const Range& range) {
   return IsInteger(range.begin, 0) && range.end->kind == Expr::kDim ? range.end->id : kNone;
+}
+
+int BoundOf(const Range& range) {
+  return IsInteger(range.begin, 0) && range.end->kind == Expr::kLength ? range.end->id
+                                                                       : DimOf(range);
 }
 
 bool IsInteger(const ExprPtr& expr, int64_t value) {

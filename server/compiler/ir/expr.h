@@ -31,6 +31,7 @@ struct Expr {
     kConstant,  // `bits`, as Encode gives them
     kHost,      // the parameter or extent `id`
     kDim,       // the size `id`
+    kLength,    // args[0], which is from 0 to the size `id`
     kVariable,  // the index variable or block local `id`
     kScalar,    // the symbol `id`, which has no axes; gone after lowering
     kValue,     // the value `id` of a basic block; only after lowering
@@ -52,6 +53,8 @@ struct Expr {
     kIf,          // if args[0]: args[1], else: args[2]
     kFor,         // args[0] for each value of ranges[0]
     kBreak,
+    kJump,  // to the kLabel with the same `id`
+    kLabel,
   };
   Kind kind = kConstant;
   Type type = Type::kI64;
@@ -95,6 +98,9 @@ Range Over(int variable, int dim);
 std::vector<Range> Over(const Shape& shape);
 // The size that `range` runs over, if Over made it; else kNone.
 int DimOf(const Range& range);
+
+// The same, or the size that bounds it, if it runs from 0 to a kLength.
+int BoundOf(const Range& range);
 
 bool IsInteger(const ExprPtr& expr, int64_t value);
 bool IsVariable(const ExprPtr& expr, int id);

@@ -53,6 +53,19 @@ constexpr FunctionTraits kFunctions[] = {
     {Function::kSqrt, "Sqrt", "sqrt", 1, Family::kOfFloats, Effort::kSlow},
     {Function::kTan, "Tan", "tan", 1, Family::kOfFloats, Effort::kSlow},
     {Function::kTanh, "Tanh", "tanh", 1, Family::kOfFloats, Effort::kSlow},
+    {Function::kAcosh, "Acosh", "", 1, Family::kOfFloats, Effort::kSlow},
+    {Function::kAsinh, "Asinh", "", 1, Family::kOfFloats, Effort::kSlow},
+    {Function::kAtanh, "Atanh", "", 1, Family::kOfFloats, Effort::kSlow},
+    {Function::kCbrt, "Cbrt", "", 1, Family::kOfFloats, Effort::kSlow},
+    {Function::kExp2, "Exp2", "", 1, Family::kOfFloats, Effort::kSlow},
+    {Function::kGamma, "Gamma", "", 1, Family::kOfFloats, Effort::kSlow},
+    {Function::kLogGamma, "LogGamma", "", 1, Family::kOfFloats, Effort::kSlow},
+    {Function::kLog2, "Log2", "", 1, Family::kOfFloats, Effort::kSlow},
+    {Function::kLog10, "Log10", "", 1, Family::kOfFloats, Effort::kSlow},
+    {Function::kTrunc, "Trunc", "", 1, Family::kRounding, Effort::kLight},
+    {Function::kHypot, "Hypot", "", 2, Family::kOfFloats, Effort::kSlow},
+    {Function::kNextAfter, "NextAfter", "", 2, Family::kOfFloats, Effort::kSlow},
+    {Function::kCopySign, "CopySign", "", 2, Family::kOfFloats, Effort::kLight},
     {Function::kSquare, "Square", "", 1, Family::kOther, Effort::kLight},
     {Function::kFma, "Fma", "", 3, Family::kOfFloats, Effort::kMultiplyAdd},
     {Function::kOrder, "Order", "", 2, Family::kOther, Effort::kLight},
@@ -61,15 +74,17 @@ constexpr FunctionTraits kFunctions[] = {
     {Function::kSteps, "Steps", "", 3, Family::kOther, Effort::kLight},
     {Function::kFound, "Found", "", 1, Family::kOther, Effort::kLight},
     {Function::kInRange, "InRange", "", 2, Family::kOther, Effort::kLight},
+    {Function::kPosition, "Position", "", 2, Family::kOther, Effort::kLight},
     {Function::kRequireAtMost, "RequireAtMost", "", 2, Family::kOther, Effort::kLight},
     {Function::kWatch, "Watch", "", 1, Family::kOther, Effort::kLight},
     {Function::kWatchNan, "WatchNan", "", 1, Family::kOther, Effort::kLight},
 };
 
 constexpr ReducerTraits kReducers[] = {
-    {Reducer::kSum, "Sum", "sum", false},         {Reducer::kMin, "Min", "min", false},
-    {Reducer::kMax, "Max", "max", false},         {Reducer::kArgMin, "ArgMin", "argmin", true},
-    {Reducer::kArgMax, "ArgMax", "argmax", true}, {Reducer::kNorm, "Norm", "norm", false},
+    {Reducer::kSum, "Sum", "sum", false},          {Reducer::kMin, "Min", "min", false},
+    {Reducer::kMax, "Max", "max", false},          {Reducer::kArgMin, "ArgMin", "argmin", true},
+    {Reducer::kArgMax, "ArgMax", "argmax", true},  {Reducer::kNorm, "Norm", "norm", false},
+    {Reducer::kProduct, "Product", "prod", false},
 };
 
 template <typename Row, size_t kCount, typename Key>

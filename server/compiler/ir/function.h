@@ -59,15 +59,30 @@ enum class Function : uint8_t {
   kTan,
   kTanh,
 
+  // Only programs name these.
+  kAcosh,
+  kAsinh,
+  kAtanh,
+  kCbrt,
+  kExp2,
+  kGamma,
+  kLogGamma,
+  kLog2,
+  kLog10,
+  kTrunc,
+  kHypot,
+  kNextAfter,
+  kCopySign,
   // Only the compiler writes these.
   kSquare,
   kFma,
-  kOrder,          // the sign of a - b, for integers with no common type
-  kQuotient,       // of a position by a size
-  kRemainder,      // likewise
-  kSteps,          // how many values range(begin, end, step) has
-  kFound,          // a position from kArgMin or kArgMax; fails if there was none
-  kInRange,        // whether a position is below a size; fails if not
+  kOrder,      // the sign of a - b, for integers with no common type
+  kQuotient,   // of a position by a size
+  kRemainder,  // likewise; of floats, C's fmod
+  kSteps,      // how many values range(begin, end, step) has
+  kFound,      // a position from kArgMin or kArgMax; fails if there was none
+  kInRange,    // whether a position is below a size; fails if not
+  kPosition,   // a Python index as a position below a size; fails, and gives 0, if there is none
   kRequireAtMost,  // whether a <= b; fails if not
   kWatch,          // its operand; notes a NaN or an infinity
   kWatchNan,       // the same for a NaN alone
@@ -105,7 +120,7 @@ std::optional<Function> FindFunction(std::string_view spelling, int arity);
 // Whether a call with these types is well formed.
 bool Suits(Function function, std::span<const Type> operands, Type result);
 
-enum class Reducer : uint8_t { kSum, kMin, kMax, kArgMin, kArgMax, kNorm };
+enum class Reducer : uint8_t { kSum, kMin, kMax, kArgMin, kArgMax, kNorm, kProduct };
 
 struct ReducerTraits {
   Reducer reducer;

@@ -94,6 +94,38 @@ std::optional<double> OfFloats(Function function, double a, double b) {
       return std::sqrt(a);
     case Function::kPower:
       return std::pow(a, b);
+    case Function::kAbs:
+      return std::abs(a);
+    case Function::kFloor:
+      return std::floor(a);
+    case Function::kCeil:
+      return std::ceil(a);
+    case Function::kRound:
+      return std::rint(a);
+    case Function::kTrunc:
+      return std::trunc(a);
+    case Function::kExp:
+      return std::exp(a);
+    case Function::kLog:
+      return std::log(a);
+    case Function::kLog2:
+      return std::log2(a);
+    case Function::kLog10:
+      return std::log10(a);
+    case Function::kCbrt:
+      return std::cbrt(a);
+    case Function::kLess:
+      return a < b;
+    case Function::kLessEqual:
+      return a <= b;
+    case Function::kGreater:
+      return a > b;
+    case Function::kGreaterEqual:
+      return a >= b;
+    case Function::kEqual:
+      return a == b;
+    case Function::kNotEqual:
+      return a != b;
     default:
       return std::nullopt;
   }
@@ -113,6 +145,15 @@ std::pair<ExprPtr, ExprPtr> OperandsOf(const Expr& call) {
 
 double AsDouble(Number number) {
   return std::visit([](auto value) { return static_cast<double>(value); }, number);
+}
+
+std::optional<Number> ApplyToNumbers(Function function, Number a, Number b) {
+  if (std::holds_alternative<double>(a)) return OfFloats(function, AsDouble(a), AsDouble(b));
+  const std::optional<uint64_t> first = Encode(a, Type::kI64);
+  const std::optional<uint64_t> second = Encode(b, Type::kI64);
+  if (!first || !second) return std::nullopt;
+  return ApplyToIntegers(function == Function::kSquare ? Function::kMultiply : function, *first,
+                         *second);
 }
 
 }  // namespace
@@ -152,14 +193,21 @@ bool IsHostNumber(const ExprPtr& expr) {
 }
 
 std::optional<Number> EvaluateNumber(const ExprPtr& expr, const HostValues& values) {
-  if (IsHostInteger(expr)) return EvaluateOnHost(expr, values);
-  if (expr->args.empty())
-    return Decode(expr->kind == Expr::kHost ? *values[expr->id] : expr->bits, expr->type);
-  std::optional<Number> a = EvaluateNumber(expr->args.front(), values);
-  const std::optional<Number> b =
-      expr->args.size() == 1 ? a : EvaluateNumber(expr->args[1], values);
-  if (!a || !b) return std::nullopt;
-  if (expr->kind == Expr::kCall) a = *OfFloats(expr->function, AsDouble(*a), AsDouble(*b));
+  if (expr->kind == Expr::kConstant) return Decode(expr->bits, expr->type);
+  if (expr->kind == Expr::kHost)
+    return values[expr->id] ? std::optional(Decode(*values[expr->id], expr->type)) : std::nullopt;
+  if (expr->kind != Expr::kCall && expr->kind != Expr::kCast && expr->kind != Expr::kSelect)
+    return std::nullopt;
+  std::optional<Number> a = EvaluateNumber(expr->args[0], values);
+  if (!a) return a;
+  if (expr->kind == Expr::kSelect)
+    return EvaluateNumber(expr->args[AsDouble(*a) != 0 ? 1 : 2], values);
+  if (expr->kind == Expr::kCall) {
+    const std::optional<Number> b =
+        expr->args.size() == 1 ? a : EvaluateNumber(expr->args[1], values);
+    a = b ? ApplyToNumbers(expr->function, *a, *b) : b;
+    if (!a) return a;
+  }
   if (!IsFloat(expr->type) && std::holds_alternative<double>(*a)) a = std::trunc(AsDouble(*a));
   const std::optional<uint64_t> bits = Encode(*a, expr->type);
   return bits ? std::optional(Decode(*bits, expr->type)) : std::nullopt;

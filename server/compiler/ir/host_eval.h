@@ -22,7 +22,7 @@ bool IsHostInteger(const ExprPtr& expr);
 // nullopt if it is no host integer, lacks a value, overflows or divides by zero.
 std::optional<int64_t> EvaluateOnHost(const ExprPtr& expr, const HostValues& values);
 
-// The same two with floats and casts as well.
+// The same two with floats and casts as well. The second also takes conditions and other integers.
 bool IsHostNumber(const ExprPtr& expr);
 std::optional<Number> EvaluateNumber(const ExprPtr& expr, const HostValues& values);
 Type TypeOfHostNumber(const ExprPtr& expr);

@@ -47,4 +47,15 @@ std::optional<Linear> LinearOf(const ExprPtr& expr,
   return form ? form : atom(expr);
 }
 
+int SteppingVariable(const ExprPtr& expr) {
+  if (expr->free.size() != 1) return kNone;
+  if (expr->kind == Expr::kVariable) return expr->id;
+  const std::optional<Linear> form =
+      LinearOf(expr, [](const ExprPtr& atom) -> std::optional<Linear> {
+        if (atom->free.empty()) return Linear::Term(1);
+        return atom->kind == Expr::kVariable ? std::optional(Linear::Term(0)) : std::nullopt;
+      });
+  return form && form->factors.contains(0) ? expr->free[0] : kNone;
+}
+
 }  // namespace reprise

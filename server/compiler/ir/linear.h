@@ -30,4 +30,8 @@ std::optional<Linear> Combine(Linear a, int64_t factor, const Linear& b);
 std::optional<Linear> LinearOf(const ExprPtr& expr,
                                absl::FunctionRef<std::optional<Linear>(const ExprPtr&)> atom);
 
+// If the I64 `expr` is a multiple of one variable plus what uses none, that variable. It then has
+// another value for each of the variable's. Else kNone.
+int SteppingVariable(const ExprPtr& expr);
+
 }  // namespace reprise

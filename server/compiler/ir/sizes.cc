@@ -44,6 +44,7 @@ class Resolver {
                        " has no value: bind a buffer whose shape gives it, or set it");
       }
     }
+    RETURN_IF_ERROR(Derive());
     sizes_.dims.reserve(program_.dims.size());
     for (const Dim& dim : program_.dims) {
       const std::optional<int64_t> size =
@@ -58,6 +59,26 @@ class Resolver {
   }
 
  private:
+  // Works out the formulas and tests the guards, as far as their inputs are known.
+  absl::Status Derive() {
+    bool holds = true;
+    const auto evaluate = [&](const ExprPtr& expr) {
+      const std::optional<Number> number = EvaluateNumber(expr, sizes_.values);
+      bool known = true;
+      if (!number)
+        Visit(expr,
+              [&](const ExprPtr& e) { known &= e->kind != Expr::kHost || sizes_.values[e->id]; });
+      holds &= number || !known;
+      return number ? Encode(*number, expr->type) : std::nullopt;
+    };
+    for (int id : program_.derived) sizes_.values[id] = evaluate(program_.symbols[id].formula);
+    for (const ExprPtr& guard : program_.guards) {
+      if (evaluate(guard) == 0U) holds = false;
+    }
+    return holds ? absl::OkStatus()
+                 : absl::AbortedError("the program was compiled for other arguments");
+  }
+
   // Does nothing if the symbol has a value.
   absl::Status Set(int id, Number number, std::string origin) {
     if (sizes_.values[id]) return absl::OkStatus();

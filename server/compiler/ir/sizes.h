@@ -35,7 +35,7 @@ struct Sizes {
 };
 
 // Unless `partial`, every extent gets a value. If all have, no array of `symbols` has a size that
-// can overflow.
+// can overflow. ABORTED if a guard does not hold.
 absl::StatusOr<Sizes> ResolveSizes(const Program& program, const std::vector<Symbol>& symbols,
                                    const SizeSources& sources, bool partial);
 

@@ -27,10 +27,11 @@ constexpr Traits TraitsFor(std::string_view name) {
 }
 
 const Traits& TraitsOf(Type type) {
-  static constexpr std::array kTraits = {TraitsFor<double>("F64"),   TraitsFor<float>("F32"),
-                                         TraitsFor<int32_t>("I32"),  TraitsFor<int64_t>("I64"),
-                                         TraitsFor<uint32_t>("U32"), TraitsFor<uint64_t>("U64"),
-                                         TraitsFor<uint8_t>("U8"),   TraitsFor<bool>("BOOL")};
+  static constexpr std::array kTraits = {
+      TraitsFor<double>("F64"),  TraitsFor<float>("F32"),    TraitsFor<int32_t>("I32"),
+      TraitsFor<int64_t>("I64"), TraitsFor<uint32_t>("U32"), TraitsFor<uint64_t>("U64"),
+      TraitsFor<uint8_t>("U8"),  TraitsFor<bool>("BOOL"),    TraitsFor<int8_t>("I8"),
+      TraitsFor<int16_t>("I16"), TraitsFor<uint16_t>("U16")};
   return kTraits[static_cast<int>(type)];
 }
 
@@ -51,7 +52,7 @@ Type Wider(Type a, Type b) {
     if (a == Type::kBool) return b;
     return b == Type::kBool ? a : Type::kF64;
   }
-  for (Type type : {a, b, Type::kI64}) {
+  for (Type type : {a, b, Type::kI16, Type::kI32, Type::kI64}) {
     if (AlwaysFits(a, type) && AlwaysFits(b, type)) return type;
   }
   return Type::kF64;

@@ -16,11 +16,13 @@ inline constexpr int kNone = -1;
 // Indices into Program::dims.
 using Shape = std::vector<int>;
 
-// The first seven have the values of reprise.v1.Type. Truth values are stored as one byte.
-enum class Type : uint8_t { kF64, kF32, kI32, kI64, kU32, kU64, kU8, kBool };
+// They have the values of reprise.v1.Type. Truth values are stored as one byte.
+enum class Type : uint8_t { kF64, kF32, kI32, kI64, kU32, kU64, kU8, kBool, kI8, kI16, kU16 };
 
 constexpr bool IsFloat(Type type) { return type == Type::kF64 || type == Type::kF32; }
-constexpr bool IsSigned(Type type) { return type == Type::kI32 || type == Type::kI64; }
+constexpr bool IsSigned(Type type) {
+  return type == Type::kI8 || type == Type::kI16 || type == Type::kI32 || type == Type::kI64;
+}
 
 int SizeOf(Type type);
 // "F64", as in descriptions.

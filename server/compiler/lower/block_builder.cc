@@ -71,12 +71,13 @@ ExprPtr BlockBuilder::Current(int symbol) {
 
 ExprPtr BlockBuilder::Evaluate(const ArrayPtr& scalar, std::string text, const ExprPtr& condition) {
   text_ = std::move(text);
-  return RewriteIn({.condition = condition}, Expander(out_.symbols, variables_).Scalar(scalar));
+  return RewriteIn({.condition = condition},
+                   Expander(out_.symbols, out_.program->dims, variables_).Scalar(scalar));
 }
 
 void BlockBuilder::Add(const Statement& statement) {
   text_ = statement.text;
-  const Expanded expanded = Expand(statement, out_.symbols, variables_);
+  const Expanded expanded = Expand(statement, out_.symbols, out_.program->dims, variables_);
   if (expanded.target && expanded.target->kind == Expr::kScalar) {
     const int symbol = expanded.target->id;
     const ExprPtr value = Step(Rewrite(expanded.value));

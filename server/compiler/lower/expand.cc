@@ -6,11 +6,17 @@
 #include "server/compiler/ir/budget.h"
 
 namespace reprise {
-namespace {
 
-ExprPtr SizeOfDim(int dim) { return Leaf(Expr::kDim, Type::kI64, dim); }
+ExprPtr Expander::SizeOfDim(int dim) {
+  if (!dims_[dim].length) return Leaf(Expr::kDim, Type::kI64, dim);
+  return Make({.kind = Expr::kLength, .id = dim, .args = {Scalar(dims_[dim].length)}});
+}
 
-}  // namespace
+std::vector<Range> Expander::Across(const Shape& shape) {
+  std::vector<Range> ranges;
+  for (int dim : shape) ranges.push_back(Across(ranges.size(), dim));
+  return ranges;
+}
 
 ExprPtr Expander::Element(const ArrayPtr& array, const Position& at) {
   if (array->rank() == 0 && !at.empty()) return Element(array, {});
@@ -136,7 +142,7 @@ ExprPtr Expander::CheckedElement(const ArrayPtr& array, Position at, std::span<c
 }
 
 ExprPtr Expander::Expand(const op::Tabulate& op, const Array& array, const Position& at) {
-  Expander inner(symbols_, variables_);
+  Expander inner(symbols_, dims_, variables_);
   inner.bound_ = bound_;
   for (size_t k = 0; k < op.variables.size(); ++k) inner.Bind(op.variables[k], at[k]);
   return inner.Element(array.operands[0], Position(at.begin() + op.variables.size(), at.end()));

@@ -19,8 +19,8 @@ class Expander {
   using Position = std::vector<ExprPtr>;
 
   // It takes new variables from `variables`.
-  Expander(const std::vector<Symbol>& symbols, int& variables)
-      : symbols_(symbols), variables_(variables) {}
+  Expander(const std::vector<Symbol>& symbols, const std::vector<Dim>& dims, int& variables)
+      : symbols_(symbols), dims_(dims), variables_(variables) {}
 
   // `at` is in range. A scalar ignores it.
   ExprPtr Element(const ArrayPtr& array, const Position& at);
@@ -31,7 +31,13 @@ class Expander {
   int NewVariable() { return variables_++; }
 
   // The position in `shape` of the element that comes `offset` after the first.
-  static Position Unflatten(const ExprPtr& offset, const Shape& shape);
+  Position Unflatten(const ExprPtr& offset, const Shape& shape);
+
+  // A kDim, or a kLength if the size is known only in a replay.
+  ExprPtr SizeOfDim(int dim);
+  Range Across(int variable, int dim) { return {variable, Integer(0), SizeOfDim(dim)}; }
+  // The axis variables over `shape`.
+  std::vector<Range> Across(const Shape& shape);
 
  private:
   ExprPtr Expand(const op::Constant& op, const Array& array, const Position& at);
@@ -61,6 +67,7 @@ class Expander {
                      absl::FunctionRef<ExprPtr(const ExprPtr&, const ExprPtr&)> term);
 
   const std::vector<Symbol>& symbols_;
+  const std::vector<Dim>& dims_;
   int& variables_;
   std::map<int, ExprPtr> bound_;
   absl::flat_hash_map<std::pair<ArrayPtr, Position>, ExprPtr> done_;

@@ -43,6 +43,12 @@ struct StepExpander {
     return Make({.kind = Expr::kFor, .args = {(*this)(loop.body)}, .ranges = {range}});
   }
   ExprPtr operator()(const step::Break&) const { return Make({.kind = Expr::kBreak}); }
+  ExprPtr operator()(const step::Jump& jump) const {
+    return Make({.kind = Expr::kJump, .id = jump.label});
+  }
+  ExprPtr operator()(const step::Label& label) const {
+    return Make({.kind = Expr::kLabel, .id = label.label});
+  }
 };
 
 struct StatementExpander {
@@ -50,20 +56,22 @@ struct StatementExpander {
 
   Expanded operator()(const Update& update) {
     const std::vector<ExprPtr> at = Axes(update.target->rank());
-    return {.domain = Over(update.target->shape),
+    return {.domain = expander.Across(update.target->shape),
             .target = expander.Element(update.target, at),
             .value = expander.Element(update.value, at)};
   }
 
   Expanded operator()(const Scatter& scatter) {
     const Shape& shape = scatter.target->shape;
-    Range items = Over(0, shape[0]);
+    Range items = expander.Across(0, shape[0]);
     for (size_t axis = 1; axis < shape.size(); ++axis)
-      items.end = Call(Function::kMultiply, Type::kI64, {items.end, Over(0, shape[axis]).end});
-    const std::vector<ExprPtr> at = Expander::Unflatten(Variable(0), shape);
+      items.end =
+          Call(Function::kMultiply, Type::kI64, {items.end, expander.SizeOfDim(shape[axis])});
+    const std::vector<ExprPtr> at = expander.Unflatten(Variable(0), shape);
     return {.kind = Expanded::kBlock,
             .domain = {items},
-            .value = Make({.kind = scatter.adds ? Expr::kAccumulate : Expr::kStore,
+            .value = Make({.kind = scatter.combine ? Expr::kAccumulate : Expr::kStore,
+                           .function = scatter.combine.value_or(Function::kAdd),
                            .args = {expander.Element(scatter.target, at),
                                     expander.Element(scatter.value, at)}})};
   }
@@ -121,8 +129,9 @@ struct StatementExpander {
 
 }  // namespace
 
-Expanded Expand(const Statement& statement, const std::vector<Symbol>& symbols, int& variables) {
-  return std::visit(StatementExpander{Expander(symbols, variables)}, statement.what);
+Expanded Expand(const Statement& statement, const std::vector<Symbol>& symbols,
+                const std::vector<Dim>& dims, int& variables) {
+  return std::visit(StatementExpander{Expander(symbols, dims, variables)}, statement.what);
 }
 
 }  // namespace reprise

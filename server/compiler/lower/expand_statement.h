@@ -25,6 +25,7 @@ struct Expanded {
 };
 
 // It takes new variables from `variables`.
-Expanded Expand(const Statement& statement, const std::vector<Symbol>& symbols, int& variables);
+Expanded Expand(const Statement& statement, const std::vector<Symbol>& symbols,
+                const std::vector<Dim>& dims, int& variables);
 
 }  // namespace reprise

@@ -16,7 +16,7 @@ ExprPtr Expander::Expand(const op::Reduce& op, const Array& array, const Positio
   Position inner;
   for (int axis = 0; axis < operand->rank(); ++axis) {
     if (std::ranges::binary_search(op.axes, axis)) {
-      ranges.push_back(Over(NewVariable(), operand->shape[axis]));
+      ranges.push_back(Across(NewVariable(), operand->shape[axis]));
       inner.push_back(Variable(ranges.back().variable));
     } else {
       inner.push_back(at[axis - ranges.size()]);
@@ -58,7 +58,7 @@ ExprPtr Expander::Expand(const op::Contract& op, const Array& array, const Posit
       by_label.resize(std::max<size_t>(by_label.size(), labels[axis] + 1));
       ExprPtr& position = by_label[labels[axis]];
       if (!position) {
-        ranges.push_back(Over(NewVariable(), operand->shape[axis]));
+        ranges.push_back(Across(NewVariable(), operand->shape[axis]));
         position = Variable(ranges.back().variable);
       }
       inner.push_back(position);

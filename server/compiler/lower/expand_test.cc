@@ -81,7 +81,7 @@ TEST_F(ExpandTest, OuterAndBatchedContractions) {
 }
 
 TEST_F(ExpandTest, AScatterIsABlockThatReadsBeforeItWrites) {
-  EXPECT_THAT(Lowers({Scatter{Gather(In("y"), In("k")), In("x"), true}, ""}),
+  EXPECT_THAT(Lowers({Scatter{Gather(In("y"), In("k")), In("x"), Function::kAdd}, ""}),
               HasSubstr("for i0 in 0..n:\ny[checked(k[i0])] += x[i0]"));
   EXPECT_THAT(
       Lowers({Scatter{Gather(In("y"), In("places")), In("a")}, ""}),

@@ -1,5 +1,7 @@
 #include "server/compiler/lower/lower.h"
 
+#include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
 #include <utility>
@@ -20,6 +22,7 @@ class Lowering {
       if (symbol.sparse()) Refresh(symbol);
     }
     List(out_.program->nodes);
+    if (jumps_.contains(kNone)) Add(Node(), Label{kNone});
     builder_.Close();
     out_.basic_blocks.pop_back();
     const LoweredBlock& last = out_.basic_blocks.back();
@@ -103,6 +106,30 @@ class Lowering {
 
   void Add(const Node&, const Marker&) {}
 
+  void Add(const Node&, const Jump& jump) {
+    jumps_.emplace(jump.label, builder_.index());
+    std::map<int, ExprPtr> leaves;
+    for (size_t k = 0; jump.label != kNone && k < open_loops_.size(); ++k)
+      leaves[open_loops_[k]] = builder_.Evaluate(iterations_[k], "");
+    builder_.Close().leaves = std::move(leaves);
+  }
+
+  void Add(const Node&, const Label& label) {
+    // Recompute counts on the basic block after a loop of one being entered from that loop alone.
+    const LoweredBlock& open = out_.basic_blocks.back();
+    const bool after_short_loop =
+        !out_.loops.empty() && out_.loops.back().first + 1 == builder_.index();
+    if (after_short_loop || !open.group.empty() || !open.ops.empty() || !open.exit.commits.empty())
+      builder_.Close();
+    for (auto [jump, end] = jumps_.equal_range(label.label); jump != end; ++jump) {
+      Exit& exit = out_.basic_blocks[jump->second].exit;
+      exit.next = builder_.index();
+      std::erase_if(exit.leaves, [&](const auto& left) {
+        return std::ranges::count(open_loops_, left.first) > 0;
+      });
+    }
+  }
+
   void Add(const Node&, const Compute& compute) {
     for (const Statement& statement : compute.statements) {
       if (builder_.full()) builder_.Close();
@@ -119,13 +146,16 @@ class Lowering {
     const int fork = builder_.index();
     builder_.Close().condition = condition;
     List(branch.then_nodes);
+    // After a jump, the open basic block is empty and nothing leads to it.
+    const bool jumps = !branch.then_nodes.empty() &&
+                       std::holds_alternative<Jump>(branch.then_nodes.back().content);
     const int then_end = builder_.index();
-    builder_.Close();
+    if (!jumps) builder_.Close();
     out_.basic_blocks[fork].exit.otherwise = builder_.index();
     if (branch.else_nodes.empty()) return;
     List(branch.else_nodes);
     builder_.Close();
-    out_.basic_blocks[then_end].exit.next = builder_.index();
+    if (!jumps) out_.basic_blocks[then_end].exit.next = builder_.index();
   }
 
   // What keeps the value that `bound` has now.
@@ -140,14 +170,19 @@ class Lowering {
     const std::string text = absl::StrCat("check of ", Quoted(loop.name));
     const ArrayPtr least = ReadOnce(loop.min_iterations, text);
     const ArrayPtr most = ReadOnce(loop.max_iterations, text);
-    builder_.Step(builder_.Evaluate(
-        arrays::Apply(Function::kRequireAtMost, Type::kBool, {least, most}, loop.bounds_site),
-        text));
+    if (loop.bounds_site != kNone) {
+      builder_.Step(builder_.Evaluate(
+          arrays::Apply(Function::kRequireAtMost, Type::kBool, {least, most}, loop.bounds_site),
+          text));
+    }
     const int id = out_.loops.size();
     out_.loops.push_back({.source = &loop, .depth = static_cast<int>(iterations_.size())});
     const ArrayPtr iteration = iterations_.emplace_back(Whole(loop.iteration));
 
+    open_loops_.push_back(id);
     const bool restarts = !loop.restart.empty();
+    ArrayPtr at_cap = arrays::Apply(Function::kGreaterEqual, Type::kBool, {iteration, most});
+    if (loop.done) at_cap = arrays::Select(loop.done, arrays::Truth(true), at_cap);
     const auto check = [&](bool after_pass) {
       ArrayPtr done = arrays::Apply(Function::kGreaterEqual, Type::kBool, {iteration, least});
       if (const std::optional<int64_t> literal = IntegerIn(*least);
@@ -158,15 +193,8 @@ class Lowering {
       const auto lower = [&](const ArrayPtr& test) {
         return test && !IsInteger(due, 0) ? builder_.Evaluate(test, text, due) : Truth(false);
       };
-      LoopCheck lowered{
-          id,
-          after_pass,
-          due,
-          lower(loop.until),
-          lower(loop.abort_if),
-          lower(arrays::Apply(Function::kGreaterEqual, Type::kBool, {iteration, most})),
-          {},
-          {}};
+      LoopCheck lowered{id, after_pass, due, lower(loop.until), lower(loop.abort_if), lower(at_cap),
+                        {}, {}};
       for (const ArrayPtr& count : iterations_)
         lowered.iterations.push_back(builder_.Evaluate(count, text));
       for (const Monitor& monitor : loop.monitors) lowered.monitors.push_back(lower(monitor.value));
@@ -187,11 +215,15 @@ class Lowering {
     check(true);
     if (restarts) builder_.Close().next = out_.loops[id].restart;
     iterations_.pop_back();
+    open_loops_.pop_back();
   }
 
   Lowered& out_;
   BlockBuilder builder_;
-  std::vector<ArrayPtr> iterations_;  // of the loops around the node being lowered
+  // Both of the loops around the node being lowered.
+  std::vector<ArrayPtr> iterations_;
+  std::vector<int> open_loops_;
+  std::multimap<int, int> jumps_;  // by label: the basic blocks that jump there
 };
 
 }  // namespace

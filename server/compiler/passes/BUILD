@@ -10,6 +10,8 @@ cc_library(
     visibility = [
         "//server/backend/cuda:__pkg__",
         "//server/compiler/explain:__pkg__",
+        "//server/compiler/python:__pkg__",
+        "//server/compiler/python/draft:__pkg__",
         "//server/compiler/testing:__pkg__",
         "//server/compiler/tune:__pkg__",
         "//server/session:__pkg__",

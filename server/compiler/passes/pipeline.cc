@@ -8,6 +8,7 @@
 #include "server/compiler/passes/array/in_place.h"
 #include "server/compiler/passes/element/dead_code.h"
 #include "server/compiler/passes/element/recompute.h"
+#include "server/compiler/passes/element/rotations.h"
 #include "server/compiler/passes/element/swap.h"
 #include "server/compiler/passes/stages/fuse.h"
 #include "server/compiler/passes/stages/groups.h"
@@ -50,6 +51,7 @@ Plan MakePlan(std::shared_ptr<const SettledProgram> program, Variant variant, Pa
   }
   if (lowered.variant.fuse) Run(log, Pass::kSwap, SwapInsteadOfCopying, lowered);
 
+  if (!lowered.program->rotations.empty()) LocateRotations(lowered);
   Plan plan = Fuse(std::move(lowered));
   Note(log, Pass::kFuse, plan);
   Run(log, Pass::kUnroll, Unroll, plan);

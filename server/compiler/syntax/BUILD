@@ -9,6 +9,7 @@ cc_library(
     hdrs = glob(["**/*.h"]),
     visibility = [
         "//server/compiler/check:__pkg__",
+        "//server/compiler/python:__subpackages__",
     ],
     deps = [
         "//server/compiler/ir",

@@ -1,6 +1,8 @@
 #include "server/compiler/tune/choose.h"
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 #include <utility>
 
 #include "server/compiler/passes/pipeline.h"
@@ -11,16 +13,41 @@
 namespace reprise {
 namespace {
 
-// Whether any region is sure to have room for its arguments, and to compile in a few seconds.
-bool IsSmall(const Plan& plan) {
-  const auto is_argument = [](const Symbol& symbol) {
-    return symbol.role != Symbol::kTemporary || !symbol.shape.empty();
-  };
+// About the most arguments that a region could take.
+size_t CountArguments(const Plan& plan) {
+  size_t count = 0;
+  std::set<int> dims;
+  for (int id = 0; id < std::ssize(plan.symbols); ++id) {
+    const Symbol& symbol = plan.symbols[id];
+    if (symbol.role == Symbol::kTemporary && !plan.storage.contains(id)) continue;
+    ++count;
+    for (int dim : symbol.shape) dims.insert(plan.program->dims[dim].representative);
+  }
+  for (const Stage& stage : plan.stages) {
+    for (const FusedLoop& fused : stage.fused_loops) {
+      count += !fused.folds.empty() + 2 * std::ranges::count(fused.ops, Op::kReduce, &Op::kind);
+      for (const Range& range : fused.domain) {
+        if (range.end->kind == Expr::kDim)
+          dims.insert(plan.program->dims[range.end->id].representative);
+      }
+    }
+  }
+  return count + 2 * dims.size() + 4 * plan.parts.size();
+}
+
+// Empty if any region has room for its arguments, and compiles in a few seconds.
+std::string LimitPassedBy(const Plan& plan) {
   size_t fused_loops = 0;
   for (const Stage& stage : plan.stages) fused_loops += stage.fused_loops.size();
-  return std::ranges::count_if(plan.symbols, is_argument) <= 80 &&
-         plan.program->dims.size() <= 32 && fused_loops <= 48 && plan.stages.size() <= 96 &&
-         plan.homes.size() <= 48;
+  const std::tuple<const char*, size_t, size_t> limits[] = {
+      {"arrays, sizes, parameters and partial results", CountArguments(plan), 384},
+      {"loops over elements", fused_loops, 192},
+      {"stages", plan.stages.size(), 256},
+      {"scalars that live across stages", plan.homes.size(), 96}};
+  for (const auto& [what, count, most] : limits) {
+    if (count > most) return absl::StrCat(count, " ", what, ", and the limit is ", most);
+  }
+  return "";
 }
 
 // A CPU runs a region in one thread, which pays only if no stage would have had more.
@@ -61,7 +88,8 @@ absl::StatusOr<Choice> ChoosePlan(const std::shared_ptr<const Plan>& general, Va
   const Sizes sizes = ExtentsOnly(*general->program, all_sizes);
 
   // Without fusion, a profiler is meant to see a kernel for each operation.
-  const bool free = mode == LoopMode::kAuto && variant.fuse && IsSmall(*choice.plan);
+  if (mode == LoopMode::kAuto && variant.fuse) choice.too_large = LimitPassedBy(*choice.plan);
+  const bool free = mode == LoopMode::kAuto && variant.fuse && choice.too_large.empty();
   if (!sizes.known() || (!free && mode != LoopMode::kResident)) return choice;
   if (!limits.gpu()) {
     if (free && NeedsOneThread(*choice.plan, sizes, limits)) choice.plan = make(true, false);

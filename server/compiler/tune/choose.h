@@ -21,6 +21,8 @@ struct Choice {
   std::shared_ptr<const Plan> plan;
   // Whether loops that are not resident are while nodes, as opposed to walked by the host.
   bool device_loops = false;
+  std::string too_large =
+      {};  // if `auto` could not consider `resident`: the limit that the plan is past
   std::vector<Estimate> estimates = {};  // of the ways that were weighed, on a GPU
 
   LoopMode ModeOf(const PlannedLoop& loop) const {

@@ -118,10 +118,10 @@ class Model {
 }  // namespace
 
 Sizes ExtentsOnly(const Program& program, Sizes sizes) {
-  for (size_t id = 0; id < program.symbols.size(); ++id) {
-    const Symbol& symbol = program.symbols[id];
-    if (symbol.role == Symbol::kParam && !symbol.extent) sizes.values[id].reset();
+  for (const auto& [name, id] : program.inputs) {
+    if (!program.symbols[id].extent) sizes.values[id].reset();
   }
+  for (int id : program.derived) sizes.values[id].reset();
   return sizes;
 }
 

@@ -13,6 +13,8 @@ constexpr double kMany = 1 << 20;
 double Trips(const Plan& plan, const Range& range, const std::vector<ExprPtr>& terms,
              const Sizes& sizes, double unknown) {
   if (DimOf(range) != kNone) return *sizes.dims[DimOf(range)];
+  if (BoundOf(range) != kNone) return *sizes.dims[BoundOf(range)] / 2.0;
+  if (IsInteger(range.end, INT64_MAX)) return unknown;  // a `while`
   const std::optional<int64_t> begin = EvaluateOnHost(range.begin, sizes.values);
   const std::optional<int64_t> end = EvaluateOnHost(range.end, sizes.values);
   if (begin && end) return std::max(0.0, static_cast<double>(*end) - static_cast<double>(*begin));

@@ -9,9 +9,7 @@ absl::StatusOr<Chosen> Choose(const DeviceInfo& device, Queue& queue,
                               LoopMode mode, const Chosen& before) {
   ASSIGN_OR_RETURN(Layouts layouts, ChooseLayouts(device, queue, *general, binding));
   const bool same_graph = general == before.general;
-  const auto is_no_extent = [](const Symbol& input) {
-    return input.role == Symbol::kParam && !input.extent;
-  };
+  const auto is_no_extent = [](const Symbol& input) { return !input.extent; };
   if (same_graph && mode == before.mode && layouts.variant == before.layouts.variant &&
       SameSizes(*general->program, binding.sizes, before.sizes, is_no_extent)) {
     return Chosen{general, mode, binding.sizes, std::move(layouts), before.choice};

@@ -55,7 +55,8 @@ Operand Transposed(Operand array) {
   return array;
 }
 
-// Declares the temporary that holds the values of a sparse matrix's transpose.
+}  // namespace
+
 void RequireTranspose(Scope& scope, int matrix) {
   std::vector<Symbol>& symbols = scope.program.symbols;
   if (symbols[matrix].transposed != kNone) return;
@@ -65,8 +66,6 @@ void RequireTranspose(Scope& scope, int matrix) {
   const int id = scope.Add(std::move(values));
   symbols[matrix].transposed = id;
 }
-
-}  // namespace
 
 Operand Whole(const Scope& scope, int symbol) {
   const ArrayPtr value = WholeOf(scope.program.symbols, symbol);
@@ -179,7 +178,8 @@ absl::StatusOr<Operand> ApplyDiagonal(Scope& scope, const Operand& matrix) {
 }
 
 ArrayPtr TermFor(Reducer reducer, const ArrayPtr& term) {
-  return reducer == Reducer::kSum ? arrays::Cast(term, AccumulatorOf(term->type)) : term;
+  const bool accumulates = reducer == Reducer::kSum || reducer == Reducer::kProduct;
+  return accumulates ? arrays::Cast(term, AccumulatorOf(term->type)) : term;
 }
 
 ArrayPtr ResultOf(Scope& scope, Reducer reducer, const ArrayPtr& result) {

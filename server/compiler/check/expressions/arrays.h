@@ -27,4 +27,7 @@ ArrayPtr TermFor(Reducer reducer, const ArrayPtr& term);
 // What the user gets of its `result`: a position fails if there was none.
 ArrayPtr ResultOf(Scope& scope, Reducer reducer, const ArrayPtr& result);
 
+// Declares the temporary that holds the values of a sparse matrix's transpose.
+void RequireTranspose(Scope& scope, int matrix);
+
 }  // namespace reprise

@@ -11,6 +11,7 @@
 #include "server/compiler/check/expressions/expressions.h"
 #include "server/compiler/check/expressions/hints.h"
 #include "server/compiler/check/expressions/ranges.h"
+#include "server/compiler/check/foreign.h"
 
 namespace reprise {
 namespace {
@@ -86,6 +87,7 @@ absl::StatusOr<Operand> CheckCall(Scope& scope, const Syntax& call) {
   if (scope.Find(name) || scope.locals.contains(name)) {
     return Invalid(Quoted(name), " is one of the graph's own names, so it cannot be called");
   }
+  RETURN_IF_ERROR(RefuseForeignName(scope, name));
   const auto known =
       std::ranges::find_if(Callables(), [&](const auto& one) { return one.first == name; });
   if (known == Callables().end()) {

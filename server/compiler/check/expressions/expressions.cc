@@ -8,6 +8,7 @@
 #include "server/compiler/check/expressions/calls.h"
 #include "server/compiler/check/expressions/conversions.h"
 #include "server/compiler/check/expressions/hints.h"
+#include "server/compiler/check/foreign.h"
 #include "server/compiler/check/slips.h"
 
 namespace reprise {
@@ -38,6 +39,7 @@ absl::StatusOr<Operand> CheckName(Scope& scope, std::string_view name) {
     }
     return Whole(scope, *id);
   }
+  RETURN_IF_ERROR(RefuseForeignName(scope, name));
   if (name == "pi") return OperandOf({std::numbers::pi});
   if (name == "inf") return OperandOf({std::numeric_limits<double>::infinity()});
   if (name == "nan") return OperandOf({std::numeric_limits<double>::quiet_NaN()});

@@ -168,7 +168,7 @@ class RaceFinder {
 
 absl::Status CheckRacesIn(Scope& scope, const Statement& statement, int64_t& steps) {
   int variables = scope.program.variables;
-  const Expanded block = Expand(statement, scope.program.symbols, variables);
+  const Expanded block = Expand(statement, scope.program.symbols, scope.program.dims, variables);
   const std::vector<int> targets = WrittenBy(statement);
   const std::set<int> written(targets.begin(), targets.end());
   std::optional<Race> race;

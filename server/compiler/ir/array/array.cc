@@ -154,10 +154,22 @@ bool IsStored(const Array& array) {
   return used + 1 == 1U << array.rank() && IsStored(*array.operands[0]);
 }
 
+bool IsInMemory(const Array& array) {
+  const bool shows = array.Is<op::View>() || array.Is<op::Reshape>();
+  return shows ? IsInMemory(*array.operands[0]) : array.Is<op::Contents>();
+}
+
+bool AreEqual(const Array& a, const Array& b) {
+  Budget::Spend(1);
+  const auto alike = [](const ArrayPtr& x, const ArrayPtr& y) { return AreEqual(*x, *y); };
+  return &a == &b || (a.op == b.op && a.type == b.type && a.shape == b.shape &&
+                      std::ranges::equal(a.operands, b.operands, alike));
+}
+
 bool IsWorthStoring(const Array& contraction, int k) {
   const Array& operand = *contraction.operands[k];
   if (operand.rank() == 0 || operand.Is<op::Matrix>() || operand.Is<op::Materialize>() ||
-      IsStored(operand) || !operand.free.empty())
+      IsInMemory(operand) || !operand.free.empty())
     return false;
   const op::Contract& contract = *contraction.As<op::Contract>();
   for (int axis = 0; axis < contraction.rank(); ++axis) {

@@ -21,39 +21,49 @@ namespace op {
 
 struct Constant {
   uint64_t bits;  // as Encode gives them
+  bool operator==(const Constant&) const = default;
 };
 struct Size {
   int dim;
+  bool operator==(const Size&) const = default;
 };
 // A parameter or an extent.
 struct Parameter {
   int symbol;
+  bool operator==(const Parameter&) const = default;
 };
 // What a buffer, a temporary or a part of a sparse matrix holds.
 struct Contents {
   int symbol;
+  bool operator==(const Contents&) const = default;
 };
 // A sparse matrix. Only Contract, as its first operand, and Diagonal take one.
 struct Matrix {
   int symbol;
   bool transposed;
+  bool operator==(const Matrix&) const = default;
 };
 // An index name, or a local of a Parallel block.
 struct Local {
   int variable;
+  bool operator==(const Local&) const = default;
 };
 
 // The next three work on each element. Their operands have their shape, or are scalars.
 struct Apply {
   Function function;
   int site;
+  bool operator==(const Apply&) const = default;
 };
 // Fails at `site` if a value does not fit. Without one it wraps around.
 struct Cast {
   int site;
+  bool operator==(const Cast&) const = default;
 };
 // Operand 1 if operand 0 else operand 2. It evaluates only the one that it needs.
-struct Select {};
+struct Select {
+  bool operator==(const Select&) const = default;
+};
 
 // Elements, slices, transposes, diagonals and broadcasts of operand 0. Along its axis k, the
 // position is the scalar operand k + 1, plus `step` times the result's position on the axis
@@ -63,42 +73,55 @@ struct View {
     int along = kNone;
     int64_t step = 1;
     int site = kNone;  // without one, the position is known to be in range
+    bool operator==(const Axis&) const = default;
   };
   std::vector<Axis> axes;
+  bool operator==(const View&) const = default;
 };
 // The elements of its operand, in row-major order.
-struct Reshape {};
+struct Reshape {
+  bool operator==(const Reshape&) const = default;
+};
 // Operand 0 at the positions in the other operands, which have one shape or are scalars. The axes
 // that they leave out follow that shape.
 struct Gather {
   std::vector<int> sites;
+  bool operator==(const Gather&) const = default;
 };
 
 struct Reduce {
   Reducer reducer;
   std::vector<int> axes;  // of its operand, rising; the others remain
+  bool operator==(const Reduce&) const = default;
 };
 // A sum of products of two operands, accumulated in 64 bits. As in einsum, each of their axes has
 // a label: an axis of the result, or from its rank on, one that is summed over.
 struct Contract {
   std::vector<int> left;
   std::vector<int> right;
+  bool operator==(const Contract&) const = default;
 };
 // Of a Matrix.
-struct Diagonal {};
+struct Diagonal {
+  bool operator==(const Diagonal&) const = default;
+};
 
 // A generator: reduces the scalar operand 2 while `variable` runs from operand 0 up to operand 1.
 struct Fold {
   Reducer reducer;
   int variable;
+  bool operator==(const Fold&) const = default;
 };
 // Index notation: `variables` run over the first axes. The operand has the others, or is a scalar.
 struct Tabulate {
   std::vector<int> variables;
+  bool operator==(const Tabulate&) const = default;
 };
 
 // Its operand, computed once and held in memory.
-struct Materialize {};
+struct Materialize {
+  bool operator==(const Materialize&) const = default;
+};
 
 }  // namespace op
 
@@ -164,6 +187,12 @@ bool RunsPlainly(const Array& view, int axis);
 // Whether it is stored, or is whole axes of something stored: every position that is asked of it
 // is then the position in some axis of a symbol.
 bool IsStored(const Array& array);
+// Whether it is a symbol's contents, or any views and reshapes of them.
+bool IsInMemory(const Array& array);
+
+// Whether two values are written alike.
+bool AreEqual(const Array& a, const Array& b);
+
 // Whether a Contract computes each element of its operand `k` many times, and could do so once.
 bool IsWorthStoring(const Array& contraction, int k);
 // The symbol that a view, a gather or the array itself shows. kNone if it is computed.

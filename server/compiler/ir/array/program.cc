@@ -51,7 +51,7 @@ void ChangeNodes(Nodes& nodes, const std::function<void(Node&)>& change) {
 }
 
 std::vector<ArrayPtr> TestsOf(const Loop& loop) {
-  std::vector<ArrayPtr> tests = {loop.until, loop.abort_if};
+  std::vector<ArrayPtr> tests = {loop.until, loop.abort_if, loop.done};
   for (const Monitor& monitor : loop.monitors) tests.push_back(monitor.value);
   std::erase(tests, nullptr);
   return tests;

@@ -47,6 +47,7 @@ struct Symbol {
 
   Number value = 0.0;     // kParam: the default
   bool extent = false;    // kParam and kExtent: some shape names it
+  ExprPtr formula = {};   // kExtent: if it is no input, how it follows from earlier symbols
   bool required = false;  // kBuffer
   bool written = false;   // kBuffer: by some node
 
@@ -58,6 +59,9 @@ struct Symbol {
 
   int matrix = kNone;  // kPart
   Part part = Part::kValues;
+
+  int rotation = kNone;  // if it is one of the `names` of that Rotation
+  bool rotates = false;  // it is one of the `names` or the `arrays` of a Rotation
 
   bool sparse() const { return first_part != kNone; }
   int PartSymbol(Part which) const { return first_part + static_cast<int>(which); }
@@ -71,6 +75,15 @@ struct SparseRows {
 };
 SparseRows RowsOf(const Symbol& matrix, bool transposed);
 
+// Arrays that trade their names in a loop, as in `u, v = v, u`. names[j] has no memory: it stands
+// for arrays[(j + turn) % size], by what the scalar `turn` holds as a basic block starts. No basic
+// block uses both a name and an array.
+struct Rotation {
+  std::vector<int> names;
+  std::vector<int> arrays;
+  int turn;
+};
+
 // A size that the host can compute from parameters and extents.
 struct Dim {
   ExprPtr expr;
@@ -81,6 +94,8 @@ struct Dim {
   int extent = kNone;
   int64_t factor = 0;
   int64_t offset = 0;
+  // If set, the size is this scalar, and `expr` only bounds it. Memory is laid out for the bound.
+  ArrayPtr length = {};
 };
 
 // Two dims that must turn out equal.
@@ -97,6 +112,8 @@ struct Constraint {
 struct Site {
   int where;  // index into Program::places
   std::string what;
+  // A failure is an error, or ends the replay with one of these two reasons.
+  enum Outcome { kError, kAborted, kNonFinite } outcome = kError;
 };
 
 struct Node;
@@ -120,10 +137,12 @@ struct Loop {
   // May be null. It gives 0, or which of `abort_messages` applies, counted from 1.
   ArrayPtr abort_if;
   std::vector<std::string> abort_messages;
+  ArrayPtr done;  // may be null; it counts as reaching max_iterations
   ArrayPtr max_iterations;
   ArrayPtr min_iterations;
   std::vector<Monitor> monitors;
   bool may_fail = false;
+  bool listed = true;       // in a result
   int bounds_site = kNone;  // min_iterations above max_iterations
   // Hidden scalars.
   int iteration = kNone;
@@ -136,6 +155,16 @@ struct Branch {
   Nodes else_nodes;
 };
 
+// Goes on at the Label, which comes later in its own list or in one around it.
+struct Jump {
+  int label;  // kNone for the end of the replay
+};
+
+// It also parts two basic blocks.
+struct Label {
+  int label;
+};
+
 // An `empty` or a `barrier` node.
 struct Marker {};
 
@@ -144,7 +173,7 @@ struct Node {
   // What matches it with a node of another graph: its name, or "#k" for the k-th unnamed one.
   std::string key;
   std::string kind;  // the description's field: "compute", "loop", ...
-  std::variant<Marker, Compute, Loop, Branch, LibraryCall> content;
+  std::variant<Marker, Compute, Loop, Branch, LibraryCall, Jump, Label> content;
 
   // Positions in its list, all earlier. Only a SettledProgram has `edges` and `wall`.
   // `edges` gives every "must precede", directly or through
@@ -160,6 +189,10 @@ struct Program {
   std::map<std::string, int, std::less<>> inputs;  // parameters, extents and buffers by name
   std::vector<Dim> dims;
   std::vector<Constraint> constraints;
+  // What it assumes of its arguments: truth values for EvaluateNumber. Others need another program.
+  std::vector<ExprPtr> guards;
+  std::vector<int> derived;  // the symbols that have a formula, rising
+  std::vector<Rotation> rotations;
   std::vector<std::string> places;  // `cg.txtpb:14: node "solve/1": ...`
   std::vector<Site> sites;
   std::vector<std::string> warnings;  // each starts with its place

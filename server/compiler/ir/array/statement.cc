@@ -37,6 +37,8 @@ struct ArrayVisitor {
     (*this)(loop.body);
   }
   void operator()(const step::Break&) const {}
+  void operator()(const step::Jump&) const {}
+  void operator()(const step::Label&) const {}
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -17,12 +18,12 @@ struct Update {
   ArrayPtr value;
 };
 
-// The same for a target that is a Gather. Where positions repeat, all values are added, or any one
-// of them is stored.
+// The same for a target that is a Gather. Where positions repeat, any one of the values is
+// stored, unless they are combined.
 struct Scatter {
   ArrayPtr target;
   ArrayPtr value;
-  bool adds = false;
+  std::optional<Function> combine = {};  // kAdd, or kMaximum of I64
 };
 
 // How the elements of a vector are combined: each is cast to `type`, and each result from that to
@@ -74,7 +75,8 @@ struct Store {
   ArrayPtr value;
 };
 // Other items may do the same to the element. With a `site`, the value may be wider than the
-// target, and it fails there if the result does not fit. Without one, `function` is kAdd.
+// target, and it fails there if the result does not fit. Without one, `function` is kAdd, or
+// kMaximum of I64.
 struct Accumulate {
   ArrayPtr target;
   ArrayPtr value;
@@ -95,10 +97,22 @@ struct For {
 };
 struct Break {};
 
+// Goes on at the Label, which comes later in its own list or in one around it. Both take their
+// number from the variables.
+struct Jump {
+  int label;
+};
+
+struct Label {
+  int label;
+};
+
 }  // namespace step
 
 struct Step {
-  std::variant<step::Set, step::Store, step::Accumulate, step::If, step::For, step::Break> what;
+  std::variant<step::Set, step::Store, step::Accumulate, step::If, step::For, step::Break,
+               step::Jump, step::Label>
+      what;
 };
 
 // A `prange` block: the passes of `items` run in no fixed order.

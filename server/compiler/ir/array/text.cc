@@ -49,6 +49,10 @@ class ProgramWriter : public TextWriter {
     }
   }
   void Write(const Marker&) {}
+  void Write(const Jump& jump) {
+    Line(jump.label == kNone ? "to the end" : absl::StrCat("to ", jump.label));
+  }
+  void Write(const Label& label) { Line(absl::StrCat(label.label, ":")); }
   void Write(const Compute& compute) {
     for (const Statement& statement : compute.statements) {
       ForgetVariables();
@@ -69,6 +73,7 @@ class ProgramWriter : public TextWriter {
     Field("max_iterations", loop.max_iterations);
     Field("until", loop.until);
     Field("abort_if", loop.abort_if);
+    Field("done", loop.done);
     for (const Monitor& monitor : loop.monitors)
       Field("monitor " + Quoted(monitor.name), monitor.value);
     Part("restart", loop.restart);
@@ -77,7 +82,9 @@ class ProgramWriter : public TextWriter {
 
   void Write(const Update& update) { Assign(update.target, "=", update.value); }
   void Write(const Scatter& scatter) {
-    Assign(scatter.target, scatter.adds ? "+=" : "=", scatter.value);
+    Assign(scatter.target,
+           absl::StrCat(scatter.combine ? TraitsOf(*scatter.combine).spelling : "", "="),
+           scatter.value);
   }
   void Write(const Scan& scan) {
     Assign(scan.target, "=", [&] {
@@ -115,6 +122,8 @@ class ProgramWriter : public TextWriter {
              [&] { Write(loop.body); });
   }
   void Write(const step::Break&) { Line("break"); }
+  void Write(const step::Jump& jump) { Line("goto " + VariableText(jump.label)); }
+  void Write(const step::Label& label) { Line(VariableText(label.label) + ":"); }
 };
 
 }  // namespace

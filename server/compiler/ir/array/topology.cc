@@ -74,7 +74,8 @@ absl::Status Compare(const Nodes& running, const Nodes& next) {
     if (const auto* loop = std::get_if<Loop>(&next[k].content)) {
       RETURN_IF_ERROR(Compare(std::get<Loop>(before.content).restart, loop->restart));
       RETURN_IF_ERROR(Compare(std::get<Loop>(before.content).body, loop->body));
-    } else if (const auto* branch = std::get_if<Branch>(&next[k].content)) {
+    } else if (const auto* branch = std::get_if<Branch>(&next[k].content);
+               branch != nullptr && before.kind == "branch") {
       RETURN_IF_ERROR(Compare(std::get<Branch>(before.content).then_nodes, branch->then_nodes));
       RETURN_IF_ERROR(Compare(std::get<Branch>(before.content).else_nodes, branch->else_nodes));
     }

@@ -46,9 +46,7 @@ class ProgramVerifier {
   }
   void CheckTarget(const ArrayPtr& target) {
     CheckValue(target);
-    const Array* under = target.get();
-    if (under->Is<op::View>() || under->Is<op::Gather>()) under = under->operands[0].get();
-    Require(IsStored(*under), "the target is not stored");
+    Require(SymbolUnder(*target) != kNone, "the target is not stored");
   }
   void CheckStore(const ArrayPtr& target, const ArrayPtr& value) {
     CheckTarget(target);
@@ -73,6 +71,8 @@ class ProgramVerifier {
     }
   }
   void Check(const Marker&) {}
+  void Check(const Jump&) {}
+  void Check(const Label&) {}
   void Check(const LibraryCall& call) { Require(call.callee != nullptr, "it has no callee"); }
   void Check(const Compute& compute) {
     for (const Statement& statement : compute.statements) {
@@ -89,6 +89,7 @@ class ProgramVerifier {
     CheckScalar(loop.min_iterations, Type::kI64);
     CheckScalar(loop.max_iterations, Type::kI64);
     if (loop.until) CheckScalar(loop.until, Type::kBool);
+    if (loop.done) CheckScalar(loop.done, Type::kBool);
     if (loop.abort_if) CheckScalar(loop.abort_if, Type::kI64);
     for (const Monitor& monitor : loop.monitors) CheckScalar(monitor.value, Type::kF64);
     Check(loop.restart);
@@ -148,6 +149,8 @@ class ProgramVerifier {
     bound_.erase(loop.variable);
   }
   void Check(const step::Break&) {}
+  void Check(const step::Jump&) {}
+  void Check(const step::Label&) {}
 
   const Program& program_;
   std::string where_;

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "server/compiler/ir/budget.h"
+#include "server/compiler/ir/linear.h"
 
 namespace reprise {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 void AppendKey(const Tables& tables, const ExprPtr& expr, std::string& key) {
   Visit(expr, [&](const ExprPtr& e) {
     Budget::Spend(20);
-    const bool dim = e->kind == Expr::kDim || e->kind == Expr::kIndex;
+    const bool dim = e->kind == Expr::kDim || e->kind == Expr::kIndex || e->kind == Expr::kLength;
     const int id = dim ? tables.program->dims[e->id].representative : e->id;
     const std::array<int64_t, 2> fields = {e->kind | static_cast<int>(e->function) << 8 |
                                                static_cast<int>(e->reducer) << 16 |
@@ -39,8 +40,8 @@ std::string OwnKey(const Tables& tables, const Op& op, const Expr& load) {
   if (op.kind == Op::kStep || op.alone()) return "";
   unsigned axes = 0;
   for (const ExprPtr& index : load.args) {
-    if (index->kind == Expr::kVariable && index->id < std::ssize(op.domain)) {
-      axes |= 1U << index->id;
+    if (const int axis = SteppingVariable(index); axis != kNone && axis < std::ssize(op.domain)) {
+      axes |= 1U << axis;
     } else if (!index->free.empty()) {
       return "";
     }
@@ -49,6 +50,14 @@ std::string OwnKey(const Tables& tables, const Op& op, const Expr& load) {
   std::string key = DomainKey(tables, op).append("at ");
   for (const ExprPtr& index : load.args) AppendKey(tables, index, key);
   return key;
+}
+
+bool AreAlike(const Tables& tables, const ExprPtr& a, const ExprPtr& b) {
+  std::string first;
+  std::string second;
+  AppendKey(tables, a, first);
+  AppendKey(tables, b, second);
+  return first == second;
 }
 
 bool IsWhole(const Tables& tables, const std::vector<Range>& domain, const Expr& expr) {
@@ -107,6 +116,7 @@ bool Writes(const Op& op, int array) {
 
 void VisitOperands(const Exit& exit, const std::function<void(const ExprPtr&)>& visit) {
   for (const auto& commit : exit.commits) Visit(commit.second, visit);
+  for (const auto& left : exit.leaves) Visit(left.second, visit);
   if (exit.condition) Visit(exit.condition, visit);
   if (!exit.check) return;
   const LoopCheck& check = *exit.check;

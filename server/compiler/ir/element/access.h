@@ -16,6 +16,9 @@ std::string DomainKey(const Tables& tables, const Op& op);
 // that is equal for equal subscripts. Otherwise empty: it may reach other threads' elements.
 std::string OwnKey(const Tables& tables, const Op& op, const Expr& load);
 
+// Whether two expressions are written alike, but for sizes that are equal.
+bool AreAlike(const Tables& tables, const ExprPtr& a, const ExprPtr& b);
+
 // Whether `expr` is a kLoad of an array that has the shape of `domain`, at the element itself.
 bool IsWhole(const Tables& tables, const std::vector<Range>& domain, const Expr& expr);
 // Whether the op is a map that leaves nothing of what its target held.

@@ -64,8 +64,9 @@ struct Member {
 struct BlockFrame {
   // These run before that code, side by side as far as their edges allow.
   std::vector<Member> group;
-  int depth = 0;                // the loops around it
-  std::map<int, int> parities;  // swapped array -> the value that says whether it is elsewhere
+  int depth = 0;  // the loops around it
+  // For a swapped array, or a name of a Rotation: the value that says where it is.
+  std::map<int, int> parities;
   Exit exit;
 
   bool HasUncheckedCall() const {

@@ -78,6 +78,7 @@ struct Exit {
   ExprPtr condition;               // else goes to `next` unless this is set and false
   int next = kNone;                // the number of basic blocks stands for the end
   int otherwise = kNone;
+  std::map<int, ExprPtr> leaves = {};  // the loops that it jumps out of, and their iterations
 };
 
 }  // namespace reprise

@@ -35,6 +35,8 @@ std::string ElementWriter::ExprText(const ExprPtr& expr) {
       return SymbolText(e.id);
     case Expr::kDim:
       return program_.dims[e.id].expr->args.empty() ? DimText(e.id) : "(" + DimText(e.id) + ")";
+    case Expr::kLength:
+      return args[0];
     case Expr::kVariable:
       return VariableText(e.id);
     case Expr::kValue:
@@ -70,6 +72,10 @@ void ElementWriter::WriteStep(const Expr& step) {
     Indented("for " + RangesText(step.ranges), [&] { WriteStep(*args[0]); });
   } else if (step.kind == Expr::kBreak) {
     Line("break");
+  } else if (step.kind == Expr::kJump) {
+    Line("goto " + VariableText(step.id));
+  } else if (step.kind == Expr::kLabel) {
+    Line(VariableText(step.id) + ":");
   } else {
     const std::string target = step.kind == Expr::kSet ? VariableText(step.id) : ExprText(args[0]);
     Line(absl::StrCat(target, " ",

@@ -5,20 +5,22 @@
 
 #include "absl/strings/str_cat.h"
 #include "server/compiler/ir/element/access.h"
+#include "server/compiler/ir/linear.h"
 
 namespace reprise {
 namespace {
 
 // Whether an element of the map may load what another one stores.
-bool LoadsOtherElements(const Op& map) {
+bool LoadsOtherElements(const Tables& tables, const Op& map) {
   bool found = false;
   Visit(map.value, [&](const ExprPtr& load) {
     if (load->kind != Expr::kLoad || load->id != map.target->id) return;
     for (const Range& axis : map.domain) {
       bool pinned = false;
       for (size_t k = 0; k < load->args.size(); ++k) {
-        pinned |= IsVariable(WithoutCheck(load->args[k]), axis.variable) &&
-                  IsVariable(WithoutCheck(map.target->args[k]), axis.variable);
+        const ExprPtr stored = WithoutCheck(map.target->args[k]);
+        pinned |= SteppingVariable(stored) == axis.variable &&
+                  AreAlike(tables, WithoutCheck(load->args[k]), stored);
       }
       found |= !pinned;
     }
@@ -76,7 +78,7 @@ void ElementVerifier::CheckOp(const Op& op, const std::set<int>& defined) {
           "a variable is used outside its scope");
   if (op.kind != Op::kMap) return;
   Require(op.value->type == op.target->type, "the value has not the target's type");
-  Require(!LoadsOtherElements(op), "a map loads what its other elements store");
+  Require(!LoadsOtherElements(tables_, op), "a map loads what its other elements store");
 }
 
 void ElementVerifier::CheckExit(const Exit& exit, const std::set<int>& defined, int basic_blocks) {

@@ -88,7 +88,8 @@ class PlanVerifier : public ElementVerifier {
     });
     for (const auto& [array, uses] : arrays) {
       const Symbol& symbol = plan_.symbols[array];
-      Require(symbol.role != Symbol::kTemporary || plan_.storage.contains(array),
+      Require(symbol.role != Symbol::kTemporary || symbol.rotation != kNone ||
+                  plan_.storage.contains(array),
               symbol.name + " has no memory");
       Require(!uses.stored || uses.ops.size() == 1 ||
                   (uses.keys.size() == 1 && !uses.keys.contains("")),

@@ -13,6 +13,17 @@ namespace {
 struct Place {
   int axis = kNone;    // the axis of the statement whose position it is, if any
   bool varies = true;  // it may differ between elements, or between the terms of a reduction
+  // If the position is `start` plus `step` times that of an axis of the statement, that axis.
+  int shifted = kNone;
+  const Array* start = nullptr;
+  int64_t step = 1;
+
+  // Whether both are the same position, and another for each position on the statement's `along`.
+  bool Pins(int along, const Place& other) const {
+    if (axis == along) return other.axis == along;
+    return shifted == along && other.shifted == along && step == other.step &&
+           AreEqual(*start, *other.start);
+  }
 };
 using Places = std::vector<Place>;
 
@@ -49,6 +60,8 @@ class Follower {
         inner.push_back(at[axes[k].along]);
       } else if (axes[k].along == kNone && name != nullptr && names_.contains(name->variable)) {
         inner.push_back(names_.at(name->variable));
+      } else if (axes[k].along != kNone && axes[k].site == kNone && start.free.empty()) {
+        inner.push_back({.shifted = at[axes[k].along].axis, .start = &start, .step = axes[k].step});
       } else {
         inner.push_back({.varies = axes[k].along != kNone || !start.free.empty()});
       }
@@ -91,8 +104,7 @@ class OverlapFinder : Follower {
   bool IsOwn(const Places& at) const {
     for (int axis = 0; axis < rank_; ++axis) {
       bool pinned = false;
-      for (size_t k = 0; k < stored_at_.size(); ++k)
-        pinned |= at[k].axis == axis && stored_at_[k].axis == axis;
+      for (size_t k = 0; k < stored_at_.size(); ++k) pinned |= at[k].Pins(axis, stored_at_[k]);
       if (!pinned) return false;
     }
     return true;

@@ -11,7 +11,8 @@ namespace reprise {
 
 Liveness::Liveness(const Lowered& lowered) {
   for (int id = 0; id < std::ssize(lowered.symbols); ++id)
-    always_.push_back(lowered.symbols[id].role != Symbol::kTemporary || lowered.swaps.contains(id));
+    always_.push_back(lowered.symbols[id].role != Symbol::kTemporary ||
+                      lowered.swaps.contains(id) || lowered.symbols[id].rotates);
   std::vector<LiveWalk> walks(lowered.basic_blocks.size());
   for (size_t k = 0; k < walks.size(); ++k) {
     const LoweredBlock& basic_block = lowered.basic_blocks[k];

@@ -12,7 +12,7 @@
 namespace reprise {
 
 // Of the ops as they are when it is made. A buffer is live between all basic blocks,
-// since the replay may end there, and so is an array that is swapped.
+// since the replay may end there, and so is an array that is swapped or rotates.
 class Liveness {
  public:
   explicit Liveness(const Lowered& lowered);

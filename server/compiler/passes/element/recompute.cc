@@ -22,11 +22,13 @@ bool AlwaysLoads(const ExprPtr& expr) {
 // A few multiply-adds of an element's own operands, which cannot fail.
 bool IsCheap(const Lowered& lowered, const Op& op) {
   if (!Overwrites(lowered, op) || op.guard || op.alone() || op.value->effects ||
-      op.value->size > 32 || lowered.symbols[op.target->id].matrix != kNone)
+      op.value->size > 32 || lowered.symbols[op.target->id].matrix != kNone ||
+      lowered.symbols[op.target->id].rotates)
     return false;
   bool cheap = true;
   Visit(op.value, [&](const ExprPtr& e) {
-    if (e->kind == Expr::kLoad) cheap &= IsWhole(lowered, op.domain, *e);
+    if (e->kind == Expr::kLoad)
+      cheap &= IsWhole(lowered, op.domain, *e) && !lowered.symbols[e->id].rotates;
     if (e->kind == Expr::kCall)
       cheap &= e->free.empty() || TraitsOf(e->function).effort == Effort::kMultiplyAdd;
     // A reader's checked index may stand only in a load.

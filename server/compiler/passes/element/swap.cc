@@ -70,7 +70,7 @@ class Swapper {
  private:
   bool MaySwap(int array, int other) const {
     const Symbol& symbol = lowered_.symbols[array];
-    if (symbol.matrix != kNone || fixed_.contains(array)) return false;
+    if (symbol.matrix != kNone || symbol.rotates || fixed_.contains(array)) return false;
     if (swaps_.contains(array) && swaps_.at(array).partner != other) return false;
     return symbol.role == Symbol::kTemporary ||
            (symbol.written && lowered_.symbols[other].role == Symbol::kTemporary);

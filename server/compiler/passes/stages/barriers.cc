@@ -50,6 +50,7 @@ int OwnerOf(const Plan& plan, const FusedLoop& fused, const Expr& access) {
 }
 
 int MemoryOf(const Plan& plan, int array) {
+  if (plan.symbols[array].rotates) return plan.symbols.size();  // all count as one
   if (plan.swaps.contains(array)) return std::min(array, plan.swaps.at(array).partner);
   return plan.storage.contains(array) ? plan.storage.at(array) : array;
 }

@@ -7,6 +7,7 @@
 #include "server/compiler/ir/budget.h"
 #include "server/compiler/ir/element/access.h"
 #include "server/compiler/ir/element/row_sums.h"
+#include "server/compiler/ir/linear.h"
 
 namespace reprise {
 namespace {
@@ -61,22 +62,29 @@ void FindFolds(const Plan& plan, const ExprPtr& expr, bool always, FusedLoop& fu
 }
 
 bool IsBounded(const FusedLoop& fused) {
-  const auto is_axis = [&](const ExprPtr& index) {
-    return index->kind == Expr::kVariable && index->id < std::ssize(fused.domain);
-  };
   bool bounded = fused.domain.empty() || fused.rows != kNone || !fused.grouped_sums.empty();
-  const auto look = [&](const ExprPtr& e) {
-    bounded |= e->kind == Expr::kLoad && e->free.size() == fused.domain.size() &&
-               std::ranges::all_of(e->args, [&](const ExprPtr& index) {
-                 return is_axis(index) || index->free.empty();
-               });
+  // An access that reaches another element for each of the loop's, and needs no check.
+  const auto look = [&](const ExprPtr& e, bool always) {
+    if (e->kind != Expr::kLoad || e->free.size() != fused.domain.size()) return;
+    bounded |= std::ranges::all_of(e->args, [&](const ExprPtr& index) {
+      const int axis = SteppingVariable(index);
+      return index->free.empty() || (axis != kNone && axis < std::ssize(fused.domain) &&
+                                     (always || index->kind == Expr::kVariable));
+    });
+  };
+  // A load under a condition may be skipped wherever it would be out of range.
+  const Change look_always = [&](const ExprPtr& e) {
+    look(e, true);
+    if (e->kind != Expr::kSelect && !e->reduces()) MapChildren(e, look_always);
+    return e;
   };
   for (const Op& op : fused.ops) {
-    Visit(op.value, look);
-    if (op.target) look(op.target);
+    Visit(op.value, [&](const ExprPtr& e) { look(e, false); });
+    if (op.kind != Op::kBlock) look_always(op.value);
+    if (op.target) look(op.target, true);
   }
   return bounded && std::ranges::all_of(fused.domain,
-                                        [](const Range& range) { return DimOf(range) != kNone; });
+                                        [](const Range& range) { return BoundOf(range) != kNone; });
 }
 
 // As many elements as make 16 bytes of the widest array, if the fused loop does little but move

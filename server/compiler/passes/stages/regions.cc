@@ -31,7 +31,8 @@ std::vector<int> FindKept(const Plan& plan, const BasicBlock& basic_block) {
     if (e->kind != Expr::kLoad || plan.symbols[e->id].role == Symbol::kPart ||
         plan.repacked.contains(e->id))
       return;
-    note(e->id, in_ranges && IsWhole(plan, fused->domain, *e) && !plan.swaps.contains(e->id));
+    note(e->id, in_ranges && IsWhole(plan, fused->domain, *e) && !plan.swaps.contains(e->id) &&
+                    !plan.symbols[e->id].rotates);
   };
   const auto by_all = [&](const ExprPtr& e) { look(e, nullptr); };
   VisitOperands(basic_block.exit, by_all);
@@ -63,7 +64,8 @@ bool HoldsLibraryCall(const Plan& plan, const PlannedLoop& loop) {
 }
 
 bool RunsInRanges(const FusedLoop& fused) {
-  return fused.bounded && fused.domain.size() == 1 && fused.folds.empty() && !fused.ops[0].alone();
+  return fused.bounded && fused.domain.size() == 1 && DimOf(fused.domain[0]) != kNone &&
+         fused.folds.empty() && !fused.ops[0].alone();
 }
 
 void FormRegions(Plan& plan) {

@@ -53,13 +53,17 @@ void AssignStorage(Plan& plan, const Liveness& liveness) {
   }
   for (const auto& swap : plan.swaps) meet(swap.first, 0).always = true;
 
+  for (const Rotation& rotation : plan.program->rotations) {
+    for (int id : rotation.arrays) meet(id, 0).always = true;
+  }
+
   // By element size and shape: memory that is free after some stage.
   std::map<std::pair<int, Shape>, std::multimap<int, int>> pools;
   for (int id : births) {
     const Symbol& symbol = plan.symbols[id];
     const Life& life = lives.at(id);
     if (symbol.role == Symbol::kPart) plan.parts.push_back(id);
-    if (symbol.role != Symbol::kTemporary) continue;
+    if (symbol.role != Symbol::kTemporary || symbol.rotation != kNone) continue;
     plan.storage[id] = id;
     const int basic_block = plan.stages[life.first].basic_block;
     if (life.always || plan.repacked.contains(id) ||

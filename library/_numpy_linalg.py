@@ -1,0 +1,5 @@
+"""What `import numpy.linalg` gives."""
+
+import _reductions
+
+norm = _reductions.norm

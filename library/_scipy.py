@@ -1,0 +1,1 @@
+"""What `import scipy` gives: only its submodules."""
