@@ -10,7 +10,7 @@
 #include <vector>
 
 #if defined(GOOGLE_PROTOBUF_VERSION) || defined(GRPC_CPP_VERSION_MAJOR) || \
-    defined(ABSL_BASE_CONFIG_H_) || defined(CUDA_VERSION)
+    defined(ABSL_BASE_ATTRIBUTES_H_) || defined(CUDA_VERSION)
 #error "the public headers must not include gRPC, protobuf, Abseil or CUDA"
 #endif
 

@@ -71,10 +71,13 @@ const char* reprise_status_name(reprise_status status) {
 }
 
 const char* reprise_type_name(reprise_type type) {
-  return At(std::array{"F64", "F32", "I32", "I64", "U32", "U64", "U8"}, type, "?");
+  return At(std::array{"F64", "F32", "I32", "I64", "U32", "U64", "U8", "BOOL", "I8", "I16", "U16"},
+            type, "?");
 }
 
-size_t reprise_type_size(reprise_type type) { return At(std::array{8, 4, 4, 8, 4, 8, 1}, type, 0); }
+size_t reprise_type_size(reprise_type type) {
+  return At(std::array{8, 4, 4, 8, 4, 8, 1, 1, 1, 2, 2}, type, 0);
+}
 
 const char* reprise_reason_name(reprise_reason reason) {
   static constexpr std::array kNames = {"UNFINISHED", "CONVERGED", "COMPLETED", "MAX_ITERATIONS",

@@ -179,8 +179,9 @@ reprise_status reprise_graph_instantiate(reprise_graph* graph, const reprise_arg
     command.mutable_instantiate()->set_graph(object.handle());
     *command.mutable_instantiate()->mutable_arguments() =
         ToMessage(arguments, *object.connection());
-    const uint64_t handle = object.connection()->Call(command).executable().handle();
-    out = new reprise_executable{{object.connection(), handle}};
+    const v1::Reply reply = object.connection()->Call(command);
+    if (reply.executable().signature().program()) ShowWarnings(reply.executable().signature());
+    out = new reprise_executable{{object.connection(), reply.executable().handle()}};
   });
 }
 

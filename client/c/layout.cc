@@ -14,7 +14,7 @@
 namespace reprise::client {
 namespace {
 
-constexpr size_t kMaxRank = 4;
+constexpr size_t kMaxRank = 8;
 
 void CheckType(const reprise_buffer_info& buffer, const reprise_array& array) {
   if (array.type != buffer.type) {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <memory_resource>
+#include <ranges>
 #include <set>
 #include <string>
 #include <string_view>
@@ -18,7 +19,7 @@ namespace reprise::client {
 namespace {
 
 // The constants of the C interface have the protocol's numbers.
-static_assert(int{v1::Type_MAX} == REPRISE_U8);
+static_assert(int{v1::Type_MAX} == REPRISE_U16);
 static_assert(int{v1::Reason_MAX} == REPRISE_REASON_TIMED_OUT);
 static_assert(int{v1::LoopMode_MAX} == REPRISE_LOOP_HOST);
 static_assert(int{v1::Updated::Path_MAX} == REPRISE_UPDATE_REBUILT);
@@ -95,7 +96,11 @@ reprise_signature Signature(Builder& out, const v1::Signature& from) {
           out.List(from.buffers(), buffer),
           Count(from.buffers()),
           out.List(from.warnings(), [&](const std::string& each) { return out.Text(each); }),
-          Count(from.warnings())};
+          Count(from.warnings()),
+          out.List(from.open(), [&](const std::string& each) { return out.Text(each); }),
+          Count(from.open()),
+          out.Text(from.returns()),
+          from.program()};
 }
 
 // Tells of the loop that ended the replay if there is one, else of the last top-level loop.
@@ -104,8 +109,10 @@ std::string Summary(const v1::Result& result) {
   if (!result.stopped_in().empty())
     absl::StrAppend(&text, " in loop \"", result.stopped_in(), "\"");
   if (!result.loops().empty()) {
-    const auto loop = std::ranges::find(result.loops(), result.stopped_in(), &v1::LoopResult::name);
-    const bool stopped = loop != result.loops().end();
+    // A program's loops may share a name, and none runs after the one that ends it.
+    const auto loops = result.loops() | std::views::reverse;
+    const auto loop = std::ranges::find(loops, result.stopped_in(), &v1::LoopResult::name);
+    const bool stopped = loop != loops.end();
     const int64_t iterations = stopped ? loop->iterations() : result.iterations();
     absl::StrAppend(&text, " after ", iterations, iterations == 1 ? " iteration" : " iterations");
     for (const v1::MonitorValue& monitor : stopped ? loop->monitors() : result.monitors()) {
@@ -181,7 +188,8 @@ Record<reprise_result> ToRecord(const v1::Result& from) {
                                    .updates = from.updates(),
                                    .dropped_samples = from.dropped_samples(),
                                    .summary = out.Text(Summary(from)),
-                                   .message = out.Text(from.message())});
+                                   .message = out.Text(from.message()),
+                                   .revision = from.revision()});
 }
 
 Record<reprise_daemon_status> ToRecord(const v1::GetStatusResponse& from,

@@ -48,7 +48,9 @@ class Flags {
   }
 
   Flags& Graph(bool required = true) {
-    command_.add_option("GRAPH", options_.graph, "A description: .txtpb, .json or .binpb")
+    command_
+        .add_option("GRAPH", options_.graph,
+                    "A program, FILE.py[:FUNCTION], or a description: .txtpb, .json or .binpb")
         ->required(required);
     return *this;
   }
@@ -141,8 +143,7 @@ class Flags {
 };
 
 Exit Main(int argc, char** argv) {
-  CLI::App app("Runs a described iteration on a GPU, as one graph that decides when to stop.",
-               "reprise");
+  CLI::App app("Runs an iteration on a GPU, as one graph that decides when to stop.", "reprise");
   app.set_version_flag("--version", std::string("reprise ") + reprise_version());
   app.footer(
       "Exit status: 0 converged or completed, 1 error, 2 usage, 3 stopped for another reason.");
@@ -155,14 +156,14 @@ Exit Main(int argc, char** argv) {
         *app.add_subcommand(name, help)->callback([&chosen, command] { chosen = command; }),
         options);
   };
-  add("run", RunCommand, "Instantiate a description and replay it")
+  add("run", RunCommand, "Instantiate a program or a description, and replay it")
       .Graph()
       .Arguments()
       .Outputs()
       .Sweep()
       .Replay()
       .PrivateDaemon();
-  add("check", CheckCommand, "Tell whether a description is valid; needs no GPU and no data")
+  add("check", CheckCommand, "Tell whether a graph is valid; needs no GPU and no data")
       .Graph()
       .PrivateDaemon();
   add("explain", ExplainCommand, "Show what is fused, the loop modes and the bytes a pass")
@@ -170,7 +171,7 @@ Exit Main(int argc, char** argv) {
       .Arguments()
       .Views()
       .PrivateDaemon();
-  add("submit", SubmitCommand, "Keep a description instantiated in a named session")
+  add("submit", SubmitCommand, "Keep a graph instantiated in a named session")
       .Name()
       .Graph()
       .Arguments();

@@ -78,7 +78,9 @@ Assignment ParseAssignment(std::string_view text, std::string_view form) {
   if (parts.first.empty() || parts.second.empty()) {
     throw UsageError(absl::StrCat("expected ", form, ", not \"", text, "\""));
   }
-  return {parts.first, parts.second};
+  const bool truth =
+      form.starts_with("--set") && (parts.second == "True" || parts.second == "False");
+  return {parts.first, !truth ? parts.second : parts.second == "True" ? "1" : "0"};
 }
 
 std::vector<Assignment> ParseSweep(std::string_view text) {

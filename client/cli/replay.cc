@@ -85,6 +85,8 @@ Exit ReplayAndReport(const Executable& executable, const Options& options, const
                      const Assignment* point) {
   const Targets targets = point != nullptr ? options.targets.At(point->value) : options.targets;
   Downloads downloads(executable, targets.buffers);
+  const Signature signature =
+      targets.buffers.empty() ? Signature() : executable.Describe().signature;
   Recorder recorder(targets);
   const Undisturbed until_written;
   const Result result = Watch(executable, options, downloads, recorder);
@@ -94,6 +96,7 @@ Exit ReplayAndReport(const Executable& executable, const Options& options, const
 
   const std::string where =
       point != nullptr ? absl::StrCat(", ", point->name, "=", point->value) : "";
+  if (!result.ok()) downloads.DropResults(signature);
   bool fetched = true;
   if (result.interrupted) {
     PrintProblem(

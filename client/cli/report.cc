@@ -142,6 +142,16 @@ void PrintSignature(const Options& options, const Signature& signature) {
                     absl::StrJoin(buffer.shape, ", "), "]", buffer.sparse ? ", sparse" : "",
                     required ? ", required" : "", buffer.written ? ", written" : "");
   }
+  if (signature.program) json["open"] = signature.open;
+  for (const std::string& name : signature.open) {
+    if (signature.FindParam(name) == nullptr)
+      absl::StrAppend(&text, "\n  input   ", name, ": any array or number");
+  }
+  if (std::ranges::any_of(signature.open, [&](const std::string& name) {
+        return signature.FindParam(name) == nullptr;
+      })) {
+    text += "\nOnly its syntax is checked without those inputs; `explain` takes them.";
+  }
   Print(options, json, text);
 }
 

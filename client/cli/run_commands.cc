@@ -25,10 +25,11 @@ Exit RunCommand(const Options& options) {
   CatchInterrupts();
   const Graph graph = Interruptibly([&] { return session.LoadFile(options.graph); });
   const Signature signature = graph.signature();
-  CheckTargets(signature, options.targets);
+  CheckTargets(signature, options.targets, /*instantiated=*/false);
   const Arguments arguments = MakeArguments(session, signature, options);
   const Executable executable =
       Interruptibly([&] { return graph.Instantiate(arguments, options.loop_mode); });
+  if (signature.program) CheckTargets(executable.Describe().signature, options.targets);
   return ReplayAndReport(executable, options, Label(signature, options));
 }
 

@@ -31,7 +31,7 @@ class StartingState {
         if (declared.written && declared.name != swept) fills_.emplace_back(declared.name, 0);
       } else if (const Buffer* bound = std::get_if<Buffer>(&given->value); bound == nullptr) {
         fills_.push_back(*given);
-      } else if (declared.written) {
+      } else if (declared.written || signature.program) {  // It may write others at another point.
         const Buffer saved = session.Zeros(bound->type(), {bound->size()});
         saved.CopyFrom(*bound);
         copies_.emplace_back(*bound, saved);
@@ -56,25 +56,24 @@ class StartingState {
 class Runner {
  public:
   Runner(const Options& options, const Endpoint& daemon, SharedInputs* inputs) : options_(options) {
-    const Session session = Session::Open({.address = daemon.address,
-                                           .backend = options.backend,
-                                           .device = options.device,
-                                           .kernels = NeedsKernels(options.graph),
-                                           .tls = daemon.tls});
+    session_ = Session::Open({.address = daemon.address,
+                              .backend = options.backend,
+                              .device = options.device,
+                              .kernels = NeedsKernels(options.graph),
+                              .tls = daemon.tls});
     CatchInterrupts();
-    graph_ = Interruptibly([&] { return session.LoadFile(options.graph); });
+    graph_ = Interruptibly([&] { return session_.LoadFile(options.graph); });
     signature_ = graph_.signature();
     for (const Assignment& point : options.sweep)
-      CheckTargets(signature_, options.targets.At(point.value));
-    arguments_ = MakeArguments(session, signature_, options, inputs);
-    start_.emplace(session, signature_, arguments_, options.sweep.front().name);
+      CheckTargets(signature_, options.targets.At(point.value), /*instantiated=*/false);
+    arguments_ = MakeArguments(session_, signature_, options, inputs);
   }
 
   // Throws if the session has ended.
   Exit Run(const Assignment& point) {
     if (Interrupted()) return Exit::kStopped;
     try {
-      MoveTo(NumberArgument(signature_, point));
+      MoveTo(point);
       return ReplayAndReport(*executable_, options_, Label(signature_, options_), &point);
     } catch (const Error& error) {
       if (error.code() == Code::kUnavailable || error.code() == Code::kAborted) throw;
@@ -84,18 +83,24 @@ class Runner {
   }
 
  private:
-  void MoveTo(const Argument& point) {
+  void MoveTo(const Assignment& assignment) {
+    const Argument point = NumberArgument(signature_, assignment);
     const Interruptible compiling;
     if (executable_) {
       start_->Restore(*executable_, point);
     } else {
       Arguments arguments = arguments_;
       arguments.push_back(point);
-      executable_ = graph_.Instantiate(arguments, options_.loop_mode);
+      const Executable executable = graph_.Instantiate(arguments, options_.loop_mode);
+      const Signature signature = executable.Describe().signature;
+      CheckTargets(signature, options_.targets.At(assignment.value));
+      start_.emplace(session_, signature, arguments_, point.name);
+      executable_ = executable;
     }
   }
 
   const Options& options_;
+  Session session_;
   Graph graph_;
   Signature signature_;
   Arguments arguments_;

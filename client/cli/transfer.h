@@ -30,8 +30,9 @@ struct SharedInputs {
 Arguments MakeArguments(const Session& session, const Signature& signature, const Options& options,
                         SharedInputs* shared = nullptr);
 
-// Throws if a name is no buffer, or a file could not be written. Needs no data.
-void CheckTargets(const Signature& signature, const Targets& targets);
+// Throws if a name is no buffer, or a file could not be written. Needs no data. A program's
+// buffers are all known only once it is `instantiated`.
+void CheckTargets(const Signature& signature, const Targets& targets, bool instantiated = true);
 
 // Prints why a file cannot be written and returns false, so that one failure costs no other file.
 bool TryToWrite(const std::function<void()>& write);
@@ -47,12 +48,15 @@ class Downloads {
   // Fills them, where no replay has.
   void Fetch();
 
+  // Gives up a program's results, since a replay has stopped before they were returned.
+  void DropResults(const Signature& signature);
   // Tries every file, and tells whether all were written. What is `partial` goes beside its file,
   // which may be the only copy of an input.
   bool Write(bool partial = false) const;
 
  private:
   struct Download {
+    std::string name;
     Buffer buffer;
     std::string path;
     formats::Array array;

@@ -4,8 +4,12 @@ cc_library(
     name = "description",
     srcs = [
         "description.cc",
+        "files.cc",
+        "files.h",
         "json_lines.cc",
         "json_lines.h",
+        "sources.cc",
+        "sources.h",
         "string_pieces.cc",
         "string_pieces.h",
     ],

@@ -9,23 +9,19 @@
 #include <utf8_validity.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
 #include <cstdint>
-#include <cstdio>
 #include <filesystem>
 #include <map>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
+#include "client/description/files.h"
 #include "client/description/json_lines.h"
+#include "client/description/sources.h"
 #include "client/description/string_pieces.h"
 #include "client/failure.h"
 #include "proto/piece_key.h"
@@ -43,34 +39,6 @@ constexpr int kMaxDepth = 90;
 
 std::string Where(const v1::LoadGraph& load, int line) {
   return line > 0 ? absl::StrCat(load.file(), ":", line, ": ") : absl::StrCat(load.file(), ": ");
-}
-
-// `where` goes in front of a failure's message.
-std::string ReadFile(const fs::path& path, std::string_view where) {
-  const auto close = [](FILE* file) { std::fclose(file); };
-  const std::unique_ptr<FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"));
-  std::string contents;
-  std::array<char, 16384> block;
-  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
-    contents.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
-    if (contents.size() > kMaxMessageBytes) {
-      Refuse(where, path.string(), " is larger than ", kMaxMessageBytes >> 20, " MiB");
-    }
-  }
-  if (!file || std::ferror(file.get()) != 0) {
-    const int error = errno;
-    Fail(error == ENOENT ? Code::kNotFound : Code::kInvalidArgument, where, "cannot read ",
-         path.string(), ": ", ErrnoText(error));
-  }
-  return contents;
-}
-
-// Editors on Windows put a byte-order mark first.
-std::string_view Unmarked(std::string_view text, const v1::LoadGraph& load) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    Refuse(Where(load, 1), "the text is UTF-16; save it as UTF-8");
-  }
-  return absl::StripPrefix(text, "\xEF\xBB\xBF");
 }
 
 struct FirstError : pb::io::ErrorCollector {
@@ -132,7 +100,9 @@ using Runs = std::map<std::pair<int, int>, StringPieces>;
 void SurveyCode(const pb::Message& message, const pb::FieldDescriptor* field,
                 const Locations& locations, const Runs& runs, const std::string& path,
                 v1::LoadGraph& load) {
-  if (field->is_repeated() || field->name() == "name" || field->name() == "file") return;
+  if (field->is_repeated() || field->name() == "name" || field->name() == "file" ||
+      field->name() == "label")
+    return;
   const auto at = locations.GetFieldLocation(field);
   if (!at.ok() || at->values.empty()) return;
   const auto run = runs.find({at->values[0].start.line, at->values[0].start.column});
@@ -223,16 +193,19 @@ bool AnyKernel(const pb::RepeatedPtrField<v1::Node>& nodes) {
 
 v1::LoadGraph ParseDescription(std::string_view data, reprise_format format, const fs::path& path) {
   v1::LoadGraph load;
-  load.set_file(path.empty() ? "<string>" : path.filename().string());
-  if (!utf8_range::IsStructurallyValid(load.file())) load.set_file(absl::CHexEscape(load.file()));
+  load.set_file(path.empty() ? "<string>" : LabelOf(path.filename()));
+  if (format == REPRISE_FORMAT_PYTHON) {
+    *load.mutable_graph() = ProgramOf(data, ProgramPath(path));
+    return load;
+  }
 
   Locations locations;
   Runs runs;
   if (format == REPRISE_FORMAT_TEXT) {
-    ParseText(Unmarked(data, load), load, locations);
-    runs = FindStringPieces(Unmarked(data, load));
+    ParseText(Unmarked(data, Where(load, 1)), load, locations);
+    runs = FindStringPieces(Unmarked(data, Where(load, 1)));
   } else if (format == REPRISE_FORMAT_JSON) {
-    ParseJson(Unmarked(data, load), load);
+    ParseJson(Unmarked(data, Where(load, 1)), load);
   } else if (format != REPRISE_FORMAT_BINARY) {
     Refuse(format, " is not a format of descriptions");
   } else if (!load.mutable_graph()->ParseFromString(data)) {
@@ -240,20 +213,25 @@ v1::LoadGraph ParseDescription(std::string_view data, reprise_format format, con
   }
   Survey(load.graph(), format == REPRISE_FORMAT_TEXT ? &locations : nullptr, runs, "", 0, 0, load);
   InlineModules(path.parent_path(), load);
+  InlineSources(path.parent_path(), Where(load, 0), *load.mutable_graph());
   return load;
 }
 
 v1::LoadGraph ReadDescription(const fs::path& path) {
-  const std::string extension = absl::AsciiStrToLower(path.extension().string());
+  const fs::path file = ProgramPath(path).file;
+  const std::string extension = absl::AsciiStrToLower(file.extension().string());
   reprise_format format = REPRISE_FORMAT_TEXT;
   if (extension == ".json") {
     format = REPRISE_FORMAT_JSON;
   } else if (extension == ".binpb") {
     format = REPRISE_FORMAT_BINARY;
+  } else if (extension == ".py") {
+    format = REPRISE_FORMAT_PYTHON;
   } else if (extension != ".txtpb") {
-    Refuse(path.string(), ": a description is a .txtpb, .json or .binpb file");
+    Refuse(path.string(),
+           ": a description is a .txtpb, .json or .binpb file, and a program a .py file");
   }
-  return ParseDescription(ReadFile(path, ""), format, path);
+  return ParseDescription(ReadFile(file, ""), format, path);
 }
 
 bool HasKernels(const v1::Graph& graph) { return AnyKernel(graph.nodes()); }

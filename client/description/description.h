@@ -11,9 +11,9 @@
 
 namespace reprise::client {
 
-// Parses a description, refusing unknown fields, and puts the contents of its modules' files in.
-// `path`, which may be empty, is not opened: it gives the name for messages, and the folder of
-// those files.
+// Parses a description or a program, refusing unknown fields, and puts the contents of its modules'
+// files in. `path`, which may be empty, is not opened: it gives the name for messages, and the
+// folder of those files.
 v1::LoadGraph ParseDescription(std::string_view data, reprise_format format,
                                const std::filesystem::path& path);
 

@@ -48,7 +48,7 @@ Array ToDense(const Array& sparse) {
     }
     return dense;
   };
-  return {sparse.shape, std::visit(scatter, sparse.values)};
+  return {sparse.shape, std::visit(scatter, sparse.values), std::nullopt, sparse.boolean};
 }
 
 Array ToSparse(const Array& dense) {

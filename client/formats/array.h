@@ -17,10 +17,11 @@ class FileError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// One alternative for each element type of a description.
+// One alternative for each type of number.
 using Values = std::variant<std::vector<double>, std::vector<float>, std::vector<int32_t>,
                             std::vector<int64_t>, std::vector<uint32_t>, std::vector<uint64_t>,
-                            std::vector<uint8_t>>;
+                            std::vector<uint8_t>, std::vector<int8_t>, std::vector<int16_t>,
+                            std::vector<uint16_t>>;
 
 using Shape = std::vector<int64_t>;
 
@@ -38,6 +39,8 @@ struct Array {
   Values values;
   // Set for a sparse matrix.
   std::optional<Pattern> pattern = std::nullopt;
+  // Its bytes are truth values.
+  bool boolean = false;
 
   bool operator==(const Array&) const = default;
 };

@@ -1,5 +1,6 @@
 #include "client/formats/array_file.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <new>
 #include <utility>
@@ -62,6 +63,11 @@ Shape DeclaredShape(const InputFile& file, Format format, const Shape& shape, si
 }
 
 Array AsDeclared(const InputFile& file, Format format, Array array, const Declaration& declared) {
+  if (declared.open) {
+    if (format != Format::kNpy && !array.pattern && std::ranges::count(array.shape, 1) > 0)
+      array.shape = {*ElementCount(array.shape)};
+    return array;
+  }
   Shape shape = DeclaredShape(file, format, array.shape, declared.rank);
   if (array.pattern && !declared.sparse) {
     const auto bytes = []<typename T>(const std::vector<T>&) -> int64_t { return sizeof(T); };
@@ -84,7 +90,7 @@ Array ReadSingle(InputFile& file, std::string_view selector, const Declaration& 
                              " chooses from an archive or a table of text, and this is neither"));
   }
   return AsDeclared(file, format,
-                    format == Format::kNpy            ? ReadNpy(file, declared.like)
+                    format == Format::kNpy            ? ReadNpy(file, declared.like, declared.open)
                     : format == Format::kMatrixMarket ? ReadMatrixMarket(file, declared.like)
                                                       : ReadText(file, selector, declared),
                     declared);
@@ -101,7 +107,8 @@ Array ReadFromArchive(InputFile& listed, std::string_view selector, const Declar
   RefuseForeignArchive(listed, members);
   InputFile file = OpenInput(listed.name(), listed.max_bytes(), progress);
   if (selector.empty() && IsSparseNpz(members)) {
-    return AsDeclared(file, Format::kNpy, ReadSparseNpz(file, declared.like), declared);
+    return AsDeclared(file, Format::kNpy, ReadSparseNpz(file, declared.like, declared.open),
+                      declared);
   }
   const auto [wanted, rest] = std::pair<std::string_view, std::string_view>(
       absl::StrSplit(selector, absl::MaxSplits('#', 1)));

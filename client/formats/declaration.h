@@ -15,6 +15,9 @@ struct Declaration {
   bool sparse = false;
   // The shape as the description spells it, such as {"n", "n"}, if that is known.
   std::vector<std::string> extents = {};
+  // The file decides instead. NumPy's keep their type and shape. Of others, the type is that of
+  // `like`, and one row or one column is a vector.
+  bool open = false;
 };
 
 template <typename T>

@@ -159,14 +159,28 @@ std::vector<T> ReadElements(InputFile& file, const Header& header) {
   return values;
 }
 
+template <size_t kAlternative = 0>
+Values OwnType(const InputFile& file, std::string_view code) {
+  if constexpr (kAlternative == std::variant_size_v<Values>) {
+    file.Fail(
+        "programs have no floats of this size; save it as float32 or float64, or annotate the "
+        "parameter");
+  } else {
+    using Vector = std::variant_alternative_t<kAlternative, Values>;
+    if (Code<typename Vector::value_type>() == (code == "b1" ? "u1" : code)) return Vector();
+    return OwnType<kAlternative + 1>(file, code);
+  }
+}
+
 }  // namespace
 
-Array ReadNpy(InputFile& file, const Values& like) {
+Array ReadNpy(InputFile& file, const Values& like, bool open) {
   const Header header = ReadHeader(file);
   const auto read = [&]<typename T>(const std::vector<T>&) -> Values {
     return ReadElements<T>(file, header);
   };
-  Array array{header.shape, std::visit(read, like)};
+  Array array{header.shape, std::visit(read, open ? OwnType(file, header.element.code) : like)};
+  array.boolean = open && header.element.code == "b1";
   if (header.fortran_order) ToRowMajor(array);
   return array;
 }
@@ -181,7 +195,7 @@ std::string ReadNpyString(InputFile& file) {
 void WriteNpy(OutputFile& file, const Array& array) {
   const auto write = [&]<typename T>(const std::vector<T>& values) {
     std::string dictionary =
-        absl::StrCat("{'descr': '", sizeof(T) == 1 ? "|" : "<", Code<T>(),
+        absl::StrCat("{'descr': '", sizeof(T) == 1 ? "|" : "<", array.boolean ? "b1" : Code<T>(),
                      "', 'fortran_order': False, 'shape': (", absl::StrJoin(array.shape, ", "),
                      array.shape.size() == 1 ? ",), }" : "), }");
     // The elements start at a multiple of 64 bytes, after the magic and four more bytes.

@@ -14,7 +14,8 @@ inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
 // A dense array with the element type of `like`, from booleans, integers or floats of any size,
 // in either byte order and either order of axes.
-Array ReadNpy(InputFile& file, const Values& like);
+// With `open` it keeps the file's own type.
+Array ReadNpy(InputFile& file, const Values& like, bool open = false);
 
 // The ASCII text of an array that is one short string.
 std::string ReadNpyString(InputFile& file);

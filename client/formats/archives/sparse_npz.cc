@@ -15,14 +15,14 @@ namespace {
 // The arrays of the archive. Those of indices have been read, but not checked.
 class NpzParts {
  public:
-  NpzParts(InputFile& file, const Values& like) : file_(file) {
+  NpzParts(InputFile& file, const Values& like, bool open) : file_(file) {
     constexpr std::string_view kIndexed[] = {"shape.npy", "indptr.npy", "indices.npy",
                                              "row.npy",   "col.npy",    "offsets.npy"};
     Archive archive(file);
     while (const std::optional<std::string> name = archive.Next()) {
       InputFile member = archive.Open(absl::StrCat(file.name(), "#", Printable(*name)));
       if (name == "format.npy") format_ = ReadNpyString(member);
-      if (name == "data.npy") data_ = ReadNpy(member, like);
+      if (name == "data.npy") data_ = ReadNpy(member, like, open);
       if (std::ranges::count(kIndexed, *name) > 0) {
         indices_[*name] = std::get<Indices>(ReadNpy(member, Indices()).values);
       }
@@ -32,10 +32,11 @@ class NpzParts {
         std::ranges::max(shape_) > kMaxCoordinateExtent) {
       file.Fail("expected a matrix of less than 2^32 rows and columns");
     }
-    Require(data_.values.index() == like.index() && !data_.shape.empty(), "data.npy");
+    Require(!data_.shape.empty(), "data.npy");
   }
 
   const Shape& shape() const { return shape_; }
+  const Array& data() const { return data_; }
 
   template <typename T>
   void AddTo(Coordinates<T>& entries) const {
@@ -137,16 +138,19 @@ bool IsSparseNpz(const std::vector<std::string>& members) {
       [&](const char* name) { return std::ranges::count(members, name) == 1; });
 }
 
-Array ReadSparseNpz(InputFile& file, const Values& like) {
+Array ReadSparseNpz(InputFile& file, const Values& like, bool open) {
+  std::optional<NpzParts> parts(std::in_place, file, like, open);
+  const bool boolean = parts->data().boolean;
   const auto read = [&]<typename T>(const std::vector<T>&) {
     Coordinates<T> entries(file);
-    std::optional<NpzParts> parts(std::in_place, file, like);
     parts->AddTo(entries);
     const Shape shape = parts->shape();
     parts.reset();
     return std::move(entries).ToCsr(shape[0], shape[1]);
   };
-  return std::visit(read, like);
+  Array matrix = std::visit(read, parts->data().values);
+  matrix.boolean = boolean;
+  return matrix;
 }
 
 }  // namespace reprise::formats

@@ -11,7 +11,8 @@ namespace reprise::formats {
 
 bool IsSparseNpz(const std::vector<std::string>& members);
 
-// A sparse matrix with the element type of `like`, from CSR, CSC, COO, BSR or DIA.
-Array ReadSparseNpz(InputFile& file, const Values& like);
+// A sparse matrix with the element type of `like`, or with `open` its own, from CSR, CSC, COO, BSR
+// or DIA.
+Array ReadSparseNpz(InputFile& file, const Values& like, bool open);
 
 }  // namespace reprise::formats

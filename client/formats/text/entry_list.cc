@@ -98,7 +98,7 @@ Array ReadEntries(Table& table, const Selector& selector, const Declaration& dec
 
 bool MustBeEntryList(const Table& table, const Selector& selector, const Declaration& declared) {
   const size_t width = table.width();
-  const bool possible = declared.sparse && (width == 2 || width == 3);
+  const bool possible = (declared.sparse || declared.open) && (width == 2 || width == 3);
   if (selector.first_index && !possible) {
     table.file().FailAt(0, "#from0 and #from1 need a sparse buffer, and two or three columns");
   }

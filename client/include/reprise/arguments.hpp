@@ -16,7 +16,7 @@
 #include <vector>
 
 namespace reprise {
-inline namespace cxx3 {
+inline namespace cxx4 {
 
 // How loops are lowered. All modes mean the same.
 enum class LoopMode : reprise_loop_mode {
@@ -79,5 +79,5 @@ inline ArgumentList ToC(const Arguments& arguments, std::optional<LoopMode> mode
 }
 
 }  // namespace detail
-}  // namespace cxx3
+}  // namespace cxx4
 }  // namespace reprise

@@ -13,7 +13,7 @@
 #include <vector>
 
 namespace reprise {
-inline namespace cxx3 {
+inline namespace cxx4 {
 
 enum class Type : reprise_type {
   kF64 = REPRISE_F64,
@@ -23,6 +23,11 @@ enum class Type : reprise_type {
   kU32 = REPRISE_U32,
   kU64 = REPRISE_U64,
   kU8 = REPRISE_U8,
+  // Only programs take these.
+  kBool = REPRISE_BOOL,
+  kI8 = REPRISE_I8,
+  kI16 = REPRISE_I16,
+  kU16 = REPRISE_U16,
 };
 
 // Such as "F64".
@@ -41,9 +46,17 @@ constexpr Type TypeOf() {
     return Type::kF32;
   } else if constexpr (std::is_same_v<T, uint8_t> || std::is_same_v<T, std::byte>) {
     return Type::kU8;
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return Type::kBool;
+  } else if constexpr (std::is_same_v<T, int8_t>) {
+    return Type::kI8;
+  } else if constexpr (std::is_same_v<T, int16_t>) {
+    return Type::kI16;
+  } else if constexpr (std::is_same_v<T, uint16_t>) {
+    return Type::kU16;
   } else {
     static_assert(std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
-                  "elements are double, float, 32- or 64-bit integers, or uint8_t");
+                  "elements are double, float, bool, or integers of a fixed width");
     if (std::is_signed_v<T>) return sizeof(T) == 4 ? Type::kI32 : Type::kI64;
     return sizeof(T) == 4 ? Type::kU32 : Type::kU64;
   }
@@ -60,7 +73,7 @@ class Extent {
   int64_t value_;
 };
 
-// 0 to 4 extents, row-major: {} is a scalar, {n} a vector.
+// 0 to 8 extents, row-major: {} is a scalar, {n} a vector.
 class Shape {
  public:
   Shape() = default;
@@ -158,5 +171,5 @@ inline reprise_array ToC(View view) {
 }
 
 }  // namespace detail
-}  // namespace cxx3
+}  // namespace cxx4
 }  // namespace reprise

@@ -11,7 +11,7 @@
 #include <vector>
 
 namespace reprise {
-inline namespace cxx3 {
+inline namespace cxx4 {
 
 // A dense array or a sparse matrix, made by a Session. It keeps its contents between replays.
 //
@@ -96,5 +96,5 @@ class Buffer : public detail::Handle<reprise_buffer, reprise_buffer_free> {
   const reprise_buffer_info& info() const { return *reprise_buffer_get_info(get()); }
 };
 
-}  // namespace cxx3
+}  // namespace cxx4
 }  // namespace reprise

@@ -13,7 +13,7 @@
 #include <vector>
 
 namespace reprise {
-inline namespace cxx3 {
+inline namespace cxx4 {
 
 // Mutual TLS, for addresses other than Unix sockets. Files are PEM. What is empty comes from
 // $REPRISE_TLS_CERT, $REPRISE_TLS_KEY, $REPRISE_TLS_CA or $REPRISE_TLS_SERVER_NAME.
@@ -127,5 +127,5 @@ inline void DestroySession(const std::string& name, const std::string& address =
   detail::Check(reprise_daemon_destroy_session_tls(address.c_str(), &given, name.c_str()));
 }
 
-}  // namespace cxx3
+}  // namespace cxx4
 }  // namespace reprise

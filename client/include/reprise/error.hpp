@@ -10,7 +10,7 @@
 // The inline namespace is renamed whenever a class in it changes layout, so that libraries built
 // against different releases can meet in one program.
 namespace reprise {
-inline namespace cxx3 {
+inline namespace cxx4 {
 
 enum class Code : reprise_status {
   kOk = REPRISE_OK,
@@ -63,5 +63,5 @@ inline void Check(reprise_status status) {
 }
 
 }  // namespace detail
-}  // namespace cxx3
+}  // namespace cxx4
 }  // namespace reprise

@@ -19,7 +19,7 @@
 #include <utility>
 
 namespace reprise {
-inline namespace cxx3 {
+inline namespace cxx4 {
 namespace detail {
 
 // The base of Graph, which is defined after Executable because it makes one.
@@ -47,7 +47,8 @@ struct ExecutableInfo {
   Signature signature;
   int64_t instantiations = 0;
   int64_t updates = 0;  // Those that were patched in place.
-  // A replay failed or was cut short, and none has run to its end since.
+  // A replay failed, was cut short or left a program's results unwritten, and none has run to its
+  // end since.
   bool interrupted = false;
 };
 
@@ -142,5 +143,5 @@ class Executable : public detail::Handle<reprise_executable, reprise_executable_
   }
 };
 
-}  // namespace cxx3
+}  // namespace cxx4
 }  // namespace reprise

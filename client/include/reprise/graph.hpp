@@ -13,7 +13,7 @@
 #include <string>
 
 namespace reprise {
-inline namespace cxx3 {
+inline namespace cxx4 {
 
 // A plan, three ways.
 struct Explanation {
@@ -61,5 +61,5 @@ inline bool NeedsKernels(const std::string& path) {
   return needs != 0;
 }
 
-}  // namespace cxx3
+}  // namespace cxx4
 }  // namespace reprise

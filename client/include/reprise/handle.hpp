@@ -7,7 +7,7 @@
 #include <reprise/error.hpp>
 
 namespace reprise {
-inline namespace cxx3 {
+inline namespace cxx4 {
 namespace detail {
 
 // Shares a C handle. A default one is empty, and using it throws.
@@ -48,5 +48,5 @@ class Record {
 };
 
 }  // namespace detail
-}  // namespace cxx3
+}  // namespace cxx4
 }  // namespace reprise

@@ -17,7 +17,7 @@
 #include <vector>
 
 namespace reprise {
-inline namespace cxx3 {
+inline namespace cxx4 {
 
 // All of a buffer's values, and where to put them.
 struct ReadBack {
@@ -123,5 +123,5 @@ class BackgroundReplay : public detail::Handle<reprise_replay, reprise_replay_fr
   std::shared_ptr<detail::ReplayBridge> bridge_;
 };
 
-}  // namespace cxx3
+}  // namespace cxx4
 }  // namespace reprise

@@ -72,7 +72,7 @@ reprise_status reprise_session_executable(reprise_session* session, size_t index
 
 // ---- Buffers ----
 //
-// Dense arrays are row-major, with 0 to 4 axes. A row is one step along the first axis. The values
+// Dense arrays are row-major, with 0 to 8 axes. A row is one step along the first axis. The values
 // of a sparse matrix are its stored entries, in the order they were uploaded. Nothing is converted:
 // the caller's array must have the buffer's type and exactly the elements asked for.
 
@@ -142,7 +142,8 @@ void reprise_arguments_free(reprise_arguments* arguments);
 
 // ---- Graphs ----
 
-// Reads and checks a description: a .txtpb, .json or .binpb file.
+// Reads and checks a description (a .txtpb, .json or .binpb file) or a program (FILE.py or
+// FILE.py:FUNCTION, with the files that it imports from beside it).
 reprise_status reprise_graph_load_file(reprise_session* session, const char* path,
                                        reprise_graph** graph);
 

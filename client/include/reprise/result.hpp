@@ -13,7 +13,7 @@
 #include <vector>
 
 namespace reprise {
-inline namespace cxx3 {
+inline namespace cxx4 {
 
 // Why a loop or a replay stopped.
 enum class Reason : reprise_reason {
@@ -138,5 +138,5 @@ class Result {
   std::string summary_;
 };
 
-}  // namespace cxx3
+}  // namespace cxx4
 }  // namespace reprise

@@ -18,13 +18,14 @@
 #include <vector>
 
 namespace reprise {
-inline namespace cxx3 {
+inline namespace cxx4 {
 
-// How a description is written: as in a .txtpb, .json or .binpb file.
+// How a description is written: as in a .txtpb, .json, .binpb or .py file.
 enum class Format : reprise_format {
   kText = REPRISE_FORMAT_TEXT,
   kJson = REPRISE_FORMAT_JSON,
   kBinary = REPRISE_FORMAT_BINARY,
+  kPython = REPRISE_FORMAT_PYTHON,
 };
 
 struct SessionOptions {
@@ -102,7 +103,8 @@ class Session : public detail::Handle<reprise_session, reprise_session_free> {
     return Buffer(buffer);
   }
 
-  // Reads and checks a description: a .txtpb, .json or .binpb file.
+  // Reads and checks a description (a .txtpb, .json or .binpb file) or a program (FILE.py or
+  // FILE.py:FUNCTION).
   Graph LoadFile(const std::string& path) const {
     reprise_graph* graph = nullptr;
     detail::Check(reprise_graph_load_file(get(), path.c_str(), &graph));
@@ -142,5 +144,5 @@ class Session : public detail::Handle<reprise_session, reprise_session_free> {
   }
 };
 
-}  // namespace cxx3
+}  // namespace cxx4
 }  // namespace reprise

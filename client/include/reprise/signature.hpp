@@ -12,7 +12,7 @@
 #include <vector>
 
 namespace reprise {
-inline namespace cxx3 {
+inline namespace cxx4 {
 
 struct Param {
   std::string name;
@@ -34,6 +34,11 @@ struct Signature {
   std::vector<Param> params;
   std::vector<Declaration> buffers;
   std::vector<std::string> warnings;  // What is legal, but almost surely a slip.
+  // Of a program: the parameters that take their type from their argument, a number or a buffer.
+  std::vector<std::string> open = {};
+  std::string returns =
+      {};                // Of a program's executable: how its value is made of buffers, as JSON.
+  bool program = false;  // Its results are among the buffers of its executables only.
 
   // Null if there is none of that name.
   const Param* FindParam(std::string_view key) const {
@@ -53,7 +58,13 @@ struct Signature {
 namespace detail {
 
 inline Signature FromC(const reprise_signature& from) {
-  Signature signature{from.name, {}, {}, {from.warnings, from.warnings + from.warning_count}};
+  Signature signature{from.name,
+                      {},
+                      {},
+                      {from.warnings, from.warnings + from.warning_count},
+                      {from.open, from.open + from.open_count},
+                      from.returns,
+                      from.program != 0};
   for (size_t i = 0; i < from.param_count; ++i) {
     const reprise_param& param = *from.params[i];
     signature.params.push_back(param.type == REPRISE_F64 ? Param{param.name, param.f64}
@@ -69,5 +80,5 @@ inline Signature FromC(const reprise_signature& from) {
 }
 
 }  // namespace detail
-}  // namespace cxx3
+}  // namespace cxx4
 }  // namespace reprise

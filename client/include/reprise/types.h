@@ -41,10 +41,23 @@ enum {
 };
 
 typedef int32_t reprise_type;
-enum { REPRISE_F64, REPRISE_F32, REPRISE_I32, REPRISE_I64, REPRISE_U32, REPRISE_U64, REPRISE_U8 };
+enum {
+  REPRISE_F64,
+  REPRISE_F32,
+  REPRISE_I32,
+  REPRISE_I64,
+  REPRISE_U32,
+  REPRISE_U64,
+  REPRISE_U8,
+  // Only programs take these. A BOOL is one byte.
+  REPRISE_BOOL,
+  REPRISE_I8,
+  REPRISE_I16,
+  REPRISE_U16
+};
 
 typedef int32_t reprise_format;
-enum { REPRISE_FORMAT_TEXT, REPRISE_FORMAT_JSON, REPRISE_FORMAT_BINARY };
+enum { REPRISE_FORMAT_TEXT, REPRISE_FORMAT_JSON, REPRISE_FORMAT_BINARY, REPRISE_FORMAT_PYTHON };
 
 typedef int32_t reprise_loop_mode;
 enum { REPRISE_LOOP_AUTO, REPRISE_LOOP_WHILE, REPRISE_LOOP_RESIDENT, REPRISE_LOOP_HOST };
@@ -103,6 +116,12 @@ typedef struct reprise_signature {
   const char* const*
       warnings;  // What is legal, but almost surely a slip. Each starts with its place.
   size_t warning_count;
+  // Of a program: the parameters that take their type from their argument, a number or a buffer.
+  const char* const* open;
+  size_t open_count;
+  // Of a program's executable: how its value is made of buffers, as JSON. Else "".
+  const char* returns;
+  int32_t program;  // Its results are among the buffers of its executables only.
 } reprise_signature;
 
 typedef struct reprise_explanation {
@@ -115,7 +134,8 @@ typedef struct reprise_executable_info {
   const reprise_signature* signature;
   int64_t instantiations;
   int64_t updates;  // Those that were patched in place.
-  // A replay failed or was cut short, and none has run to its end since.
+  // A replay failed, was cut short or left a program's results unwritten, and none has run to its
+  // end since.
   int32_t interrupted;
 } reprise_executable_info;
 
@@ -167,6 +187,8 @@ typedef struct reprise_result {
   int64_t dropped_samples;
   const char* summary;  // One line for people.
   const char* message;  // Why the replay was ABORTED, or "".
+  // Counts the updates that have replaced a buffer of the executable's own, or its signature.
+  int64_t revision;
 } reprise_result;
 
 typedef struct reprise_daemon_status {
