@@ -14,7 +14,7 @@ if [[ $mode == format ]]; then
   each "$cxx" clang-format -i
   each "$starlark" buildifier
   each '\.proto$' -n1 buf format -w
-  each '\.py$' ruff format -q --line-length 120
+  each '\.pyi?$' ruff format -q --no-cache
   exit
 fi
 
@@ -24,9 +24,10 @@ each "$starlark" buildifier -mode=check -lint=warn -warnings=-native-cc-common,-
 buf lint
 buf format --diff --exit-code
 each '\.sh$|^dev$|^\.ci/run$' shellcheck
-each '\.py$' ruff check -q --no-cache --line-length 120
-each '\.py$' ruff format -q --check --no-cache --line-length 120
-each '\.py$' mypy --strict --cache-dir=/dev/null
+each '\.pyi?$' ruff check -q --no-cache
+each '\.pyi?$' ruff format -q --check --no-cache
+each '^(tools|tests/package)/.*\.py$|^bench/peers\.py$' mypy --strict --cache-dir=/dev/null
+each '^(client/python|library)/.*\.pyi?$|^bench/programs\.py$' env MYPYPATH=client/python:library mypy --strict --cache-dir=/dev/null
 # Clang checks the annotations of Abseil's locks. It cannot see who holds one of the standard library's.
 each "$cxx" awk '/std::[a-z_]*mutex/ { print FILENAME ":" FNR ": use absl::Mutex"; found = 1 } END { exit found }'
 each '\.(cc|h|hpp)$' python -B tools/standalone.py

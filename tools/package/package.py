@@ -1,4 +1,4 @@
-"""Installs what Bazel has built, or packs it into a tarball. Run it through ./dev."""
+"""Installs what Bazel has built, or packs it into a tarball or a wheel. Run it through ./dev."""
 
 import argparse
 import os
@@ -11,6 +11,7 @@ from pathlib import Path
 
 import isolate
 import notices
+import wheels
 
 BINARIES = {
     "bin/reprised": "bazel-bin/server/reprised",
@@ -44,7 +45,7 @@ def make_tree(tree: Path, sdk: Path, archive: Path, nvtx: Path) -> str:
     for target, source in (BINARIES | SOURCES).items():
         (tree / target).parent.mkdir(parents=True, exist_ok=True)
         if Path(source).is_dir():
-            left_out = ["BUILD", "*.h", "*.cc"] if source == "proto" else ["BUILD"]
+            left_out = ["BUILD", "*.h", "*.cc"] if source == "proto" else ["BUILD", "__pycache__"]
             shutil.copytree(source, tree / target, ignore=shutil.ignore_patterns(*left_out))
         else:
             shutil.copy(source, tree / target)
@@ -90,7 +91,7 @@ def pack(tree: Path, name: str, folder: Path) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("action", choices=["install", "tarball"])
+    parser.add_argument("action", choices=["install", "tarball", "wheel", "both"], help="both is a tarball and a wheel")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sdk", type=Path, required=True, help="where the toolchain's packages are installed")
     parser.add_argument("--archive", type=Path, required=True, help="where those of env/archive.lock are")
@@ -103,7 +104,9 @@ def main() -> None:
         if options.action == "install":
             install(tree, options.folder)
             print(f"Installed Reprise {version}; its programs are in {options.folder / 'bin'}")
-        else:
+        if options.action in ("wheel", "both"):
+            print(wheels.pack(tree, version, options.folder))
+        if options.action in ("tarball", "both"):
             print(pack(tree, f"reprise-{version}", options.folder))
 
 
