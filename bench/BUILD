@@ -114,3 +114,9 @@ sh_test(
     ],
     env = DAEMON,
 )
+
+cc_binary(
+    name = "steps",
+    srcs = ["steps.cc"],
+    deps = ["//client"],
+)

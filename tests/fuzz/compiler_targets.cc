@@ -7,10 +7,11 @@
 
 #include "absl/log/check.h"
 #include "absl/strings/str_split.h"
-#include "server/compiler/check/check.h"
 #include "server/compiler/emit/emit.h"
 #include "server/compiler/explain/explain.h"
 #include "server/compiler/passes/pipeline.h"
+#include "server/compiler/python/description_script.h"
+#include "server/compiler/python/program_script.h"
 #include "server/ops/registry.h"
 #include "tests/fuzz/targets.h"
 
@@ -47,11 +48,9 @@ bool Accepted(const absl::Status& status) {
   return status.ok();
 }
 
-bool Compile(const v1::Graph& graph) {
-  absl::StatusOr<Program> checked = Check(graph, {}, *NewLibrary());
-  if (!Accepted(checked.status())) return false;
+bool Compile(Program checked) {
   PassLog log({Pass::kCheck, Pass::kLower, Pass::kFuse});
-  const auto program = Settle(*std::move(checked), &log);
+  const auto program = Settle(std::move(checked), &log);
   const auto plan_of = [&](const Variant& variant) {
     Plan plan = MakePlan(program, variant, &log);
     CHECK_OK(log.status());
@@ -75,6 +74,32 @@ bool Compile(const v1::Graph& graph) {
   return true;
 }
 
+bool Compile(const python::Script& script, const python::Givens& givens) {
+  absl::StatusOr<python::Specialised> made =
+      script.Specialise(givens, *NewLibrary(), /*partial=*/true);
+  return Accepted(made.status()) && Compile(std::move(made->program));
+}
+
+bool Compile(const v1::Graph& graph) {
+  absl::StatusOr<python::Described> described = python::LoadDescription(graph, {}, *NewLibrary());
+  if (!Accepted(described.status())) return false;
+  auto* checked = std::get_if<python::Specialised>(&*described);
+  return checked != nullptr ? Compile(std::move(checked->program))
+                            : Compile(*std::get<1>(*described), {});
+}
+
+// By the first letter of a parameter's name.
+python::Given GivenFor(char letter) {
+  if (letter == 'n' || letter == 's' || letter == 't') return {Number(int64_t{3})};
+  if (letter == 'f') return {Number(0.5)};
+  const bool matrix = letter == 'A' || letter == 'm';
+  return {std::nullopt,
+          false,
+          letter == 'k' ? Type::kI32 : Type::kF64,
+          letter == 'A',
+          {std::vector<int64_t>(matrix ? 2 : 1, 6), 9}};
+}
+
 // Protobuf lets no other text reach the daemon.
 bool SurvivesTheWire(const v1::Graph& graph) {
   return v1::Graph().ParseFromString(graph.SerializeAsString());
@@ -94,6 +119,20 @@ bool Language(std::string_view input) {
   loop.mutable_nodes(0)->set_compute(parts.first);
   if (!parts.second.empty()) loop.set_until(parts.second);
   return SurvivesTheWire(graph) && Compile(graph);
+}
+
+bool Python(std::string_view input) {
+  v1::Graph graph;
+  graph.set_entry("f");
+  graph.add_sources()->set_name("f");
+  graph.mutable_sources(0)->set_text(
+      absl::StrCat("import numpy as np, math; from reprise import *\n", input));
+  if (!SurvivesTheWire(graph)) return false;
+  const auto script = python::LoadProgram(graph, *NewLibrary());
+  if (!Accepted(script.status())) return false;
+  python::Givens givens;
+  for (const std::string& name : (*script)->signature().open()) givens[name] = GivenFor(name[0]);
+  return Compile(**script, givens);
 }
 
 bool Description(std::string_view input) {

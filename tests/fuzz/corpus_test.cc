@@ -57,6 +57,7 @@ void Exercise(bool (*target)(std::string_view), const std::vector<std::string>& 
 
 TEST(CorpusTest, Language) { Exercise(Language, {"tests/fuzz/language"}); }
 TEST(CorpusTest, Description) { Exercise(Description, {"tests/fuzz/description", "examples"}); }
+TEST(CorpusTest, Python) { Exercise(Python, {"tests/fuzz/python"}); }
 TEST(CorpusTest, Files) { Exercise(Files, {"tests/fuzz/files"}); }
 
 }  // namespace

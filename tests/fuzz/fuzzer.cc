@@ -30,7 +30,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     // Protobuf logs every string that is not UTF-8.
     absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal);
     const std::map<std::string_view, bool (*)(std::string_view)> targets = {
-        {"language", Language}, {"description", Description}, {"files", Files}};
+        {"language", Language}, {"description", Description}, {"python", Python}, {"files", Files}};
     const char* name = std::getenv("REPRISE_FUZZ_TARGET");
     return targets.at(name == nullptr ? "" : name);
   }();

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: tests/fuzz/run.sh language|description|files SECONDS DIR [LIBFUZZER FLAGS]
+# Usage: tests/fuzz/run.sh language|description|python|files SECONDS DIR [LIBFUZZER FLAGS]
 #
 # Coverage-guided fuzzing of one target of targets.h, with ASan and UBSan. DIR keeps the corpus
 # between runs, and gets the input of a finding. Copy that into the target's folder of seeds, which

@@ -218,7 +218,8 @@ TEST_F(ProtocolTest, NumbersThatNoEnumHas) {
   constexpr grpc::StatusCode kInvalid = grpc::INVALID_ARGUMENT;
   ExpectError("create_buffer { type: 99 }", kInvalid, "no type number 99");
   ExpectError("create_buffer { shape: [1, 1] sparse { index_type: -1 } }", kInvalid, "number -1");
-  ExpectError("load_graph { graph { buffers { name: 'x' type: 7 } } }", kInvalid, "type number 7");
+  ExpectError("load_graph { graph { buffers { name: 'x' type: 17 } } }", kInvalid,
+              "type number 17");
   ExpectError("read { buffer: " + buffer + " part: 3 }", kInvalid, "no part number 3");
   ExpectError("write { buffer: " + buffer + " part: 3 }", kInvalid, "no part number 3");
   for (const std::string command : {"instantiate", "explain"}) {
@@ -237,7 +238,8 @@ TEST_F(ProtocolTest, AFieldFromANewerClientIsRefused) {
 
 TEST_F(ProtocolTest, ShapesAndRanges) {
   ExpectError("create_buffer { shape: -1 }", grpc::INVALID_ARGUMENT, "negative");
-  ExpectError("create_buffer { shape: [1, 1, 1, 1, 1] }", grpc::INVALID_ARGUMENT, "at most 4 axes");
+  ExpectError("create_buffer { shape: [1, 1, 1, 1, 1, 1, 1, 1, 1] }", grpc::INVALID_ARGUMENT,
+              "at most 8 axes");
   ExpectError("create_buffer { shape: [4294967296, 4294967296] }", grpc::RESOURCE_EXHAUSTED,
               "too large");
   const std::string buffer = Buffer("shape: 4");

@@ -1,7 +1,8 @@
-"""Other ways to get Reprise into a program. The first two build the commit that is checked out."""
+"""Other ways to get Reprise into a program. The first three build the commit that is checked out."""
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 from manual import blocks
@@ -49,6 +50,13 @@ class ConsumerTest(Case):
 
         self.env["PATH"] = "/usr/bin:/bin"
         self.assertIn("CONVERGED", self.check(["local/bin/reprise", "run", "local/share/reprise/examples/heat.txtpb"]))
+
+    def test_pip_installs_from_git(self) -> None:
+        self.check([sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", "venv"])
+        self.build(["venv/bin/python", "-m", "pip", "install", "--no-index", f"git+file://{SOURCE}"], self.folder)
+        self.env["PATH"] = "/usr/bin:/bin"
+        self.write("main.py", "import reprise\nprint(reprise.jit(lambda x: x + 1)(2))")
+        self.assertEqual(self.check(["venv/bin/python", "main.py"]), "3\n")
 
     def test_another_bazel_workspace_links_the_client(self) -> None:
         commit = self.check(["git", "rev-parse", "HEAD"], cwd=SOURCE).strip()

@@ -37,6 +37,9 @@ class ManualTest(Reader):
     def test_tutorial(self) -> None:
         self.follow("docs/tutorial.md")
 
+    def test_programs(self) -> None:
+        self.follow("docs/programs.md")
+
     def test_install(self) -> None:
         self.follow("docs/install.md")
 

@@ -157,6 +157,13 @@ inline float atomicAdd(float* address, float value) {
 inline double atomicAdd(double* address, double value) {
   return reprise_sim::AddRelaxed(address, value);
 }
+inline long long atomicMax(long long* address, long long value) {
+  long long seen = __atomic_load_n(address, __ATOMIC_RELAXED);
+  while (seen < value && !__atomic_compare_exchange_n(address, &seen, value, true, __ATOMIC_RELAXED,
+                                                      __ATOMIC_RELAXED)) {
+  }
+  return seen;
+}
 inline unsigned atomicCAS(unsigned* address, unsigned expected, unsigned value) {
   __atomic_compare_exchange_n(address, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
   return expected;
@@ -218,6 +225,9 @@ SIM_MATH_1(sqrt) SIM_MATH_1(fabs) SIM_MATH_1(rint) SIM_MATH_1(floor) SIM_MATH_1(
 SIM_MATH_1(trunc) SIM_MATH_1(exp) SIM_MATH_1(expm1) SIM_MATH_1(log) SIM_MATH_1(log1p)
 SIM_MATH_1(sin) SIM_MATH_1(cos) SIM_MATH_1(tan) SIM_MATH_1(asin) SIM_MATH_1(acos) SIM_MATH_1(atan)
 SIM_MATH_1(sinh) SIM_MATH_1(cosh) SIM_MATH_1(tanh) SIM_MATH_1(erf) SIM_MATH_1(erfc)
+SIM_MATH_1(acosh) SIM_MATH_1(asinh) SIM_MATH_1(atanh) SIM_MATH_1(cbrt) SIM_MATH_1(exp2)
+SIM_MATH_1(tgamma) SIM_MATH_1(lgamma) SIM_MATH_1(log2) SIM_MATH_1(log10)
+SIM_MATH_2(hypot) SIM_MATH_2(nextafter)
 SIM_MATH_2(fmod) SIM_MATH_2(copysign) SIM_MATH_2(pow) SIM_MATH_2(atan2)
     // clang-format on
     // NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)

@@ -129,7 +129,8 @@ TEST_F(ClientTest, ArraysThatDoNotFitAreRefusedAtOnce) {
   EXPECT_THAT([&] { buffer.ReadCsr<double>(); }, Fails("dense"));
   EXPECT_THAT([&] { session_.Upload(three, {2, 2}); }, Fails("the shape [2, 2]"));
   EXPECT_THAT([&] { session_.Zeros<double>({-1}); }, Fails("negative"));
-  EXPECT_THAT([&] { session_.Zeros<double>({1, 1, 1, 1, 1}); }, Fails("at most 4 axes"));
+  EXPECT_THAT([&] { session_.Zeros<double>({1, 1, 1, 1, 1, 1, 1, 1, 1}); },
+              Fails("at most 8 axes"));
   EXPECT_THROW(session_.Zeros<double>({int64_t{1} << 40, int64_t{1} << 40}), Error);
   EXPECT_THAT(buffer.Read<double>(), Each(0));
 }

@@ -84,7 +84,7 @@ TEST_F(ErrorsTest, MistakesInStatements) {
       {Compute("x = 1 $ 2"), "unexpected character"},
       {Compute("x = i64(99999999999999999999)"), "does not fit 64 bits"},
       {Compute("x = longer"), R"(shape mismatch: "x" is [n], but "longer" is [n + 1])"},
-      {Compute("grid += x"), R"(shape mismatch: "grid" is [n, n], but "x" is [n])"},
+      {Compute("x += grid"), R"(shape mismatch: "x" is [n], but "grid" is [n, n])"},
       {Compute("t = 1; t = x"), R"(shape mismatch: "t" is a scalar, but "x" is [n])"},
       {Compute("x = A @ longer"), "shape mismatch"},
       {Compute("x[i] = x"), "shape mismatch"},

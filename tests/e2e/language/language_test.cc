@@ -272,7 +272,7 @@ TEST_F(LanguageTest, ShiftsWorkInShapesAndTheLowestIntegerIsNegative) {
 
 TEST_F(LanguageTest, AMaskIsNotTakenForIndices) {
   EXPECT_THAT(
-      [&] { Load("buffers { name: 'x' shape: 'n' } nodes { compute: 's = sum(x[x > 0])' }"); },
+      [&] { Load("buffers { name: 'x' shape: 'n' } nodes { compute: 'x[i] = sum(x[x > 0])' }"); },
       Fails(Code::kInvalidArgument, "the mask \"x > 0\" cannot select"));
 }
 
