@@ -150,6 +150,13 @@ cc_library(
 )
 
 cc_library(
+    name = "sleef",
+    srcs = ["lib/libsleef.so"],
+    hdrs = ["include/sleef.h"],
+    includes = ["include"],
+)
+
+cc_library(
     name = "spdlog",
     srcs = [
         "lib/libfmt.so",

@@ -125,7 +125,7 @@ void StepRows(Run& run) {
                                 "µs", Median(steps),
                                 run.gpu() ? "a gRPC round trip and a launch" : "a gRPC round trip",
                                 Median(echoes) + (run.gpu() ? MeasureLaunch() : 0),
-                                Limit{Limit::kAtMost, 1.5}, Limit{Limit::kAtMost, 1.1}});
+                                Limit{Limit::kAtMost, 0.25}, Limit{Limit::kAtMost, 0.12}});
 }
 
 void WriteRows(Run& run) {

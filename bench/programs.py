@@ -20,9 +20,12 @@ import reprise
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(ROOT / "tests/python/programs")]
-fluids, particles, textbook, gray_scott, lattice_boltzmann, multigrid = map(
-    importlib.import_module, ["fluids", "particles", "textbook", "gray_scott", "lattice_boltzmann", "multigrid"]
+fluids, particles, textbook = map(importlib.import_module, ["fluids", "particles", "textbook"])
+gray_scott, lattice_boltzmann, multigrid, solve, many_right_sides, arnoldi, adaptive = map(
+    importlib.import_module,
+    ["gray_scott", "lattice_boltzmann", "multigrid", "solve", "many_right_sides", "arnoldi", "adaptive"],
 )
+sparse = importlib.import_module("scipy.sparse")
 
 
 def seconds(call: Callable[..., object], *arguments: object) -> float:
@@ -137,6 +140,12 @@ def compile_rows() -> None:
     del os.environ["REPRISE_CACHE_DIR"]
 
 
+def agree(ours: Any, theirs: Any) -> bool:
+    if isinstance(ours, (tuple, list)):
+        return all(map(agree, ours, theirs))
+    return ours is theirs or sparse.issparse(ours) or np.allclose(ours, theirs, rtol=1e-6, atol=1e-9)
+
+
 def job_rows(scale: float) -> None:
     random = np.random.default_rng(0)
 
@@ -146,6 +155,10 @@ def job_rows(scale: float) -> None:
     grid = random.random((size(512), size(512)))
     square = grid[: size(400), : size(400)]
     bases = random.integers(0, 4, (2, size(3000)))
+    line = sparse.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(size(256), size(256)))
+    poisson = sparse.csr_array(sparse.kronsum(line, line))
+    sides = random.random((poisson.shape[0], 8))
+    b = sides[:, 0].copy()
     jobs: list[tuple[str, str, Any, list[Any]]] = [
         ("Gray-Scott, 512 a side, 50 steps", "NumPy", gray_scott.gray_scott, [grid / 2, grid / 4, 50]),
         (
@@ -159,6 +172,20 @@ def job_rows(scale: float) -> None:
             "NumPy",
             multigrid.multigrid,
             [np.zeros((513, 513) if scale == 1 else (33, 33))],
+        ),
+        ("Jacobi-preconditioned CG, 65,536 unknowns", "NumPy", solve.solve, [poisson, b, 0 * b]),
+        (
+            "CG on 8 right-hand sides, 65,536 unknowns",
+            "NumPy",
+            many_right_sides.many_right_sides,
+            [poisson, sides, 1e-3],
+        ),
+        ("Arnoldi, 20 vectors of 65,536", "NumPy", arnoldi.arnoldi, [poisson, b, size(20)]),
+        (
+            "adaptive steps for 100,000 oscillators",
+            "NumPy",
+            adaptive.adaptive,
+            [random.random((2, size(10**5))), 1.0, 0.5],
         ),
         ("Cholesky by slices, 400 a side", "NumPy", textbook.cholesky, [square @ square.T + 400 * np.eye(len(square))]),
         ("Householder QR, 400 a side", "NumPy", textbook.householder, [square.copy()]),
@@ -175,9 +202,9 @@ def job_rows(scale: float) -> None:
     numba = importlib.util.find_spec("numba") and importlib.import_module("numba")
     for what, peer, function, arguments in jobs:
         ways = [reprise.jit(function), *([function] if peer == "NumPy" else [numba.njit(function)] if numba else [])]
-        answers = [(way(*(own := copy.deepcopy(arguments))), own[0]) for way in ways]
+        answers = [(way(*(own := copy.deepcopy(arguments))), [*own]) for way in ways]
         for ours, theirs in zip(answers[0], answers[-1]):
-            assert ours is theirs or np.allclose(ours, theirs, rtol=1e-6, atol=1e-9), what
+            assert agree(ours, theirs), what
         times = [[seconds(way, *copy.deepcopy(arguments)) for way in ways] for _ in range(5)]
         ours, *theirs = map(statistics.median, zip(*times))
         row(what, ours, peer if theirs else f"{peer} is not installed", sum(theirs))

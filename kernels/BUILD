@@ -19,6 +19,7 @@ PORTABLE = [
     "common/floats.h",
     "common/reducers.h",
     "common/products.h",
+    "common/spans.h",
     "common/exits.h",
 ]
 
@@ -29,13 +30,22 @@ CUDA = [
     "cuda/loops.cuh",
     "cuda/scans.cuh",
     "cuda/packs.cuh",
+    "cuda/stencils.cuh",
+    "cuda/workspace.cuh",
+    "cuda/tiles.cuh",
     "cuda/block_ranges.cuh",
     "cuda/grid_barrier.cuh",
     "common/resident.h",
 ]
 
 CPU = ["cpu/target.h"] + PORTABLE + [
+    "cpu/accumulators.h",
     "cpu/loops.h",
+    "cpu/cells.h",
+    "cpu/folds.h",
+    "cpu/tiles.h",
+    "cpu/private_sums.h",
+    "cpu/vector_maths.h",
     "cpu/row_groups.h",
     "common/resident.h",
 ]

@@ -179,6 +179,8 @@ def diagonal(a: Value, offset: Value = 0, axis1: Value = 0, axis2: Value = 1) ->
 def _diagonal(a: Value, offset: Value) -> Value:
     a = a[..., max(-offset, 0) :, max(offset, 0) :]
     count = min(a.shape[-2], a.shape[-1])
+    if _core.is_known(a.shape[-2] - a.shape[-1]) and a.shape[-2] == a.shape[-1]:
+        count = a.shape[-1]
     return _core.rearranged(a[..., :count, :count], (*range(a.ndim - 1), a.ndim - 2), a.ndim - 1)
 
 

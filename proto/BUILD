@@ -47,9 +47,18 @@ cc_library(
 
 cc_library(
     name = "window",
-    srcs = ["window.cc"],
-    hdrs = ["window.h"],
-    deps = [":protocol"],
+    srcs = [
+        "mailbox.cc",
+        "window.cc",
+    ],
+    hdrs = [
+        "mailbox.h",
+        "window.h",
+    ],
+    deps = [
+        ":protocol",
+        "@conda//:protobuf",
+    ],
 )
 
 cc_library(

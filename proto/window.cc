@@ -13,6 +13,7 @@
 #include <cerrno>
 #include <chrono>
 #include <cstring>
+#include <utility>
 
 namespace reprise {
 namespace {
@@ -69,14 +70,28 @@ void Ring::Release(uint64_t position, uint64_t size) {
   if (counters_.waiting.exchange(0) != 0) syscall(SYS_futex, &counters_.waiting, FUTEX_WAKE, 1);
 }
 
-std::unique_ptr<Window> Window::Map(int file) {
+int MakeSharedFile(const char* name, size_t bytes) {
+  const int file = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+  if (file < 0 || (ftruncate(file, bytes) == 0 &&
+                   fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0))
+    return file;
+  close(file);
+  return -1;
+}
+
+void* MapSharedFile(int file, size_t bytes) {
   struct stat about = {};
   const int seals = fcntl(file, F_GET_SEALS);
   if (seals < 0 || (seals & F_SEAL_SHRINK) == 0 || fstat(file, &about) != 0 ||
-      about.st_size != kWindowBytes)
+      std::cmp_not_equal(about.st_size, bytes))
     return nullptr;
-  void* start = mmap(nullptr, kWindowBytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  if (start == MAP_FAILED) return nullptr;
+  void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  return start == MAP_FAILED ? nullptr : start;
+}
+
+std::unique_ptr<Window> Window::Map(int file) {
+  void* start = MapSharedFile(file, kWindowBytes);
+  if (start == nullptr) return nullptr;
   return std::unique_ptr<Window>(new Window(static_cast<std::byte*>(start)));
 }
 

@@ -71,7 +71,7 @@ class Ring {
 
 class Window {
  public:
-  // Null unless `file` has kWindowBytes, is sealed against shrinking, and can be mapped.
+  // Null if MapSharedFile gives nothing.
   static std::unique_ptr<Window> Map(int file);
   Window(const Window&) = delete;
   Window& operator=(const Window&) = delete;
@@ -88,6 +88,11 @@ class Window {
   Ring to_daemon_;
   Ring to_client_;
 };
+
+// A memory file whose size nobody can change. -1 if there is none, with the cause in errno.
+int MakeSharedFile(const char* name, size_t bytes);
+// Null unless `file` has that many bytes, is sealed against shrinking, and can be mapped.
+void* MapSharedFile(int file, size_t bytes);
 
 // Passes a file over a Unix socket, with one byte. Sending never waits.
 bool SendFile(int socket, int file);

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <cstdlib>
+#include <map>
 #include <optional>
 #include <set>
 
@@ -101,6 +102,15 @@ void AddDevice(CLI::App& app, Flags& flags) {
                "With --fuse=false, each array operation is a kernel of its own");
   app.add_flag("--repack", flags.session.repack,
                "With --repack=false, sparse matrices get no second, faster copy");
+  const std::map<std::string, Tuning> tunings = {
+      {"none", Tuning::kNone}, {"large", Tuning::kLarge}, {"all", Tuning::kAll}};
+  app.add_option_function<std::string>(
+         "--tune",
+         [&flags, tunings](const std::string& which) { flags.session.tuning = tunings.at(which); },
+         "Which loops are shaped for their sizes")
+      ->check(CLI::IsMember(tunings))
+      ->envname("REPRISE_TUNE")
+      ->default_str("large");
   app.add_flag("--wide-indices", flags.session.wide_indices,
                "Store all sparse indices in 64 bits, as the largest matrices need");
 }

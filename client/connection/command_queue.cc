@@ -11,6 +11,7 @@
 #include "absl/base/thread_annotations.h"
 #include "absl/synchronization/mutex.h"
 #include "absl/time/time.h"
+#include "client/connection/local_stream.h"
 #include "client/failure.h"
 #include "proto/protocol.h"
 
@@ -42,6 +43,12 @@ CommandQueue::~CommandQueue() {
 void CommandQueue::UseBatches() {
   const absl::MutexLock lock(mutex_);
   batches_ = true;
+}
+
+void CommandQueue::UseMailbox(Mailbox::Mapping mailbox) {
+  const absl::MutexLock lock(mutex_);
+  Drive([&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return !writing_; });
+  stream_ = WithMailbox(std::move(stream_), std::move(mailbox));
 }
 
 void CommandQueue::UseRing(Ring& ring) {
@@ -237,19 +244,19 @@ void CommandQueue::WriteHeld() {
 
 void CommandQueue::StartWrite(v1::Command& command) {
   command.mutable_earlier()->Swap(&held_);
-  writing_ = true;
-  stream_->StartWrite(command);
+  writing_ = !stream_->StartWrite(command);
   command.mutable_earlier()->Swap(&held_);
   held_.Clear();
   held_bytes_ = 0;
 }
 
 void CommandQueue::WriteNextDestroy() {
-  if (!CanWrite() || to_destroy_.empty()) return;
-  v1::Command command;
-  command.mutable_destroy()->set_handle(to_destroy_.front());
-  to_destroy_.pop_front();
-  Write(command);  // At once, since other sessions may be in need of the memory.
+  while (CanWrite() && !to_destroy_.empty()) {
+    v1::Command command;
+    command.mutable_destroy()->set_handle(to_destroy_.front());
+    to_destroy_.pop_front();
+    Write(command);  // At once, since other sessions may be in need of the memory.
+  }
 }
 
 void CommandQueue::ThrowUnseenFailure() {

@@ -16,6 +16,7 @@
 #include "absl/synchronization/mutex.h"
 #include "client/connection/answer.h"
 #include "client/connection/transport.h"
+#include "proto/mailbox.h"
 #include "proto/session.pb.h"
 #include "proto/window.h"
 
@@ -37,6 +38,8 @@ class CommandQueue {
 
   // From now on small commands that have no answer travel inside the next message.
   void UseBatches();
+  // From now on messages may take it. Only between Opened and the next command.
+  void UseMailbox(Mailbox::Mapping mailbox);
   // From now on Data may lie in this ring, which outlives the queue.
   void UseRing(Ring& ring);
 
@@ -93,7 +96,7 @@ class CommandQueue {
   void ThrowUnseenFailure() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   bool CanWrite() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return !writing_ && !closing_; }
 
-  const std::unique_ptr<Stream> stream_;
+  std::unique_ptr<Stream> stream_;
 
   absl::Mutex mutex_;  // Also guards every Answer.
   absl::CondVar changed_;

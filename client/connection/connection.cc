@@ -49,6 +49,9 @@ Connection::Connection(const Options& options)
   command.mutable_open()->set_batches(true);
   opened_ = Call(command).opened();
   if (opened_.batches()) queue_.UseBatches();
+  if (!opened_.shared_memory()) return;
+  if (Mailbox::Mapping mailbox = RequestMailbox(address(), opened_.session_id()))
+    queue_.UseMailbox(std::move(mailbox));
 }
 
 Connection::~Connection() {

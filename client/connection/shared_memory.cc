@@ -41,6 +41,14 @@ std::unique_ptr<Window> RequestWindow(const std::string& address, const std::str
   return window;
 }
 
+Mailbox::Mapping RequestMailbox(const std::string& address, const std::string& session_id) {
+  const int file = RequestFile(address, session_id + std::string(kMailboxSuffix));
+  if (file < 0) return nullptr;
+  Mailbox::Mapping mailbox = Mailbox::Map(file);
+  close(file);
+  return mailbox;
+}
+
 bool CanShareMemory(const std::string& address) {
   const int file = RequestFile(address, "");
   return file >= 0 && close(file) == 0;

@@ -81,7 +81,10 @@ class GrpcStream final : public Stream {
     }
   }
 
-  void StartWrite(const v1::Command& command) override { call_->Write(command, &write_); }
+  bool StartWrite(const v1::Command& command) override {
+    call_->Write(command, &write_);
+    return false;
+  }
   void StartClose() override { call_->WritesDone(&write_); }
   void StartRead(v1::Event* event) override { call_->Read(event, &read_); }
   void StartFinish() override { call_->Finish(&status_, &finish_); }

@@ -29,8 +29,9 @@ class Stream {
 
   virtual ~Stream() = default;
 
-  // The command is serialized before this returns.
-  virtual void StartWrite(const v1::Command& command) = 0;
+  // The command is serialized before this returns. True if the write is complete already, and Next
+  // will not return it.
+  virtual bool StartWrite(const v1::Command& command) = 0;
   // A kWrite that says there are no more commands.
   virtual void StartClose() = 0;
   virtual void StartRead(v1::Event* event) = 0;

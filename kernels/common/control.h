@@ -33,6 +33,13 @@ constexpr u32 kWorkBetweenPolls = 1 << 18;
 // An expression with more operations than this is worth neither repeating nor unrolling.
 constexpr u32 kLightWork = 40;
 
+// Memory for a fused loop's own use, with arbitrary contents: of a CPU's thread, and of a GPU's
+// block.
+constexpr int kWorkspaceWords = 640 * 1024;
+constexpr int kSharedWorkspaceWords = 3200;
+// The dense products that one loop may hold in there.
+constexpr int kMostProducts = 4;
+
 // All zero at the start of a replay.
 struct Control {
   // The host sets this to cut a pass short, so it stands apart from the words that the host reads.

@@ -52,6 +52,30 @@ REPRISE_OF_TWO(CopySign, copysign)
 REPRISE_INLINE f64 Fma(f64 a, f64 b, f64 c) { return REPRISE_MATH(fma)(a, b, c); }
 REPRISE_INLINE f32 Fma(f32 a, f32 b, f32 c) { return REPRISE_MATH(fmaf)(a, b, c); }
 
+template <int kExponent, typename T>
+REPRISE_INLINE T WholePower(T a) {
+  if constexpr (kExponent < 2) {
+    return kExponent == 0 ? T(1) : a;
+  } else {
+    return kExponent % 2 == 0 ? Square(WholePower<kExponent / 2>(a))
+                              : a * Square(WholePower<kExponent / 2>(a));
+  }
+}
+
+// Power(a, kHalves / 2.0), but for the rounding of each product.
+template <int kHalves, typename T>
+REPRISE_INLINE T PowerOfHalves(T a) {
+  if constexpr (kHalves < 0) {
+    return 1 / PowerOfHalves<-kHalves>(a);
+  } else if constexpr (kHalves % 2 == 0) {
+    return WholePower<kHalves / 2>(a);
+  } else {
+    // pow takes minus zero for zero, and minus infinity for infinity.
+    const T base = a == Lowest<T>() ? Highest<T>() : a + T(0);
+    return WholePower<kHalves / 2>(base) * Sqrt(base);
+  }
+}
+
 template <typename T>
 REPRISE_INLINE bool IsFinite(T a) {
   return Abs(a) < Highest<T>();

@@ -2,70 +2,9 @@
 // functions mean what those of loops.cuh and scans.cuh do.
 #pragma once
 
-#include "kernels/common/reducers.h"
-#include "kernels/cpu/target.h"
+#include "kernels/cpu/accumulators.h"
 
 namespace reprise::kernels {
-
-// A reduction keeps one state for each position in a strip. That fixes its order whatever the
-// vector width, so the compiler needs no licence to reassociate.
-constexpr int kStrip = 16;
-
-template <typename R>
-class Accumulator {
- public:
-  REPRISE_INLINE Accumulator() {
-    for (auto& state : states_) state = R::Identity();
-  }
-
-  template <typename T>
-  REPRISE_INLINE void Add(Solo team, T term, i64 at) {
-    states_[team.slot] = R::Combine(states_[team.slot], R::Lift(term, at));
-  }
-
-  REPRISE_INLINE void Publish(const Context& c, u64 partials) {
-    Pointer<typename R::State>(partials)[c.place.block] = Collapse();
-  }
-  // In a resident kernel. Once, like Publish.
-  REPRISE_INLINE auto Total() { return R::Result(Collapse()); }
-
-  REPRISE_INLINE typename R::State Collapse() {
-#pragma GCC unroll 4
-    for (int width = kStrip / 2; width > 0; width /= 2) {
-#pragma GCC unroll 8
-      for (int k = 0; k < width; ++k) states_[k] = R::Combine(states_[k], states_[k + width]);
-    }
-    return states_[0];
-  }
-
- private:
-  typename R::State states_[kStrip];
-};
-
-// Three plain sums vectorise better than a choice for each term.
-template <>
-class Accumulator<Norm<f64>> {
- public:
-  REPRISE_INLINE void Add(Solo team, f64 term, i64) {
-    plain_.Add(team, Square(term), 0);
-    down_.Add(team, Square(term * R::kDown), 0);
-    up_.Add(team, Square(term * R::kUp), 0);
-  }
-  REPRISE_INLINE void Publish(const Context& c, u64 partials) {
-    Pointer<Squares>(partials)[c.place.block] = Collapse();
-  }
-  REPRISE_INLINE f64 Total() { return R::Result(Collapse()); }
-
- private:
-  using R = Norm<f64>;
-  REPRISE_INLINE Squares Collapse() {
-    const f64 plain = plain_.Collapse();
-    if (plain > R::kHuge) return {plain, down_.Collapse()};
-    return {plain, plain < 1 / R::kHuge ? -up_.Collapse() : 0};
-  }
-
-  Accumulator<Sum<f64>> plain_, down_, up_;
-};
 
 // A resident kernel runs in one thread, which has nobody to wait for.
 struct GridBarrier {
@@ -103,6 +42,17 @@ REPRISE_INLINE void Strips(i64 begin, i64 end, Body body) {
   }
 }
 
+// The same for a body that adds to no accumulator, unless kReduces. Fewer are left over.
+template <bool kReduces, typename Body>
+REPRISE_INLINE void Stretch(i64 begin, i64 end, Body body) {
+  if constexpr (kReduces) {
+    Strips(begin, end, body);
+  } else {
+#pragma omp simd
+    for (i64 k = begin; k < end; ++k) body(k, Solo());
+  }
+}
+
 // body(first, end) for pieces of whole strips, between which it polls. False if it ended early.
 template <typename Body>
 REPRISE_INLINE bool Pieces(Context& c, i64 begin, i64 end, Body body) {
@@ -122,17 +72,15 @@ REPRISE_INLINE void ForEach(Context& c, i64 count, Body body) {
          [&](i64 begin, i64 end) { Strips(begin, end, body); });
 }
 
+// body(row, first column, end) for this block's part of each row, until it returns false.
 template <typename Body>
-REPRISE_INLINE void ForEachCell(Context& c, i64 rows, i64 columns, Body body) {
+REPRISE_INLINE void ForEachPartOfRow(Context& c, i64 rows, i64 columns, Body body) {
   const i64 begin = RangeStart(c.place.blocks, rows * columns, c.place.block);
   const i64 end = RangeStart(c.place.blocks, rows * columns, c.place.block + 1);
   if (begin == end) return;
   for (i64 row = begin / columns; row * columns < end; ++row) {
     const i64 start = row * columns;
-    const auto piece = [&](i64 first, i64 last) {
-      Strips(first, last, [&](i64 column, Solo team) { body(start + column, row, column, team); });
-    };
-    if (!Pieces(c, Maximum<i64>(begin - start, 0), Minimum(end - start, columns), piece)) return;
+    if (!body(row, Maximum<i64>(begin - start, 0), Minimum(end - start, columns))) return;
   }
 }
 

@@ -15,6 +15,7 @@ namespace reprise::kernels {
 struct Place {
   int block;
   int blocks;
+  f64* workspace = nullptr;  // kWorkspaceWords, from a multiple of 64 bytes
   REPRISE_INLINE bool leads() const { return block == 0; }
   REPRISE_INLINE bool alone() const { return blocks == 1; }
 };

@@ -96,8 +96,8 @@ class Backend {
   // With `max_bytes` at 0, only the back end's limit applies.
   virtual absl::StatusOr<std::unique_ptr<Queue>> NewQueue(int64_t max_bytes) = 0;
   virtual absl::StatusOr<std::shared_ptr<const Code>> Compile(const Source& source) = 0;
-  // The operation's task for this kind of device.
-  virtual absl::StatusOr<std::shared_ptr<const Task>> Prepare(const Operation& operation,
+  // The task of an Operation for this kind of device, or of a DenseProduct if its limits allow one.
+  virtual absl::StatusOr<std::shared_ptr<const Task>> Prepare(const Callee& callee,
                                                               const Sizes& sizes) = 0;
   virtual absl::StatusOr<std::unique_ptr<Instance>> Instantiate(const Job& job) = 0;
   // Sets a 32-bit flag to 1 at once, even while kernels are running.

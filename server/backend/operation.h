@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "server/base/status.h"
 #include "server/compiler/ir/array/library_call.h"
 #include "server/compiler/ir/sizes.h"
@@ -33,10 +34,20 @@ class Task {
   virtual int64_t scratch_bytes() const { return 0; }
 };
 
+// The threads of the CPU back end.
+class CpuThreads {
+ public:
+  virtual ~CpuThreads() = default;
+  virtual int count() const = 0;
+  // Calls task(0) to task(parts - 1), side by side if it can, and returns when all have. `parts` is
+  // at most count(), and `task` does not throw.
+  virtual void Run(int parts, absl::FunctionRef<void(int)> task) = 0;
+};
+
 class CpuTask : public Task {
  public:
   // On the replay's thread. All that grows with the data goes in the scratch.
-  virtual void Run(const CallAddresses& addresses) const = 0;
+  virtual void Run(const CallAddresses& addresses, CpuThreads& threads) const = 0;
 };
 
 // It outlives the graphs that it is added to, and their executables.
@@ -46,7 +57,7 @@ class CudaTask : public Task {
   virtual absl::Status Append(cuda::Chain& chain, const CallAddresses& addresses) const = 0;
 };
 
-// The callee of every LibraryCall that reaches a back end. Both functions check what depends on
+// The callee of every LibraryCall that a graph has. Both functions check what depends on
 // the sizes, which are all known, or on the device. Thread-safe.
 class Operation : public Callee {
  public:

@@ -68,10 +68,11 @@ void Record(const Session& session, const v1::Command& command, const absl::Stat
 Connection::Connection(std::string id, std::shared_ptr<Session> session, EventSink& client)
     : id_(std::move(id)),
       session_(std::move(session)),
+      line_(client),
       outbox_(
-          client, session_->name.empty() || session_->environment.is_worker
-                      ? std::function<bool()>()
-                      : [this] { return session_->lock.contended() && !running(); }) {}
+          line_, session_->name.empty() || session_->environment.is_worker
+                     ? std::function<bool()>()
+                     : [this] { return session_->lock.contended() && !running(); }) {}
 
 void Connection::Greet(const v1::Command& open, bool local) {
   const Environment& environment = session_->environment;

@@ -8,6 +8,7 @@
 
 #include "absl/base/thread_annotations.h"
 #include "absl/synchronization/mutex.h"
+#include "server/session/line.h"
 #include "server/session/outbox.h"
 #include "server/session/session.h"
 #include "server/session/shared_memory.h"
@@ -27,6 +28,8 @@ class Connection {
   // offered shared memory.
   void Greet(const v1::Command& open, bool local);
   void Handle(v1::Command& message);
+
+  Line& line() { return line_; }
 
   // Any thread may call the rest. `sequence` is a Replay's, running or still queued, or 0 for the
   // one that is running. Returns whether it was running.
@@ -55,6 +58,7 @@ class Connection {
 
   const std::string id_;
   const std::shared_ptr<Session> session_;
+  Line line_;
   SharedMemory memory_;
   absl::Status deferred_;  // the failure of a command that did not wait
   std::atomic<uint64_t> running_ = 0;

@@ -20,6 +20,7 @@ struct SessionOptions {
   std::chrono::nanoseconds time_slice = std::chrono::milliseconds(5);
   bool fuse = true;
   bool repack = true;
+  Tuning tuning = Tuning::kLarge;
   bool wide_indices = false;
   bool shared_memory = true;
   std::chrono::nanoseconds max_pass = std::chrono::seconds(10);

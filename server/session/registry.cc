@@ -126,7 +126,7 @@ absl::Status Registry::Serve(const Caller& caller, const std::function<bool(v1::
     Leave(*id, *connection.session(), sink.ClientIsGone(), made);
   };
   connection.Greet(command, caller.local);
-  while (receive(command)) connection.Handle(command);
+  while (connection.line().Receive(command, receive)) connection.Handle(command);
   return absl::OkStatus();
 }
 

@@ -3,6 +3,7 @@
 #include <set>
 #include <vector>
 
+#include "absl/strings/strip.h"
 #include "proto/protocol.h"
 #include "server/session/registry.h"
 
@@ -28,8 +29,9 @@ absl::StatusOr<Descriptor> Registry::ShareMemory(const Caller& caller,
     return absl::FailedPreconditionError("this daemon shares no memory");
   if (session_id.empty()) return MemoryFile("");
   const absl::MutexLock lock(mutex_);
+  const bool mailbox = absl::ConsumeSuffix(&session_id, kMailboxSuffix);
   ASSIGN_OR_RETURN(Connection * connection, Find(caller, session_id));
-  return connection->ShareMemory();
+  return mailbox ? connection->line().CreateMailbox() : connection->ShareMemory();
 }
 
 absl::Status Registry::Cancel(const Caller& caller, const v1::CancelRequest& request,

@@ -1,8 +1,5 @@
 #include "server/session/shared_memory.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <utility>
@@ -22,10 +19,8 @@ absl::StatusOr<Descriptor> SharedMemory::Create(Environment& environment) {
     return absl::ResourceExhaustedError("an eighth of the daemon's memory is shared already");
   RETURN_IF_ERROR(ledger.Add(kBytes, kHost));
   HostCharge charge(this, [&ledger](const void*) { ledger.Subtract(kBytes, kHost); });
-  Descriptor file(memfd_create("reprise-window", MFD_CLOEXEC | MFD_ALLOW_SEALING));
-  if (file.get() >= 0 && ftruncate(file.get(), kWindowBytes) == 0 &&
-      fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0)
-    window_ = Window::Map(file.get());
+  Descriptor file(MakeSharedFile("reprise-window", kWindowBytes));
+  if (file.get() >= 0) window_ = Window::Map(file.get());
   if (!window_) return absl::ErrnoToStatus(errno, "cannot make shared memory");
   place_ = std::move(place);
   charge_ = std::move(charge);

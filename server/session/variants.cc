@@ -45,8 +45,8 @@ void PlanGraph(const SessionOptions& options, Program checked, Graph& graph) {
   }
   graph.signature.mutable_warnings()->Assign(program->warnings.begin(), program->warnings.end());
   const int64_t program_bytes = Budget::held();
-  graph.plan = std::make_shared<const Plan>(
-      MakePlan(program, {.fuse = options.fuse, .repack = options.repack}));
+  graph.plan = std::make_shared<const Plan>(MakePlan(
+      program, {.fuse = options.fuse, .repack = options.repack, .tuning = options.tuning}));
   graph.plan_bytes = Budget::held() - program_bytes;
 }
 

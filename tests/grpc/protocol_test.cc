@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <future>
 #include <list>
@@ -18,6 +19,7 @@
 #include "absl/strings/str_cat.h"
 #include "proto/address.h"
 #include "proto/health/health.pb.h"
+#include "proto/mailbox.h"
 #include "proto/service.grpc.pb.h"
 #include "proto/window.h"
 #include "tests/grpc/rig.h"
@@ -91,6 +93,9 @@ class Stream {
     command.set_sequence(++sequence_);
     EXPECT_TRUE(stream_->Write(command));
   }
+
+  // For a command that has gone another way.
+  void Skip() { ++sequence_; }
 
   // The next event, which belongs to the last command.
   v1::Event Next() {
@@ -188,6 +193,48 @@ TEST(WindowTest, IsGivenOnceIsSealedAndBoundsEveryRange) {
   const std::span bytes = window->to_client().At(range.position(), range.size()).value();
   EXPECT_EQ(std::string(reinterpret_cast<char*>(bytes.data()), bytes.size()),
             std::string("aaa", 4));
+}
+
+TEST(MailboxTest, TakesCommandsAndAnswersBesideTheStreamAndRubbishEndsOnlyItsSession) {
+  Stream stream;
+  const std::string request =
+      WindowRequest(stream.Ask("open {}").opened().session_id().append(kMailboxSuffix));
+  const int file = AskForWindow(request);
+  EXPECT_EQ(AskForWindow(request), -1);
+  const Mailbox::Mapping mailbox = Mailbox::Map(file);
+  ASSERT_NE(mailbox, nullptr);
+  EXPECT_NE(ftruncate(file, 0), 0);
+  close(file);
+
+  BoxSender sender(mailbox->to_daemon);
+  BoxReceiver receiver(mailbox->to_client);
+  v1::Command command;
+  command.mutable_synchronize();
+  // A command that finds the daemon's box closed takes the stream. This end never closes its own.
+  int through_box = 0;
+  for (int round = 0; round < 50; ++round) {
+    command.set_sequence(round + 2);
+    sender.Send(&command) ? (++through_box, stream.Skip()) : stream.Send(command);
+    ASSERT_TRUE(
+        receiver.Listen(std::chrono::steady_clock::now() + std::chrono::seconds(60), false));
+    const std::string* bytes = receiver.Take();
+    ASSERT_EQ(bytes != nullptr, round > 0);
+    v1::Event event;
+    ASSERT_TRUE(
+        event.ParseFromString(bytes != nullptr ? *bytes : stream.Next().SerializeAsString()));
+    EXPECT_EQ(event.sequence(), command.sequence());
+    receiver.OpenForNext();
+  }
+  EXPECT_GT(through_box, 0);
+
+  std::ranges::fill(mailbox->to_daemon.bytes, std::byte{0xff});
+  mailbox->to_daemon.size = UINT32_MAX;
+  const bool was_open = mailbox->to_daemon.state.exchange(51 << 2 | 2) != 0;
+  sender.Send(nullptr);
+  if (was_open) {
+    EXPECT_THROW(stream.Next(), std::runtime_error);
+  }
+  EXPECT_TRUE(Stream().Ask("open {}").has_opened());
 }
 
 class ProtocolTest : public ::testing::Test, public Stream {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <chrono>
 #include <csignal>
 #include <filesystem>
 #include <string>
@@ -39,6 +40,23 @@ TEST(ShutdownTest, WhileItDrainsOpenSessionsGoOnAndNewOnesAreRefused) {
   EXPECT_EQ(daemon.process().Wait().status, 0);
   EXPECT_FALSE(std::filesystem::exists(daemon.socket()));
   EXPECT_THAT([&] { session.Synchronize(); }, Fails(Code::kUnavailable));
+}
+
+TEST(ShutdownTest, AClientThatNeverPausesDoesNotHoldItUp) {
+  LastingDaemon daemon({"--grace", "0s"});
+  const Session session = daemon.Open();
+  const auto start = std::chrono::steady_clock::now();
+  daemon.process().Signal(SIGTERM);
+  for (bool lost = false; !lost;) {
+    try {
+      session.Synchronize();
+    } catch (const Error& error) {
+      lost = error.code() == Code::kUnavailable && error.reason().empty();
+    }
+  }
+  EXPECT_EQ(daemon.process().Wait().status, 0);
+  EXPECT_LT(std::chrono::steady_clock::now() - start, std::chrono::seconds(5))
+      << "it had to give up an orderly exit";
 }
 
 TEST(ShutdownTest, AfterTheGraceOrASecondSignalReplaysAreCancelledAndAnswered) {

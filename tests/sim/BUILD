@@ -67,6 +67,7 @@ cc_library(
         ":scheduler",
         ":stats",
         "//server/backend/cpu:shared_object",
+        "//server/backend/cuda:cublas",
         "//server/base",
         "//server/ops/sort/kernels:radix_sort",
         "@conda//:absl",

@@ -15,6 +15,7 @@
 
 #include "absl/base/thread_annotations.h"
 #include "absl/synchronization/mutex.h"
+#include "server/backend/cuda/cublas.h"
 #include "server/ops/sort/kernels/radix_sort.h"
 #include "tests/sim/graphs.h"
 #include "tests/sim/handle_table.h"
@@ -113,6 +114,7 @@ class Device {
                                        const CUkernelNodeAttrValue* value);
   // Its kernels are loaded on first use, which waits for all work.
   Result radix_sort(sorting::RadixSort* sort);
+  Result dense_product(cuda::ProductRequest* request);
   Result cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph,
                                      unsigned long long flags);
   Result cuGraphExecUpdate(CUgraphExec executable, CUgraph graph,

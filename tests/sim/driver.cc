@@ -28,6 +28,7 @@ namespace {
 
 // The name by which server/ops/sort calls CUB.
 constexpr char kRadixSort[] = "radix_sort";
+constexpr char kDenseProduct[] = "dense_product";
 
 struct Options {
   uint64_t seed = 1;
@@ -46,7 +47,8 @@ std::string Environment(const char* name) {
 
 bool IsDriverFunction(std::string_view name) {
 #define SIM_NAME(function) #function,
-  constexpr std::string_view kNames[] = {REPRISE_DRIVER_FUNCTIONS(SIM_NAME) kRadixSort};
+  constexpr std::string_view kNames[] = {REPRISE_DRIVER_FUNCTIONS(SIM_NAME) kRadixSort,
+                                         kDenseProduct};
 #undef SIM_NAME
   return absl::c_linear_search(kNames, name);
 }
@@ -199,6 +201,12 @@ absl::StatusOr<cuda::Driver> LoadDriver() {
       return simulator->device().radix_sort(static_cast<sorting::RadixSort*>(sort));
     });
   };
+  driver.stand_ins[kDenseProduct] = [](void* request) {
+    return simulator->Call(kDenseProduct, [&] {
+      return simulator->device().dense_product(static_cast<cuda::ProductRequest*>(request));
+    });
+  };
+  driver.has_cublas = Environment("REPRISE_SIM_CUBLAS") != "0";
 
   const std::string command = Environment("REPRISE_CXX");
   const Compiler compiler(command.empty() ? "c++" : command,

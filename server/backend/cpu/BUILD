@@ -28,5 +28,6 @@ cc_library(
         "//server/backend",
         "//server/backend:tool",
         "//server/base:host",
+        "@conda//:sleef",
     ],
 )

@@ -49,9 +49,9 @@ class CpuBackend : public Backend {
         [&](const std::string& image) { return LoadCpuCode(image, source); });
   }
 
-  absl::StatusOr<std::shared_ptr<const Task>> Prepare(const Operation& operation,
+  absl::StatusOr<std::shared_ptr<const Task>> Prepare(const Callee& callee,
                                                       const Sizes& sizes) override {
-    return operation.ForCpu(sizes);
+    return static_cast<const Operation&>(callee).ForCpu(sizes);
   }
 
   absl::StatusOr<std::unique_ptr<Instance>> Instantiate(const Job& job) override {

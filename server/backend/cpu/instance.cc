@@ -1,5 +1,7 @@
 #include "server/backend/cpu/instance.h"
 
+#include <sleef.h>
+
 #include <utility>
 #include <vector>
 
@@ -17,8 +19,9 @@ namespace {
 const std::vector<std::string> kFlags = {
     "-std=c++17", "-O2", "-march=native", "-ftree-vectorize", "-fpeel-loops",
     // Or a loop over a hundred arrays takes GCC ten times as long.
-    "--param=iv-max-considered-uses=32", "-fopenmp-simd", "-fno-math-errno", "-fno-trapping-math",
-    "-fno-strict-aliasing", "-fno-exceptions", "-fvisibility=hidden", "-w"};
+    "--param=iv-max-considered-uses=32", "--param=vect-epilogues-nomask=0", "-fopenmp-simd",
+    "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing", "-fno-exceptions",
+    "-fvisibility=hidden", "-w"};
 
 using Entry = void (*)(const uint64_t* arguments, kernels::Place place);
 
@@ -47,18 +50,19 @@ class CpuInstance : public Instance {
 
   absl::Status Run(Queue& queue, int index, const Exchange& exchange) override {
     RETURN_IF_ERROR(queue.Zero(exchange.address, exchange.zeroed_bytes));
+    ThreadPool::Workspace();  // It may throw, which no block must.
     const Plan& plan = *job_.plan;
     const BasicBlock& basic_block = plan.basic_blocks[index];
     for (const Member& member : basic_block.group) {
       const PlacedTask& placed = job_.tasks.at(&member);
-      static_cast<const CpuTask&>(*placed.task).Run(placed.addresses);
+      static_cast<const CpuTask&>(*placed.task).Run(placed.addresses, pool_);
     }
     for (int unit = plan.UnitOf(basic_block.first_stage),
              last = plan.UnitOf(basic_block.last_stage);
          unit <= last; ++unit) {
       const int blocks = job_.launches[unit].blocks;
       pool_.Run(blocks, [&](int block) {
-        code().units[unit](job_.arguments[unit].data(), {block, blocks});
+        code().units[unit](job_.arguments[unit].data(), {block, blocks, ThreadPool::Workspace()});
       });
     }
     return queue.Read(exchange.address, exchange.read);
@@ -81,6 +85,8 @@ absl::StatusOr<std::string> CompileForCpu(const std::string& compiler, const Sou
 
 absl::StatusOr<std::shared_ptr<const Code>> LoadCpuCode(const std::string& image,
                                                         const Source& source) {
+  // The code finds SLEEF in this program, which must therefore refer to it.
+  [[maybe_unused]] const volatile auto linked = &Sleef_exp_u10;
   auto code = std::make_shared<CpuCode>();
   ASSIGN_OR_RETURN(code->object, SharedObject::Load(image));
   code->begin = reinterpret_cast<Entry>(code->object.Find(kBeginKernel));

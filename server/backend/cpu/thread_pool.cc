@@ -2,9 +2,12 @@
 
 #include <immintrin.h>
 
+#include <array>
 #include <chrono>
+#include <memory>
 
 #include "absl/cleanup/cleanup.h"
+#include "kernels/common/control.h"
 
 namespace reprise {
 namespace {
@@ -31,6 +34,14 @@ ThreadPool::~ThreadPool() {
   stopping_ = true;
   ++round_;
   round_.notify_all();
+}
+
+double* ThreadPool::Workspace() {
+  struct alignas(64) Words {
+    std::array<double, kernels::kWorkspaceWords> at;
+  };
+  thread_local const auto kWords = std::make_unique_for_overwrite<Words>();
+  return kWords->at.data();
 }
 
 void ThreadPool::Run(int blocks, absl::FunctionRef<void(int)> task) {
@@ -62,6 +73,7 @@ void ThreadPool::Help(uint32_t round, int own) {
 }
 
 void ThreadPool::Work(int index) {
+  Workspace();  // Later, nobody could be told that it is not to be had.
   for (uint32_t round = 0;;) {
     round = AwaitChange(round_, round);
     if (stopping_) return;

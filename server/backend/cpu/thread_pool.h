@@ -7,19 +7,23 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "server/backend/operation.h"
 
 namespace reprise {
 
 // Workers spin briefly after a kernel, and then sleep. Thread-safe.
-class ThreadPool {
+class ThreadPool : public CpuThreads {
  public:
   // The caller of Run counts as one of `threads`.
   explicit ThreadPool(int threads);
-  ~ThreadPool();
+  ~ThreadPool() override;
 
-  // Calls task(0) to task(blocks - 1), and returns when all have. While the pool serves another
-  // caller, this one runs them all itself.
-  void Run(int blocks, absl::FunctionRef<void(int)> task);
+  int count() const override { return slots_.size(); }
+  // Of the calling thread, for kernels::Place. Only the pages that get used take memory.
+  static double* Workspace();
+
+  // While the pool serves another caller, this one runs them all itself.
+  void Run(int blocks, absl::FunctionRef<void(int)> task) override;
 
  private:
   // Takes blocks of kernel number `round` that nobody has taken, starting with `own`. So a thread

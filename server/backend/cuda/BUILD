@@ -29,6 +29,18 @@ cc_library(
 )
 
 cc_library(
+    name = "cublas",
+    srcs = ["cublas.cc"],
+    hdrs = ["cublas.h"],
+    linkopts = ["-ldl"],
+    visibility = ["//tests/sim:__pkg__"],
+    deps = [
+        "@conda//:absl",
+        "@conda//:cuda_headers",
+    ],
+)
+
+cc_library(
     name = "time_slice_gate",
     srcs = ["time_slice_gate.cc"],
     hdrs = ["time_slice_gate.h"],
@@ -67,6 +79,8 @@ cc_library(
         "graph.h",
         "instance.cc",
         "instance.h",
+        "products.cc",
+        "products.h",
         "queue/memory_pool.cc",
         "queue/memory_pool.h",
         "queue/queue.cc",
@@ -80,6 +94,7 @@ cc_library(
     hdrs = ["cuda_backend.h"],
     visibility = ["//server:__pkg__"],
     deps = [
+        ":cublas",
         ":driver",
         ":nvrtc",
         ":toolkit",

@@ -7,6 +7,7 @@
 #include "server/backend/cuda/code.h"
 #include "server/backend/cuda/facts.h"
 #include "server/backend/cuda/instance.h"
+#include "server/backend/cuda/products.h"
 #include "server/backend/cuda/queue/queue.h"
 #include "server/backend/cuda/toolkit.h"
 
@@ -49,9 +50,11 @@ class CudaBackend : public Backend {
         });
   }
 
-  absl::StatusOr<std::shared_ptr<const Task>> Prepare(const Operation& operation,
+  absl::StatusOr<std::shared_ptr<const Task>> Prepare(const Callee& callee,
                                                       const Sizes& sizes) override {
-    return operation.ForCuda(sizes, toolkit_);
+    if (const auto* product = dynamic_cast<const DenseProduct*>(&callee))
+      return NewProductTask(toolkit_, *product, sizes);
+    return static_cast<const Operation&>(callee).ForCuda(sizes, toolkit_);
   }
 
   absl::StatusOr<std::unique_ptr<Instance>> Instantiate(const Job& job) override {

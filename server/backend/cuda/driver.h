@@ -83,6 +83,7 @@ struct Driver {
   std::function<absl::StatusOr<std::string>(std::string_view source, int architecture)> compile;
   // The compiler, its version and its flags: part of the code cache's key.
   std::string compiler_identity;
+  bool has_cublas = false;
 };
 
 // Makes the table. NOT_FOUND means that the machine has no GPU; any other error, that it has one

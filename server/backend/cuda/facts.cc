@@ -19,6 +19,7 @@ absl::StatusOr<DeviceInfo> InfoOf(const Device& device) {
   ASSIGN_OR_RETURN(info.limits.threads_per_block,
                    device.Attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
   ASSIGN_OR_RETURN(info.limits.mps, device.Attribute(CU_DEVICE_ATTRIBUTE_MPS_ENABLED));
+  info.limits.blas = device.Enter().has_cublas;
   ASSIGN_OR_RETURN(const int mode, device.Attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE));
   // Under the Multi-Process Service, the one process is its server.
   info.exclusive = mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS && !info.limits.mps;
@@ -43,6 +44,7 @@ absl::StatusOr<std::map<std::string, std::string>> FactsOf(const Device& device)
       {"nvrtc", compiler.substr(0, compiler.find(" -"))},
       {"compute_capability", absl::StrCat(architecture / 10, ".", architecture % 10)},
       {"compute_mode", mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS ? "exclusive process" : "default"},
+      {"cublas", info.limits.blas ? "found" : "missing"},
       {"mps", info.limits.mps ? "on" : "off"},
       // The driver has no attribute for it, but names an instance "NVIDIA H100 MIG 1g.10gb".
       {"mig", absl::StrContains(info.name, " MIG ") ? "on" : "off"}};

@@ -27,8 +27,16 @@ using ::testing::StartsWith;
 
 constexpr DeviceLimits kH100 = {132, 2048, 1024};
 
+// The shapes of loops that no example has.
+constexpr char kShapes[] = R"graph(
+  buffers [{ name: "u" shape: ["n", "n"] }, { name: "v" shape: ["n", "n"] }, { name: "bin" shape: ["n", "n"] type: I32 },
+           { name: "total" shape: "k" }]
+  nodes { compute: "v = maximum(u.T @ u, 0) + u @ u.T\n"
+                   "u[i, j] = v[(i + 1) % n, j] + v[(i - 1) % n, j] + v[i, (j + 1) % n] + v[i, (j - 1) % n]\n"
+                   "for p in prange(n):\n  for q in range(n): total[bin[q, p]] += u[q, p]" })graph";
+
 std::vector<std::string> ExampleNames() {
-  std::vector<std::string> names;
+  std::vector<std::string> names = {"shapes"};
   for (const auto& entry : std::filesystem::directory_iterator("examples")) {
     if (entry.path().extension() == ".txtpb") names.push_back(entry.path().stem());
   }
@@ -39,13 +47,15 @@ std::vector<std::string> ExampleNames() {
 // What `auto` picks for about that many elements. A matrix has five entries a row, laid out so.
 std::shared_ptr<const Plan> PlanOf(const std::string& name, int64_t elements, Layout layout) {
   std::stringstream text;
-  text << std::ifstream("examples/" + name + ".txtpb").rdbuf();
+  name == "shapes" ? text << kShapes : text << std::ifstream("examples/" + name + ".txtpb").rdbuf();
   v1::Graph graph;
   EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text.str(), &graph));
   const auto general =
       std::make_shared<const Plan>(MakePlan(Settle(Check(graph, {}, *NewLibrary()).value()), {}));
   const Program& program = *general->program;
-  const int64_t n = name == "heat" ? std::sqrt(elements) : name == "tridiagonal" ? 64 : elements;
+  const int64_t n = name == "heat" || name == "shapes" ? std::sqrt(elements)
+                    : name == "tridiagonal"            ? 64
+                                                       : elements;
   SizeSources sources;
   for (const auto& [extent, value] :
        {std::pair{"n", n}, {"d", 16}, {"k", 32}, {"systems", elements / n}, {"cells", n / 8}}) {

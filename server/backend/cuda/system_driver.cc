@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "server/backend/cuda/cublas.h"
 #include "server/backend/cuda/driver.h"
 #include "server/backend/cuda/nvrtc.h"
 
@@ -39,6 +40,7 @@ absl::StatusOr<Driver> LoadSystemDriver() {
     return absl::Status(unusable, absl::StrCat("the CUDA driver does not start: error ", result));
   ASSIGN_OR_RETURN(driver.compiler_identity, NvrtcIdentity());
   driver.compile = CompileWithNvrtc;
+  driver.has_cublas = OpenCublas();
   return driver;
 }
 

@@ -92,7 +92,12 @@ void PrintBlock(Printer& printer, const ExprPtr& body, Lines& out) {
     if (e->kind == Expr::kSet && locals.insert(e->id).second)
       out.Add("$0 $1 = 0;", CodeNameOf(e->type), printer.Print(Variable(e->id)));
   });
-  PrintStatement(printer, *body, DisjointArrays(body), out);
+  std::set<int> disjoint = DisjointArrays(body);
+  // A CPU's thread has its copies to itself.
+  for (const auto& [array, copy] : printer.kept) {
+    if (printer.target() == Target::kCpu) disjoint.insert(array);
+  }
+  PrintStatement(printer, *body, disjoint, out);
 }
 
 }  // namespace reprise

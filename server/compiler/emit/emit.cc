@@ -13,16 +13,18 @@ namespace {
 // 4 KiB, which every GPU accepts.
 constexpr size_t kMaxKernelArguments = 512;
 
-// A region is compiled for one block on a processor, so that it has all the registers. Any other
-// kernel is for two: with more, it would have too few to keep several loads in flight.
-void OpenKernel(Target target, std::string_view name, size_t arguments, bool region, Lines& out) {
+// A region, or a kernel with `tiles`, is compiled for one block on a processor, so that it has all
+// the registers. Any other is for two: with more, it would have too few to keep several loads in
+// flight.
+void OpenKernel(Target target, std::string_view name, size_t arguments, bool region, Lines& out,
+                bool tiles = false) {
   if (target == Target::kCpu) {
     out.Add("extern \"C\" REPRISE_KERNEL void $0(const KernelArguments<$1>& a, Place place) {",
             name, arguments);
   } else {
     out.Add(
         "extern \"C\" __global__ void __launch_bounds__($2, $3) $0(const KernelArguments<$1> a) {",
-        name, arguments, kMaxBlockThreads, region ? 1 : 2);
+        name, arguments, kMaxBlockThreads, region || tiles ? 1 : 2);
     out.Add("const Place place = {};");
   }
   if (!region) out.Add("Context c(a.w[0], place);");
@@ -108,7 +110,7 @@ absl::StatusOr<Source> Emit(const Plan& plan, Target target) {
                      kMaxKernelArguments, resident ? "; use another loop mode" : "; split it");
     }
     OpenKernel(target, KernelName(source.arguments.size()), printer.arguments().size(), resident,
-               out);
+               out, HasProducts(plan.stages[unit.first_stage]));
     printer.Unpack(out);
     out.Add(body);
     out.Add("}\n");

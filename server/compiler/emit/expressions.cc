@@ -10,6 +10,7 @@
 #include "server/compiler/emit/printer.h"
 #include "server/compiler/ir/element/access.h"
 #include "server/compiler/ir/element/row_sums.h"
+#include "server/compiler/ir/element/scale.h"
 #include "server/compiler/ir/linear.h"
 
 namespace reprise {
@@ -37,6 +38,17 @@ bool IsHarmless(const ExprPtr& expr) {
   bool harmless = true;
   Visit(expr, [&](const ExprPtr& e) { harmless &= e->kind != Expr::kLoad && !e->reduces(); });
   return harmless;
+}
+
+// Twice the exponent, if the call is a power that a few products and a square root give.
+std::optional<int> HalvesOf(const Expr& call) {
+  constexpr double kLargestExponent = 16;
+  if (!call.Calls(Function::kPower) || !IsFloat(call.type) || call.args[1]->kind != Expr::kConstant)
+    return std::nullopt;
+  const double exponent = std::get<double>(Decode(call.args[1]->bits, call.type));
+  const bool short_way =
+      std::abs(exponent) <= kLargestExponent && std::floor(2 * exponent) == 2 * exponent;
+  return short_way ? std::optional<int>(2 * exponent) : std::nullopt;
 }
 
 // The row-major offset that Expander::Unflatten has made the load's indices from, if it has.
@@ -148,6 +160,8 @@ std::string Printer::Accumulate(const Expr& statement, bool shared) {
 }
 
 std::string Printer::PrintCall(const Expr& call) {
+  if (const std::optional<int> halves = HalvesOf(call); halves && IsTuned(plan_))
+    return absl::StrCat("PowerOfHalves<", *halves, ">(", Print(call.args[0]), ")");
   std::vector<std::string> args;
   if (call.site != kNone) args.push_back(Site(call.site));
   for (const ExprPtr& arg : call.args) args.push_back(Print(arg));
@@ -163,7 +177,8 @@ std::string Printer::PrintCall(const Expr& call) {
         (traits.family == Family::kWrapping && IsFloat(call.type)))
       return infix();
   }
-  return absl::StrCat(traits.name, "(", absl::StrJoin(args, ", "), ")");
+  return absl::StrCat(plan_.vectorised.contains(call.function) ? "vector::" : "", traits.name, "(",
+                      absl::StrJoin(args, ", "), ")");
 }
 
 std::pair<std::string, std::string> Printer::GroupedTerm(const Expr& sum) {
@@ -178,8 +193,26 @@ std::pair<std::string, std::string> Printer::GroupedTerm(const Expr& sum) {
   return {parameters, term};
 }
 
+std::string Printer::FoldFunction(const Expr& reduce, bool innermost) {
+  constexpr double kLongRow = 12;
+  constexpr double kLongFold = 16;
+  const ExprPtr& term = reduce.args[0];
+  const std::string reducer = ReducerType(reduce.reducer, term->type);
+  const int64_t work = PolledWork(term->size);
+  if (RepackedArrayOf(reduce) != kNone)
+    return absl::StrCat("FoldSplitRow<", reducer, ">(c, ", Array(RepackedArrayOf(reduce)), ", ");
+  const bool tuned = target_ == Target::kCpu && IsTuned(plan_);
+  if (reduce.kind == Expr::kRowSum && work <= kernels::kLightWork) {
+    return absl::StrCat(
+        tuned && Pays(plan_, TermsOf(plan_, reduce), kLongRow) ? "FoldLongRow<" : "FoldRow<",
+        reducer, ", ", StoredType(reduce.id), ">(c, ");
+  }
+  const bool strips = tuned && innermost && !CanFail(term) && !HasFolds(term) &&
+                      Pays(plan_, LengthOf(plan_, reduce.ranges[0]), kLongFold);
+  return absl::StrCat(strips ? "FoldInStrips<" : "Fold<", reducer, ", ", work, ">(c, ");
+}
+
 std::string Printer::PrintReduce(const Expr& reduce) {
-  if (summed.contains(&reduce)) return summed.at(&reduce);
   const std::string reducer = ReducerType(reduce.reducer, reduce.args[0]->type);
   if (IsGroupedSum(plan_, reduce)) {
     const std::string matrix = RowGroups(reduce.id);
@@ -198,18 +231,13 @@ std::string Printer::PrintReduce(const Expr& reduce) {
   const std::string term =
       Print(inner.empty() ? reduce.args[0] : Reduce(reduce.reducer, inner, reduce.args[0]));
   --fold_depth_;
-  const int64_t work = PolledWork(reduce.args[0]->size);
-  const std::string function =
-      RepackedArrayOf(reduce) != kNone
-          ? absl::StrCat("FoldSplitRow<", reducer, ">(c, ", Array(RepackedArrayOf(reduce)), ", ")
-      : reduce.kind != Expr::kRowSum || work > kernels::kLightWork
-          ? absl::StrCat("Fold<", reducer, ", ", work, ">(c, ")
-          : absl::StrCat("FoldRow<", reducer, ", ", StoredType(reduce.id), ">(c, ");
+  const std::string function = FoldFunction(reduce, inner.empty());
   return absl::Substitute("$0$1, $2, $3, [&](i64 $4) { return $5; })", function, team, begin, end,
                           variable, term);
 }
 
 std::string Printer::Print(const ExprPtr& expr) {
+  if (const auto found = known.find(expr.get()); found != known.end()) return found->second;
   switch (expr->kind) {
     case Expr::kConstant:
       return PrintConstant(*expr);

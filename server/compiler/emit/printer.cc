@@ -22,6 +22,8 @@ Printer::Printer(const Plan& plan, Target target, const Unit& unit, std::map<int
 std::string Printer::Argument(KernelArgument argument) {
   if (argument.kind == KernelArgument::kDim || argument.kind == KernelArgument::kRangeLength)
     argument.id = plan_.program->dims[argument.id].representative;
+  if (argument.kind == KernelArgument::kDim && plan_.fixed.contains(argument.id))
+    return absl::StrCat("i64(", plan_.variant.scale.lengths[argument.id], ")");
   const auto [entry, added] = argument_indices_.emplace(argument, arguments_.size());
   if (added) arguments_.push_back(argument);
   return absl::StrCat("w", entry->second);

@@ -78,9 +78,9 @@ class Printer {
   const std::vector<Register>& registers() const { return registers_; }
 
   // What the caller has put into locals, and their names.
-  std::map<int, std::string> kept;            // arrays and grouped matrices, in shared memory
-  std::map<int, std::string> packs;           // arrays: the element itself
-  std::map<const Expr*, std::string> summed;  // the element's sums over grouped rows
+  std::map<int, std::string> kept;           // arrays and grouped matrices, in shared memory
+  std::map<int, std::string> packs;          // arrays: the element itself
+  std::map<const Expr*, std::string> known;  // what has been computed ahead of the element
 
  private:
   struct Position {
@@ -90,6 +90,8 @@ class Printer {
   Position PositionOf(const Expr& load);
   std::string PrintLoad(const Expr& load);
   std::string PrintCall(const Expr& call);
+  // Its name and the arguments before the team.
+  std::string FoldFunction(const Expr& reduce, bool innermost);
   std::string PrintReduce(const Expr& reduce);
   std::string VariableName(int id);
   std::string Site(int site);

@@ -1,6 +1,7 @@
 #include "server/compiler/explain/stage_text.h"
 
 #include "absl/strings/str_join.h"
+#include "server/compiler/ir/plan/text.h"
 #include "server/compiler/tune/launch.h"
 
 namespace reprise {
@@ -52,6 +53,7 @@ std::vector<std::string> DescribeStage(const Plan& plan, int index, const Sizes&
         : domain.empty()                 ? "one element"
                                          : absl::StrCat("over [", domain, "]"),
         fused.ops);
+    if (const std::string shape = TextOf(fused.shape); !shape.empty()) lines.back() += "; " + shape;
     if (fused.ops[0].segments)
       lines.back() += "; " + ChoiceFor(plan, *fused.ops[0].segments, sizes);
   }

@@ -9,6 +9,7 @@
 #include "server/base/status.h"
 #include "server/compiler/lower/block_builder.h"
 #include "server/compiler/lower/group_builder.h"
+#include "server/compiler/lower/library_products.h"
 
 namespace reprise {
 namespace {
@@ -130,10 +131,22 @@ class Lowering {
     }
   }
 
-  void Add(const Node&, const Compute& compute) {
+  // A group of its own, for a call that the statements of `origin` have led to.
+  void Call(const Node& origin, LibraryCall call) {
+    const LoweredBlock& open = out_.basic_blocks.back();
+    if (!open.group.empty() || !open.ops.empty() || !open.exit.commits.empty()) builder_.Close();
+    const auto& node = out_.own_calls.emplace_back(std::make_shared<const Node>(
+        Node{origin.path, origin.key, origin.kind, std::move(call), {}, {}}));
+    GroupBuilder(0).Add(*node, out_.basic_blocks.back().group);
+  }
+
+  void Add(const Node& node, const Compute& compute) {
+    const auto call = [&](LibraryCall product) { Call(node, std::move(product)); };
+    const bool blas = out_.variant.scale.blas && !out_.variant.resident;
     for (const Statement& statement : compute.statements) {
       if (builder_.full()) builder_.Close();
-      builder_.Add(statement);
+      blas ? builder_.Add(WithoutLibraryProducts(out_, builder_, statement, call))
+           : builder_.Add(statement);
       AfterWriting(WrittenBy(statement));
     }
   }

@@ -21,10 +21,14 @@ enum class Pass {
   // They give the element IR.
   kLower,
   kDeadCode,
+  kShortFolds,
+  kOuterArrays,
+  kLongFolds,
   kRecompute,
   kSwap,
   // They give a plan.
   kFuse,
+  kShapeLoops,
   kUnroll,
   kGuards,
   kRegions,

@@ -57,6 +57,27 @@ bool NeedsOneThread(const Plan& plan, const Sizes& sizes, const DeviceLimits& li
   });
 }
 
+// Empty unless some loop is large enough to gain from it.
+Scale ScaleOf(const Plan& general, const Sizes& sizes, const DeviceLimits& limits) {
+  constexpr double kLeastSteps = 4096;
+  const auto is_large = [&](const FusedLoop& fused) {
+    const Workload work = WorkloadOf(general, fused, sizes);
+    return Pays(general, work.elements * work.steps, kLeastSteps);
+  };
+  const auto has_large = [&](const Stage& stage) {
+    return std::ranges::any_of(stage.fused_loops, is_large);
+  };
+  if (!general.variant.fuse || general.variant.tuning == Tuning::kNone || !sizes.known() ||
+      std::ranges::none_of(general.stages, has_large))
+    return {};
+  Scale scale = {.gpu = limits.gpu(),
+                 .blas = limits.blas,
+                 .threads = limits.processors * limits.threads_per_processor};
+  for (const std::optional<int64_t>& length : sizes.dims)
+    scale.lengths.push_back(RoughLength(*length));
+  return scale;
+}
+
 absl::Status RequireApplicable(const Plan& plan, LoopMode mode, const DeviceLimits& limits) {
   if (mode == LoopMode::kWhile && !limits.gpu())
     return Invalid("the `while` loop mode needs the CUDA back end; use auto, resident or host");
@@ -76,6 +97,9 @@ absl::StatusOr<Choice> ChoosePlan(const std::shared_ptr<const Plan>& general, Va
   RETURN_IF_ERROR(RequireApplicable(*general, mode, limits));
   variant.fuse = general->variant.fuse;
   variant.repack = general->variant.repack;
+  variant.tuning = general->variant.tuning;
+  const Sizes sizes = ExtentsOnly(*general->program, all_sizes);
+  variant.scale = ScaleOf(*general, sizes, limits);
   const auto make = [&](bool resident, bool recompute) {
     variant.resident = resident;
     variant.recompute = recompute;
@@ -85,7 +109,6 @@ absl::StatusOr<Choice> ChoosePlan(const std::shared_ptr<const Plan>& general, Va
   };
   Choice choice{.plan = make(mode == LoopMode::kResident, false),
                 .device_loops = limits.gpu() && mode != LoopMode::kHost};
-  const Sizes sizes = ExtentsOnly(*general->program, all_sizes);
 
   // Without fusion, a profiler is meant to see a kernel for each operation.
   if (mode == LoopMode::kAuto && variant.fuse) choice.too_large = LimitPassedBy(*choice.plan);

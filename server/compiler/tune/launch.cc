@@ -55,13 +55,13 @@ Launch PlanLaunch(const Plan& plan, const Stage& stage, const Sizes& sizes,
     const int lanes =
         launch.lanes.emplace_back(gpu ? ChooseLanes(plan, fused, work, sizes, limits, large) : 1);
     wanted = std::max(
-        wanted, gpu ? work.elements * lanes / fused.pack
+        wanted, gpu ? work.elements * lanes / work.share
                     : std::min(work.elements,
                                std::floor(work.elements * std::max(1.0, work.steps) / kCpuGrain)));
   }
   // Small blocks spread little work over more processors. Large ones leave fewer partial results,
   // which every block of the next kernel reads.
-  const bool spread = wanted <= 1.0 * large * limits.processors &&
+  const bool spread = (wanted <= 1.0 * large * limits.processors || HasProducts(stage)) &&
                       std::ranges::all_of(launch.lanes, [](int lanes) { return lanes <= kWarp; });
   launch.threads = spread ? std::min(large, kMaxBlockThreads / 2) : large;
   const double needed = std::ceil(wanted / launch.threads);

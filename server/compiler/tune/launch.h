@@ -18,6 +18,7 @@ struct DeviceLimits {
 
   // Under the Multi-Process Service, the body of a conditional node takes no cooperative kernel.
   bool mps = false;
+  bool blas = false;  // it has a library for dense products
 
   bool gpu() const { return threads_per_block > 1; }
 };

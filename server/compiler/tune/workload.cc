@@ -43,15 +43,17 @@ double MeanRowLength(const Plan& plan, int offsets, const Sizes& sizes) {
 
 class Counter {
  public:
-  Counter(const Plan& plan, const Sizes& sizes, double elements)
-      : plan_(plan), sizes_(sizes), elements_(std::max(1.0, elements)) {}
+  Counter(const Plan& plan, const Sizes& sizes, const std::vector<double>& lengths)
+      : plan_(plan), sizes_(sizes), lengths_(lengths) {}
 
   // Of a reduction or a loop inside an element.
   double TripsOf(const Expr& loop, const Range& range) const {
     if (loop.kind == Expr::kRowSum) return MeanRowLength(plan_, loop.id, sizes_);
     if (loop.kind == Expr::kFor) return Trips(plan_, range, loop.args, sizes_, 16);
     // Bounds that differ per element usually split an array among the elements.
-    const double parts = range.begin->free.empty() ? 1 : elements_;
+    double parts = 1;
+    for (const int axis : range.begin->free)
+      parts *= axis < std::ssize(lengths_) ? std::max(1.0, lengths_[axis]) : 1;
     return Trips(plan_, range, loop.args, sizes_, 8 * parts) / parts;
   }
 
@@ -68,7 +70,7 @@ class Counter {
  private:
   const Plan& plan_;
   const Sizes& sizes_;
-  const double elements_;
+  const std::vector<double>& lengths_;  // of the axes
 };
 
 }  // namespace
@@ -77,16 +79,27 @@ Workload WorkloadOf(const Plan& plan, const FusedLoop& fused, const Sizes& sizes
   Workload work;
   std::vector<ExprPtr> values(fused.ops.size());
   std::ranges::transform(fused.ops, values.begin(), &Op::value);
-  for (const Range& range : fused.domain) work.elements *= Trips(plan, range, values, sizes, kMany);
+  std::vector<double> lengths;
+  for (const Range& range : fused.domain)
+    work.elements *= lengths.emplace_back(Trips(plan, range, values, sizes, kMany));
+  const auto* interior = std::get_if<Interior>(&fused.shape);
+  work.share = interior != nullptr ? interior->rows : fused.pack;
   const Op& first = fused.ops[0];
   if (first.segments) {
     work.steps = work.trips =
         sizes.Elements(plan.symbols[first.segments->input].shape) / std::max(1.0, work.elements);
     return work;
   }
-  const Counter counter(plan, sizes, work.elements);
+  const Counter counter(plan, sizes, lengths);
   for (const Op& op : fused.ops) work.steps += counter.StepsOf(op.value) + (op.target ? 1 : 0);
   if (first.kind == Op::kRepack) work.steps *= MeanRowLength(plan, first.rows, sizes);
+  if (std::holds_alternative<Products>(fused.shape)) {
+    // A tile's operands are loaded once for many terms.
+    work.steps /= 8;
+    work.share = 16;
+    return work;
+  }
+  const int last = std::ssize(fused.domain) - 1;
   for (const ExprPtr& fold : fused.folds) {
     const Range& range = fold->ranges[0];
     const double trips = counter.TripsOf(*fold, range);
@@ -96,6 +109,9 @@ Workload WorkloadOf(const Plan& plan, const FusedLoop& fused, const Sizes& sizes
     Visit(fold, [&](const ExprPtr& e) {
       work.contiguous |= e->kind == Expr::kLoad && Uses(e->args.back(), range.variable);
     });
+    if (last >= 0 && !Uses(range.begin, last) && !Uses(range.end, last))
+      work.contiguous &=
+          CountStrided(*fold, fold->ranges.back().variable) <= CountStrided(*fold, last);
   }
   return work;
 }

@@ -11,6 +11,7 @@ struct Workload {
   double steps = 0;  // of one element: its loads, and its arithmetic in that measure
   // Of the longest reduction in an element that a team can share.
   double trips = 0;
+  int share = 1;            // on a GPU, the elements that a thread takes at once
   bool contiguous = false;  // its neighbouring terms are neighbours in memory
 };
 

@@ -1,99 +1,137 @@
 #include "server/ops/sort/cpu.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstring>
 #include <numeric>
 #include <span>
 #include <utility>
+#include <vector>
 
+#include "server/ops/sort/cpu_radix_sort.h"
 #include "server/ops/sort/packing.h"
 
 namespace reprise {
 namespace {
 
 using sorting::Bits;
-
-constexpr int kDigitBits = 8;
-constexpr Bits kDigitMask = (1 << kDigitBits) - 1;
-
-// Sorts `items`, stably, by key_of(item), which has at most `bits` bits. `spare` has room for as
-// many items.
-template <typename Item, typename KeyOf>
-void RadixSort(std::span<Item> items, Item* spare, int bits, KeyOf key_of) {
-  const int digits = (bits + kDigitBits - 1) / kDigitBits;
-  std::array<std::array<size_t, kDigitMask + 1>, 64 / kDigitBits> counts{};
-  for (const Item item : items) {
-    Bits packed = key_of(item);
-    for (int digit = 0; digit < digits; ++digit, packed >>= kDigitBits)
-      ++counts[digit][packed & kDigitMask];
-  }
-  std::span<Item> from = items, to = {spare, items.size()};
-  for (int digit = 0; digit < digits; ++digit) {
-    const auto value_of = [&](Item item) {
-      return key_of(item) >> digit * kDigitBits & kDigitMask;
-    };
-    auto& places = counts[digit];
-    if (places[value_of(from[0])] == items.size()) continue;  // All items agree in this digit.
-    std::exclusive_scan(places.begin(), places.end(), places.begin(), size_t{0});
-    for (const Item item : from) to[places[value_of(item)]++] = item;
-    std::swap(from, to);
-  }
-  if (from.data() != items.data()) std::ranges::copy(from, items.begin());
-}
+using sorting::Parts;
 
 bool IsLoneKey(const SortJob& job) {
   return HasPlainKey(job) && RowBytes(job) == SizeOf(job.keys[0].type);
 }
 
 template <typename Item>
-void SortLoneKey(const SortJob& job) {
+void SortLoneKey(const SortJob& job, CpuThreads& threads) {
   const sorting::Field field = SplitIntoPackedKeys(job, 64)[0].fields[0];
-  RadixSort(std::span(std::bit_cast<Item*>(job.columns[job.keys[0].column].address), job.rows),
-            std::bit_cast<Item*>(job.scratch), field.bit_count,
-            [field](Item item) { return sorting::Ordered(field, item); });
+  sorting::SortByDigits(
+      &threads, std::span(std::bit_cast<Item*>(job.columns[job.keys[0].column].address), job.rows),
+      std::bit_cast<Item*>(job.scratch), field.bit_count,
+      [field](Item item) { return sorting::Ordered(field, item); });
 }
 
-// Puts row `items[i] & row_mask` of the column in place i, by way of `staging`.
-void Permute(const SortJob::Column& column, std::span<const Bits> items, Bits row_mask,
-             std::byte* staging) {
-  auto* rows = std::bit_cast<std::byte*>(column.address);
-  const auto gather = [&](auto bytes) {
-    for (size_t i = 0; i < items.size(); ++i) {
-      std::memcpy(staging + i * bytes, rows + (items[i] & row_mask) * bytes, bytes);
+// An item holds a row's number in its low bits, and one of that row's packed keys in the rest. The
+// most significant key goes first, and each further one is read only for rows that still tie.
+class RowSorter {
+ public:
+  explicit RowSorter(const SortJob& job)
+      : job_(job),
+        row_bits_(std::bit_width<Bits>(job.rows - 1)),
+        row_mask_((Bits{1} << row_bits_) - 1),
+        items_(std::bit_cast<Bits*>(job.scratch)) {
+    const int width = (64 - row_bits_) / sorting::kDigitBits * sorting::kDigitBits;
+    for (SortJob part = job; part.end_bit > job.begin_bit; part.end_bit = part.begin_bit) {
+      part.begin_bit = std::max(job.begin_bit, part.end_bit - width);
+      keys_.push_back(SplitIntoPackedKeys(part, width)[0]);
     }
-  };
-  // With a constant size, the copy is one instruction.
-  if (column.row_bytes == 4) {
-    gather(std::integral_constant<size_t, 4>());
-  } else if (column.row_bytes == 8) {
-    gather(std::integral_constant<size_t, 8>());
-  } else {
-    gather(column.row_bytes);
   }
-  std::memcpy(rows, staging, items.size() * column.row_bytes);
-}
 
-// An item holds a row's number in its low bits, and one of that row's packed keys in the rest.
-void SortByPackedKeys(const SortJob& job) {
-  const int row_bits = std::bit_width<Bits>(job.rows - 1);
-  const Bits row_mask = (Bits{1} << row_bits) - 1;
-  const std::span items(std::bit_cast<Bits*>(job.scratch), job.rows);
-  Bits* spare = items.data() + items.size();
-  std::iota(items.begin(), items.end(), Bits{0});
-  for (const sorting::PackedKey& packed :
-       SplitIntoPackedKeys(job, (64 - row_bits) / kDigitBits * kDigitBits)) {
-    for (Bits& item : items) {
-      const Bits row = item & row_mask;
-      item = sorting::ReadPackedKey(packed, row) << row_bits | row;
+  void Run(CpuThreads& threads) const {
+    const Parts parts(&threads, job_.rows);
+    parts.Run([&](int, size_t begin, size_t end) {
+      std::iota(items_ + begin, items_ + end, Bits{begin});
+    });
+    Sort(&threads, {items_, items_ + job_.rows}, 0);
+    for (const SortJob::Column& column : job_.columns) {
+      if (column.row_bytes > 0) Permute(parts, column);
     }
-    RadixSort(items, spare, packed.bit_count, [row_bits](Bits item) { return item >> row_bits; });
   }
-  for (const SortJob::Column& column : job.columns) {
-    if (column.row_bytes > 0) Permute(column, items, row_mask, reinterpret_cast<std::byte*>(spare));
+
+ private:
+  Bits KeyOf(Bits item) const { return item >> row_bits_; }
+
+  // They are in the order of their rows, and tie in the keys before `level`.
+  void Sort(CpuThreads* threads, std::span<Bits> items, size_t level) const {
+    constexpr size_t kFew = 256;
+    if (items.size() < 2 || level == keys_.size()) return;
+    const Parts parts(threads, items.size());
+    parts.Run([&](int, size_t begin, size_t end) {
+      const sorting::PackedKey key = keys_[level];
+      for (Bits& item : items.subspan(begin, end - begin))
+        item = sorting::ReadPackedKey(key, item & row_mask_) << row_bits_ | (item & row_mask_);
+    });
+    if (items.size() <= kFew) {
+      std::ranges::sort(items);
+    } else {
+      sorting::SortByDigits(threads, items, items.data() + job_.rows, keys_[level].bit_count,
+                            [bits = row_bits_](Bits item) { return item >> bits; });
+    }
+    if (level + 1 == keys_.size()) return;
+    if (parts.count() == 1) return SortTies(items, level + 1);
+    // Ties that reach across two parts may be most of the items, so all threads take those.
+    std::vector<std::span<Bits>> shared = {items.first(0)};
+    for (int part = 1; part < parts.count(); ++part) {
+      shared.emplace_back(std::ranges::equal_range(items, KeyOf(items[parts.Start(part)]), {},
+                                                   [this](Bits item) { return KeyOf(item); }));
+    }
+    shared.push_back(items.last(0));
+    parts.Run([&](int part, size_t, size_t) {
+      if (shared[part].end() < shared[part + 1].begin())
+        SortTies({shared[part].end(), shared[part + 1].begin()}, level + 1);
+    });
+    for (size_t k = 1; k < shared.size(); ++k) {
+      if (shared[k].end() != shared[k - 1].end()) Sort(threads, shared[k], level + 1);
+    }
   }
-}
+
+  void SortTies(std::span<Bits> items, size_t level) const {
+    for (size_t first = 0, end = 0; first < items.size(); first = end) {
+      while (end < items.size() && KeyOf(items[end]) == KeyOf(items[first])) ++end;
+      if (end - first > 1) Sort(nullptr, items.subspan(first, end - first), level);
+    }
+  }
+
+  // Puts each item's row of the column in the item's place, by way of the memory after the items.
+  void Permute(const Parts& parts, const SortJob::Column& column) const {
+    auto* const rows = std::bit_cast<std::byte*>(column.address);
+    auto* const staging = reinterpret_cast<std::byte*>(items_ + job_.rows);
+    const auto gather = [&](auto bytes) {
+      parts.Run([=, items = items_, mask = row_mask_](int, size_t begin, size_t end) {
+        for (size_t k = begin; k < end; ++k)
+          std::memcpy(staging + k * bytes, rows + (items[k] & mask) * bytes, bytes);
+      });
+    };
+    // With a constant size, the copy is one instruction.
+    if (column.row_bytes == 4) {
+      gather(std::integral_constant<size_t, 4>());
+    } else if (column.row_bytes == 8) {
+      gather(std::integral_constant<size_t, 8>());
+    } else if (column.row_bytes == 16) {
+      gather(std::integral_constant<size_t, 16>());
+    } else {
+      gather(column.row_bytes);
+    }
+    parts.Run([=, bytes = column.row_bytes](int, size_t begin, size_t end) {
+      std::memcpy(rows + begin * bytes, staging + begin * bytes, (end - begin) * bytes);
+    });
+  }
+
+  const SortJob& job_;
+  const int row_bits_;
+  const Bits row_mask_;
+  Bits* const items_;
+  std::vector<sorting::PackedKey> keys_;
+};
 
 class CpuSort : public CpuTask {
  public:
@@ -106,12 +144,13 @@ class CpuSort : public CpuTask {
     return job_.rows * (kItemBytes + std::max(kItemBytes, WidestRowBytes(job_)));
   }
 
-  void Run(const CallAddresses& addresses) const override {
+  void Run(const CallAddresses& addresses, CpuThreads& threads) const override {
     if (MovesNothing(job_)) return;
     const SortJob job = Placed(job_, addresses);
-    if (!IsLoneKey(job)) return SortByPackedKeys(job);
-    if (RowBytes(job) == 1) return SortLoneKey<uint8_t>(job);
-    return RowBytes(job) == 4 ? SortLoneKey<uint32_t>(job) : SortLoneKey<uint64_t>(job);
+    if (!IsLoneKey(job)) return RowSorter(job).Run(threads);
+    if (RowBytes(job) == 1) return SortLoneKey<uint8_t>(job, threads);
+    return RowBytes(job) == 4 ? SortLoneKey<uint32_t>(job, threads)
+                              : SortLoneKey<uint64_t>(job, threads);
   }
 
  private:

@@ -11,6 +11,7 @@ absl::StatusOr<Chosen> Choose(const DeviceInfo& device, Queue& queue,
   const bool same_graph = general == before.general;
   const auto is_no_extent = [](const Symbol& input) { return !input.extent; };
   if (same_graph && mode == before.mode && layouts.variant == before.layouts.variant &&
+      binding.sizes.dims == before.sizes.dims &&
       SameSizes(*general->program, binding.sizes, before.sizes, is_no_extent)) {
     return Chosen{general, mode, binding.sizes, std::move(layouts), before.choice};
   }

@@ -9,7 +9,7 @@ absl::StatusOr<Compiled> Compile(Backend& backend, const Chosen& chosen, const C
   for (const BasicBlock& basic_block : out.plan->basic_blocks) {
     for (const Member& member : basic_block.group) {
       const LibraryCall& call = member.call();
-      auto task = backend.Prepare(static_cast<const Operation&>(*call.callee), chosen.sizes);
+      auto task = backend.Prepare(*call.callee, chosen.sizes);
       RETURN_IF_ERROR(Within(call.place, task.status()));
       out.tasks[&member] = *std::move(task);
     }

@@ -1,5 +1,6 @@
 // Arrays on their way to the device and back, through shared memory and through the stream.
 
+#include <chrono>
 #include <cstdint>
 #include <cstdlib>
 #include <numeric>
@@ -83,6 +84,27 @@ TEST(TransferTest, RangesOfAnySizeFromSeveralThreadsMatchACopyOnTheHost) {
         EXPECT_TRUE(buffer.Read<uint32_t>() == copy);
       });
     }
+  }
+}
+
+TEST(TransferTest, MessagesKeepTheirOrderWhicheverWayEachTakes) {
+  const Session session = SharedDaemon().Open();
+  std::vector<std::jthread> threads;
+  for (const unsigned seed : {1, 2, 3}) {
+    threads.emplace_back([&session, seed] {
+      std::mt19937 random(seed);
+      for (uint32_t round = 0; round < 300; ++round) {
+        // Around the time after which both ends leave the mailbox for the stream.
+        if (round % 50 == 0)
+          std::this_thread::sleep_for(std::chrono::milliseconds(10 + random() % 30));
+        const std::vector<uint32_t> values = Counting(1 + (size_t{1} << random() % 15), round);
+        const Buffer buffer = session.Zeros<uint32_t>({std::ssize(values)});
+        for (unsigned left = random() % 8; left > 0; --left)
+          buffer.Write(Counting(values.size(), left));
+        buffer.Write(values);
+        ASSERT_TRUE(buffer.Read<uint32_t>() == values) << "round " << round;
+      }
+    });
   }
 }
 

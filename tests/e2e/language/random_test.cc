@@ -299,6 +299,7 @@ class UnoptimisedRandomTest : public RandomTest {
     // The cache would not tell this compiler's code from the real one's.
     std::vector<std::string> flags = {"--cxx", compiler, "--cache-dir", files_.Path("cache")};
     if (GetParam() % 7 == 0) flags.emplace_back("--fuse=false");
+    if (GetParam() % 11 < 3) flags.emplace_back("--tune=all");
     if (GetParam() % 3 == 0) flags.insert(flags.end(), {"--slice", "0s"});
     return flags;
   }

@@ -212,6 +212,8 @@ struct Program {
 struct SettledProgram : Program {
   // The sparse matrices and transposes that may get another layout, by their row offsets.
   std::vector<int> worth_repacking;
+  // Constant dims, rising, for the parts that a long reduction may be cut into.
+  std::vector<int> part_counts = {};
 };
 
 // The value of all that `symbol` holds.

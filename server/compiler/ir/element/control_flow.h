@@ -13,6 +13,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <variant>
 #include <vector>
 
@@ -36,6 +37,14 @@ struct Tables {
   std::map<int, Swap> swaps;    // by each of the two arrays
   // The temporaries whose size follows from a layout, not from their shape: to its row offsets.
   std::map<int, int> repacked;
+  // The representatives of the short dims whose lengths are compiled in.
+  std::set<int> fixed;
+  // The nodes of the library calls that are not the program's.
+  std::vector<std::shared_ptr<const Node>> own_calls;
+
+  void Fix(int dim) {
+    if (dim != kNone) fixed.insert(program->dims[dim].representative);
+  }
 
   Layout LayoutOf(int offsets) const {
     const auto found = variant.layouts.find(offsets);

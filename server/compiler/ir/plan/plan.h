@@ -10,9 +10,11 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "server/compiler/ir/element/control_flow.h"
+#include "server/compiler/ir/plan/loop_shapes.h"
 
 namespace reprise {
 
@@ -33,6 +35,7 @@ struct FusedLoop {
   std::vector<ExprPtr> grouped_sums = {};
   bool bounded = false;  // it goes through an array in memory, which bounds its length
   int pack = 1;          // on a GPU, how many neighbouring elements a thread loads at once
+  LoopShape shape = {};
 };
 
 // How a kernel, or its exit, comes by the values it uses. In this order.
@@ -51,6 +54,12 @@ struct Stage {
   bool barrier = false;    // in a region: a barrier follows it,
   bool publishes = false;  // which lets other blocks see what has been stored
 };
+
+inline bool HasProducts(const Stage& stage) {
+  return std::ranges::any_of(stage.fused_loops, [](const FusedLoop& fused) {
+    return std::holds_alternative<Products>(fused.shape);
+  });
+}
 
 struct BasicBlock : BlockFrame {
   // Its group does not read the program counter, so it is in an if node wherever that could be
@@ -97,6 +106,8 @@ struct Plan : ControlFlow<BasicBlock, PlannedLoop, PlacedValue> {
   std::map<int, int> storage;
   // The parts of sparse matrices that some kernel uses.
   std::vector<int> parts;
+  // On a CPU, the functions that come from the library of vector maths, wherever they are called.
+  std::set<Function> vectorised;
 
   int UnitOf(int stage) const {
     return std::ranges::lower_bound(units, stage, {}, &Unit::last_stage) - units.begin();

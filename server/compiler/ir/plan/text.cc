@@ -1,5 +1,6 @@
 #include "server/compiler/ir/plan/text.h"
 
+#include "absl/functional/overload.h"
 #include "server/base/status.h"
 #include "server/compiler/ir/element/text.h"
 
@@ -44,9 +45,16 @@ class PlanWriter : public ElementWriter {
     WriteScalars(stage.scalars);
     for (int value : stage.spills) Line(absl::StrCat("spill v", value));
     for (const FusedLoop& fused : stage.fused_loops) {
-      Indented(LoopText(fused.domain, fused.guard), [&] {
-        for (const Op& op : fused.ops) WriteOp(op, /*fused=*/true);
-      });
+      const std::string shape = TextOf(fused.shape);
+      Indented(absl::StrCat(LoopText(fused.domain, fused.guard), shape.empty() ? "" : ", ", shape),
+               [&] {
+                 for (const Op& op : fused.ops) WriteOp(op, /*fused=*/true);
+                 if (const auto* interior = std::get_if<Interior>(&fused.shape)) {
+                   Indented("inside", [&] {
+                     for (const Op& op : interior->ops) WriteOp(op, /*fused=*/true);
+                   });
+                 }
+               });
     }
   }
 
@@ -61,6 +69,23 @@ class PlanWriter : public ElementWriter {
 };
 
 }  // namespace
+
+std::string TextOf(const LoopShape& shape) {
+  return std::visit(
+      absl::Overload{[](std::monostate) -> std::string { return ""; },
+                     [](const Interior& interior) -> std::string {
+                       const std::string walk = absl::StrCat(interior.rows, " rows to a thread");
+                       return interior.bounds.empty()
+                                  ? walk
+                                  : absl::StrCat("edges apart",
+                                                 interior.rows > 1 ? ", " + walk : "");
+                     },
+                     [](const Products&) -> std::string { return "products in tiles"; },
+                     [](const CrossFolds&) -> std::string { return "folds across elements"; },
+                     [](const ShortRows&) -> std::string { return "short rows"; },
+                     [](const PrivateSums&) -> std::string { return "private sums"; }},
+      shape);
+}
 
 std::string TextOf(const Plan& plan) { return PlanWriter(plan).text(); }
 

@@ -8,5 +8,7 @@
 namespace reprise {
 
 std::string TextOf(const Plan& plan);
+// Empty for a loop that goes element by element.
+std::string TextOf(const LoopShape& shape);
 
 }  // namespace reprise

@@ -124,18 +124,40 @@ NdArray Counting(Tracer& t, int dim) {
 
 NdArray Rolled(Tracer& t, const NdArray& array, const ArrayPtr& shift, int axis) {
   const Linear length = t.LengthOf(array.shape().at(axis));
-  const Object by = Elementwise(
-      t, Function::kModulo,
-      {WeakObject(shift), WeakObject(t.ArrayOf(t.Greatest(length, {.constant = 1})))}, true);
+  const ArrayPtr size = t.ArrayOf(length);
+  const auto apply = [](Function function, Type type, const ArrayPtr& a, const ArrayPtr& b) {
+    return arrays::Apply(function, type, {a, b});
+  };
+  // The shortest way round leaves the fewest elements at the edge.
+  const std::optional<int64_t> literal = IntegerIn(*shift);
+  const bool short_way = literal && std::in_range<int32_t>(*literal) &&
+                         t.Proves({.constant = std::abs(*literal)}, length);
+  ArrayPtr by = shift;
+  if (!short_way) {
+    const Object rest = Elementwise(
+        t, Function::kModulo,
+        {WeakObject(shift), WeakObject(t.ArrayOf(t.Greatest(length, {.constant = 1})))}, true);
+    by = rest.As<Scalar>()->value;
+    const ArrayPtr back = apply(Function::kSubtract, Type::kI64, by, size);
+    by = t.Settled(
+        arrays::Select(apply(Function::kGreater, Type::kBool,
+                             apply(Function::kAdd, Type::kI64, by, back), arrays::Integer(0)),
+                       back, by));
+  }
   op::Tabulate each;
   std::vector<ArrayPtr> operands = {Read(t, array)};
   for (int k = 0; k < array.rank(); ++k)
     operands.push_back(arrays::Local(each.variables.emplace_back(t.scope.NewVariable())));
   ArrayPtr& position = operands[axis + 1];
-  position = arrays::Apply(Function::kSubtract, Type::kI64, {position, by.As<Scalar>()->value});
-  position = arrays::Select(
-      arrays::Apply(Function::kLess, Type::kBool, {position, arrays::Integer(0)}),
-      arrays::Apply(Function::kAdd, Type::kI64, {position, t.ArrayOf(length)}), position);
+  const ArrayPtr moved = position = apply(Function::kSubtract, Type::kI64, position, by);
+  if (!short_way || *literal > 0) {
+    position = arrays::Select(apply(Function::kLess, Type::kBool, moved, arrays::Integer(0)),
+                              apply(Function::kAdd, Type::kI64, moved, size), position);
+  }
+  if (!short_way || *literal < 0) {
+    position = arrays::Select(apply(Function::kGreaterEqual, Type::kBool, moved, size),
+                              apply(Function::kSubtract, Type::kI64, moved, size), position);
+  }
   const ArrayPtr element = arrays::Make(
       {op::View{std::vector<op::View::Axis>(array.rank())}, array.type(), {}, std::move(operands)});
   return Stored(t, arrays::Make({std::move(each), array.type(), array.shape(), {element}}));

@@ -1,0 +1,14 @@
+"""The comparison with the peers runs, and agrees with NumPy. It times nothing that counts."""
+
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+
+class BenchTest(unittest.TestCase):
+    def test_a_description_a_program_and_an_example(self):
+        script = Path(__file__).parents[2] / "bench/jobs/compare.py"
+        command = [sys.executable, "-B", script, "--quick", "--backend=cpu", "periodic", "lloyd", "spread"]
+        rows = subprocess.check_output(command, text=True).splitlines()[2:]
+        self.assertEqual(["NumPy " in row for row in rows], [True] * 4)
