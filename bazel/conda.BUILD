@@ -150,6 +150,11 @@ cc_library(
 )
 
 cc_library(
+    name = "openblas",
+    srcs = ["lib/libopenblas.so.0"],
+)
+
+cc_library(
     name = "sleef",
     srcs = ["lib/libsleef.so"],
     hdrs = ["include/sleef.h"],

@@ -11,7 +11,8 @@ def _conda_repository_impl(rctx):
     rctx.report_progress("Installing compilers and libraries")
     prefix = rctx.path("sdk")
     result = rctx.execute(
-        [conda, "create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", "--file", "sdk.lock"],
+        [conda, "create", "-y", "-q", "-p", prefix, "--override-channels", "-c", "conda-forge", "--file", "sdk.lock"] +
+        (["--no-deps"] if rctx.attr.alone else []),
         timeout = 3600,
     )
     if result.return_code:
@@ -28,6 +29,7 @@ def _conda_repository_impl(rctx):
 conda_repository = repository_rule(
     implementation = _conda_repository_impl,
     attrs = {
+        "alone": attr.bool(doc = "Leaves out what the packages depend on."),
         "build_file": attr.label(mandatory = True),
         "lockfile": attr.label(mandatory = True),
     },

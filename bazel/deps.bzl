@@ -6,7 +6,7 @@ load(":offline.bzl", "offline_builtin_repositories")
 
 # buildifier: disable=unnamed-macro
 def reprise_deps():
-    """Declares @conda, @archive and @nvtx, registers the C++ toolchain and keeps Bazel offline."""
+    """Declares @conda, @archive, @nvtx and @pocketfft, registers the C++ toolchain and keeps Bazel offline."""
     offline_builtin_repositories()
     maybe(
         conda_repository,
@@ -25,5 +25,12 @@ def reprise_deps():
         name = "nvtx",
         build_file = Label("//bazel:nvtx.BUILD"),
         lockfile = Label("//:env/nvtx.lock"),
+    )
+    maybe(
+        conda_repository,
+        name = "pocketfft",
+        alone = True,
+        build_file = Label("//bazel:pocketfft.BUILD"),
+        lockfile = Label("//:env/pocketfft.lock"),
     )
     native.register_toolchains("@conda//:cc_toolchain")

@@ -25,6 +25,7 @@ gray_scott, lattice_boltzmann, multigrid, solve, many_right_sides, arnoldi, adap
     importlib.import_module,
     ["gray_scott", "lattice_boltzmann", "multigrid", "solve", "many_right_sides", "arnoldi", "adaptive"],
 )
+langevin, split_step = map(importlib.import_module, ["langevin", "split_step"])
 sparse = importlib.import_module("scipy.sparse")
 
 
@@ -140,9 +141,23 @@ def compile_rows() -> None:
     del os.environ["REPRISE_CACHE_DIR"]
 
 
+def spectrum(z: Any) -> Any:
+    return np.fft.fft2(z)
+
+
+def factorise(a: Any) -> Any:
+    return np.linalg.solve(a, a[0]), np.linalg.eigh(a)[0]
+
+
+def invert(a: Any) -> Any:
+    return np.linalg.solve(a, a[..., :1])
+
+
 def agree(ours: Any, theirs: Any) -> bool:
     if isinstance(ours, (tuple, list)):
         return all(map(agree, ours, theirs))
+    if isinstance(ours, reprise.Random):
+        return agree(ours.state, theirs.state)
     return ours is theirs or sparse.issparse(ours) or np.allclose(ours, theirs, rtol=1e-6, atol=1e-9)
 
 
@@ -186,6 +201,26 @@ def job_rows(scale: float) -> None:
             "NumPy",
             adaptive.adaptive,
             [random.random((2, size(10**5))), 1.0, 0.5],
+        ),
+        (
+            "Langevin steps, 100,000 particles, 20 steps",
+            "NumPy",
+            langevin.langevin,
+            [np.zeros(size(10**5)), reprise.Random(0), 20],
+        ),
+        (
+            "split-step Fourier, 4,096 points, 200 steps",
+            "NumPy",
+            split_step.split_step,
+            [1 / np.cosh(np.linspace(-20, 20, size(4096))) + 0j, 40.0, 1e-3, 200],
+        ),
+        ("`np.fft.fft2`, 512 a side", "NumPy", spectrum, [grid + 0j]),
+        ("`np.linalg.solve` and `eigh`, 400 a side", "NumPy", factorise, [square + square.T]),
+        (
+            "`np.linalg.solve`, 100,000 systems of 3",
+            "NumPy",
+            invert,
+            [random.random((size(10**5), 3, 3)) + 3 * np.eye(3)],
         ),
         ("Cholesky by slices, 400 a side", "NumPy", textbook.cholesky, [square @ square.T + 400 * np.eye(len(square))]),
         ("Householder QR, 400 a side", "NumPy", textbook.householder, [square.copy()]),

@@ -17,6 +17,7 @@ PORTABLE = [
     "common/context.h",
     "common/arithmetic.h",
     "common/floats.h",
+    "common/philox.h",
     "common/reducers.h",
     "common/products.h",
     "common/spans.h",

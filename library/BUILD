@@ -2,12 +2,12 @@ load("@rules_cc//cc:defs.bzl", "cc_library")
 
 genrule(
     name = "embedded",
-    srcs = glob(["*.py"]),
+    srcs = glob(["**/*.py"]),
     outs = ["sources.cc"],
     cmd = """{
       echo '#include "library/sources.h"'
       echo 'const char reprise::kLibrarySources[] = R"embedded('
-      for file in $(SRCS); do printf '\\f%s\\n' "$$(basename "$$file" .py)"; cat "$$file"; done
+      for file in $(SRCS); do name=$${file##*library/}; printf '\\f%s\\n' "$${name%.py}"; cat "$$file"; done
       echo ')embedded";'
     } >$@""",
 )

@@ -10,6 +10,7 @@ from _core import Value
 bool = _core.type_named("bool", True)
 int = _core.type_named("int64", True)
 float = _core.type_named("float64", True)
+complex = _core.type_named("complex128", True)
 Ellipsis = ...
 
 
@@ -78,7 +79,11 @@ def isinstance(x: Value, classes: Value) -> Value:
         raise TypeError("a program cannot test for this class")
     if classes is bool or classes is int:
         return kind == "bool" or (kind == "int" and classes is int)
-    return (kind == "scalar" and x.dtype == classes) or (kind == "float" and classes is float)
+    return (
+        (kind == "scalar" and x.dtype == classes)
+        or (kind == "float" and classes is float)
+        or (kind == "complex" and classes is complex)
+    )
 
 
 def _indexable(items: Value) -> Value:

@@ -10,11 +10,13 @@ from typing import Any, TypeAlias
 Value: TypeAlias = Any
 
 def kind(x: Value) -> Value:
-    """One of none, bool, int, float, scalar (NumPy's), array, selection (x[mask]), sparse, matrix, text, tuple,
+    """One of none, bool, int, float, complex, scalar (NumPy's), array, selection (x[mask]), sparse, matrix, text, tuple,
     list, dict, record, slice, range, iterate, generator, function, type, module and ellipsis."""
 
 def make(kind: Value, items: Value) -> Value:
-    """A tuple, slice, range, prange, sparse or list of the items, or a dict, record or iterate of pairs."""
+    """A tuple, slice, range, prange, sparse, complex or list of the items, or a dict, record or iterate of pairs.
+
+    An `independent` is a prange whose items are trusted not to depend on each other."""
 
 def parts(made: Value) -> Value:
     """The items that it was made of, as a tuple."""
@@ -34,6 +36,9 @@ def type_named(name: Value, weak: Value = ...) -> Value:
     """None if there is none. With a second argument it is Python's own."""
 
 def name_of(dtype: Value) -> Value: ...
+def has_complex(*values: Value) -> Value:
+    """Whether any is a complex value or type, or a tuple or list with one."""
+
 def constant(integer: Value, role: Value) -> Value: ...
 def is_known(number: Value) -> Value:
     """Whether it follows from the arguments alone."""
@@ -96,9 +101,24 @@ def contract(a: Value, a_labels: Value, b: Value, b_labels: Value, rank: Value) 
 def running_sums(vector: Value) -> Value: ...
 def sort(key_count: Value, vectors: Value) -> Value: ...
 def matrix_part(matrix: Value, part: Value) -> Value:
-    """0 is its values, 1 its row offsets and 2 its columns."""
+    """0 is its values, 1 its row offsets and 2 its columns; 3 and 4 those of its transpose, and 5 where their values are."""
 
 def matrix_product(matrix: Value, transposed: Value, dense: Value) -> Value: ...
 def matrix_diagonal(matrix: Value) -> Value: ...
 def matrix_is_copied(matrix: Value) -> Value:
     """SciPy has copied its values, so the program may not write them."""
+
+def reach(routine: Value) -> Value:
+    """The size above which a library's routine should take the place of generated code, and its largest batch."""
+
+def routine(name: Value, arrays: Value) -> Value:
+    """Runs one of server/ops/fft or server/ops/dense on arrays that nothing else shows."""
+
+def set_up(kind: Value, matrix: Value, transposed: Value, dense: Value) -> Value:
+    """Asks for one of server/ops/preconditioners, and gives what its results' names start with."""
+
+def set_up_number(name: Value, until_then: Value) -> Value:
+    """`until_then` stands for it before the set-up has run."""
+
+def set_up_array(name: Value, dtype: Value, shape: Value, sparse: Value) -> Value:
+    """It is read-only by agreement."""

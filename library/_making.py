@@ -1,5 +1,6 @@
 """NumPy's types, and its functions that make arrays."""
 
+import _complex
 import _core
 import _objects
 import _shaping
@@ -7,6 +8,8 @@ from _core import Value
 
 float64: Value = _core.type_named("float64")
 float32 = _core.type_named("float32")
+complex128 = _core.type_named("complex128")
+complex64 = _core.type_named("complex64")
 int64 = _core.type_named("int64")
 int32 = _core.type_named("int32")
 int16 = _core.type_named("int16")
@@ -25,6 +28,9 @@ nan = _core.as_python(_core.apply("Multiply", inf, 0.0), float64)
 _SPELLINGS = {
     "float": "float64",
     "double": "float64",
+    "complex": "complex128",
+    "c16": "complex128",
+    "c8": "complex64",
     "int": "int64",
     "f8": "float64",
     "d": "float64",
@@ -47,7 +53,7 @@ def _type(given: Value, default: Value = float64) -> Value:
         return default
     known = known_type(given)
     if known is None:
-        raise TypeError("programs have only bool, the integers, float32 and float64 as types")
+        raise TypeError("programs have only bool, the integers, float32, float64, complex64 and complex128 as types")
     return known
 
 
@@ -56,11 +62,13 @@ def dtype(given: Value) -> Value:
 
 
 def bits_of(dtype: Value) -> Value:
+    if _core.has_complex(dtype):
+        return 2 * bits_of(_complex.real_type(dtype))
     return {"4": 64, "2": 32, "6": 16}.get(_core.name_of(dtype)[-1], 8)
 
 
 def finfo(dtype: Value) -> Value:
-    dtype = _type(dtype)
+    dtype = _complex.real_type(_type(dtype))
     if not _objects.is_float(dtype):
         raise TypeError("np.finfo needs a float type; use np.iinfo")
     digits, exponent, places = (52, 1023, 15) if dtype is float64 else (23, 127, 6)
@@ -241,8 +249,13 @@ def fromfunction(function: Value, shape: Value, *, dtype: Value = float64) -> Va
 def _grid(index: Value, sparse: Value) -> Value:
     axes = [_core.parts(one) for one in as_shape(index)]
     axes = [(0 if start is None else start, stop, 1 if step is None else step) for start, stop, step in axes]
-    dtype = _core.result_type(*[bound for axis in axes for bound in axis])
-    vectors = [_core.cast(_core.counting(len(arange(*axis))), dtype) * axis[2] + axis[0] for axis in axes]
+    dtype = _core.result_type(*[abs(bound) if _core.has_complex(bound) else bound for axis in axes for bound in axis])
+    vectors = [
+        linspace(start, stop, int(abs(step.imag)))
+        if _core.has_complex(step)
+        else _core.cast(_core.counting(len(arange(start, stop, step))), dtype) * step + start
+        for start, stop, step in axes
+    ]
     if _core.kind(index) == "slice":
         return vectors[0]
     grids = meshgrid(*vectors, indexing="ij", sparse=sparse)

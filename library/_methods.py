@@ -1,5 +1,6 @@
 """The attributes of arrays, numbers, lists, dicts and strings."""
 
+import _complex
 import _core
 import _joining
 import _making
@@ -25,6 +26,10 @@ def attribute(x: Value, name: Value) -> Value:
         if name in _PROPERTIES:
             return _PROPERTIES[name](x)
         kind = "array"
+    if kind in ("complex", "float", "int") and name in ("real", "imag"):
+        return _complex.halves(x)[name == "imag"] if kind != "int" or name == "real" else 0
+    if kind in ("complex", "float", "int") and name == "conjugate":
+        return lambda: _conjugate(x)
     if kind not in _METHODS or name not in _METHODS[kind]:
         raise TypeError("in a program, ", x, ' has no attribute "', name, '"; docs/programs.md lists what it has')
     return lambda *arguments, **keywords: _METHODS[kind][name](x, *arguments, **keywords)
@@ -51,6 +56,20 @@ def _copy(x: Value, order: Value = "C") -> Value:
     return _making.array(x, order=order) if _core.kind(x) == "array" else _core.cast(x, x.dtype)
 
 
+def _conjugate(x: Value) -> Value:
+    return _complex.conjugate(x) if _core.has_complex(x) else x
+
+
+def _imag(x: Value) -> Value:
+    if _core.has_complex(x):
+        return _complex.halves(x)[1]
+    return (
+        _core.broadcast(_making.zeros((), x.dtype), x.shape)
+        if _core.kind(x) == "array"
+        else _core.where(True, x.dtype.type(0), x)
+    )
+
+
 def _fill(x: Value, value: Value) -> Value:
     x[...] = value
 
@@ -63,6 +82,8 @@ def _item(x: Value, *index: Value) -> Value:
     value = (
         x if _core.kind(x) == "scalar" else x[_unpacked(index)] if len(index) == x.ndim else _objects.only_element(x)
     )
+    if _core.has_complex(x):
+        return complex(value)
     return float(value) if _objects.is_float(x) else bool(value) if x.dtype == bool else int(value)
 
 
@@ -106,7 +127,8 @@ _PROPERTIES: Value = {
     "dtype": _core.result_type,
     "T": lambda x: _shaping.transpose(x) if x.ndim > 1 else x,
     "mT": lambda x: _shaping.swapaxes(x, -1, -2),
-    "real": lambda x: x,
+    "real": lambda x: _complex.halves(x)[0],
+    "imag": _imag,
 }
 
 _METHODS: Value = {
@@ -116,7 +138,8 @@ _METHODS: Value = {
         "fill": _fill,
         "sort": _sort,
         "item": _item,
-        "conj": lambda x: x,
+        "conj": _conjugate,
+        "conjugate": _conjugate,
         "reshape": lambda x, *shape, **keywords: _shaping.reshape(x, _unpacked(shape), **keywords),
         "transpose": lambda x, *axes: _shaping.transpose(x, _unpacked(axes) if axes else None),
         "flatten": lambda x, order="C": _shaping.ravel(_making.array(x, order="C"), order),

@@ -6,6 +6,7 @@ import _making
 import _products
 import _reductions
 import numpy as np
+import reprise
 from _core import Value
 from _numpy import *
 from _scipy_special import erf, erfc

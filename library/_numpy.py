@@ -13,7 +13,7 @@ from _joining import (
 )
 from _making import (
     arange, array, asarray, ascontiguousarray, astype, bool_, copy, copyto, dtype, e, empty, empty_like, eye, finfo,
-    float32, float64, fromfunction, full, full_like, identity, iinfo, indices, inf, int16, int32, int64, int8, ix_,
+    complex64, complex128, float32, float64, fromfunction, full, full_like, identity, iinfo, indices, inf, int16, int32, int64, int8, ix_,
     linspace, logspace, meshgrid, mgrid, nan, ndarray, ogrid, ones, ones_like, pi, tri, uint16, uint32, uint64,
     uint8, zeros, zeros_like,
 )
@@ -32,7 +32,7 @@ from _sorting import (
     argsort, bincount, searchsorted, sort,
 )
 from _ufuncs import (
-    absolute, add, arccos, arccosh, arcsin, arcsinh, arctan, arctan2, arctanh, bitwise_and, bitwise_or, bitwise_xor,
+    absolute, add, angle, arccos, arccosh, arcsin, arcsinh, arctan, arctan2, arctanh, bitwise_and, bitwise_or, bitwise_xor,
     cbrt, ceil, clip, conjugate, copysign, cos, cosh, deg2rad, divide, divmod, equal, exp, exp2, expm1, fabs,
     float_power, floor, floor_divide, fmax, fmin, fmod, gcd, greater, greater_equal, heaviside, hypot, invert,
     isclose, isfinite, isinf, isnan, lcm, left_shift, less, less_equal, log, log10, log1p, log2, logaddexp,
@@ -65,6 +65,8 @@ concat = concatenate
 conj = conjugate
 degrees = rad2deg
 radians = deg2rad
+cdouble = complex128
+csingle = complex64
 double = float64
 single = float32
 int_ = int64
@@ -97,7 +99,19 @@ def isscalar(element: Value) -> Value:
 
 
 def real(val: Value) -> Value:
-    return val
+    return (val if _objects.is_number(val) else asarray(val)).real
+
+
+def imag(val: Value) -> Value:
+    return (val if _objects.is_number(val) else asarray(val)).imag
+
+
+def iscomplexobj(x: Value) -> Value:
+    return _core.has_complex(x.dtype if _core.kind(x) == "sparse" else x)
+
+
+def isrealobj(x: Value) -> Value:
+    return not iscomplexobj(x)
 
 
 def errstate(**settings: Value) -> Value:

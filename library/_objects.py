@@ -1,5 +1,6 @@
 """The operators of what is no number and no array."""
 
+import _complex
 import _core
 import _making
 import _products
@@ -8,11 +9,16 @@ from _core import Value
 
 
 def is_float(x: Value) -> Value:
-    return _core.name_of(_core.result_type(x))[0] == "f"
+    """Or complex."""
+    return _core.name_of(_core.result_type(x))[0] in ("f", "c")
 
 
 def is_number(x: Value) -> Value:
-    return _core.kind(x) in ("int", "float", "scalar", "bool")
+    return _core.kind(x) in ("int", "float", "scalar", "bool", "complex")
+
+
+def _is_numeric(x: Value) -> Value:
+    return is_number(x) or _core.kind(x) in ("array", "selection")
 
 
 def record(**fields: Value) -> Value:
@@ -41,6 +47,8 @@ def truth(x: Value) -> Value:
     kind = _core.kind(x)
     if kind == "tuple" or kind == "list" or kind == "dict" or kind == "text":
         return _core.count(x) != 0
+    if kind == "complex" or kind == "scalar":
+        return x != 0
     if kind == "range":
         return len(x) != 0
     if kind == "array" or kind == "selection" or kind == "sparse":
@@ -48,8 +56,19 @@ def truth(x: Value) -> Value:
     return True
 
 
-def construct(dtype: Value, x: Value = 0) -> Value:
+def construct(dtype: Value, x: Value = 0, imag: Value = None) -> Value:
     """`float(x)` or `np.float32(x)`."""
+    if imag is not None and not _core.has_complex(dtype):
+        raise TypeError("it takes one argument")
+    if dtype is complex:
+        x = x if is_number(x) else only_element(x)
+        (a, b), (c, d) = _complex.halves(x), _complex.halves(0.0 if imag is None else imag)
+        return _complex.pair(
+            float(a) - float(d),
+            float(b) + float(c) if _core.has_complex(x) and imag is not None else float(b if imag is None else c),
+        )
+    if imag is not None:
+        x = complex(x, imag)
     if dtype is bool:
         return not (not x)
     if dtype is float and _core.kind(x) == "text" and x in ("inf", "+inf", "-inf", "nan"):
@@ -62,6 +81,8 @@ def construct(dtype: Value, x: Value = 0) -> Value:
 def unary(sign: Value, a: Value) -> Value:
     if _core.kind(a) == "sparse" and sign != "~":
         return a * (-1 if sign == "-" else 1)
+    if _is_numeric(a) and sign != "~":
+        return _core.operate("Negate", a) if sign == "-" else _complex.pair(*[+half for half in _core.parts(a)])
     raise TypeError('"', sign, '" cannot be applied to ', a)
 
 
@@ -107,6 +128,10 @@ def binary(sign: Value, a: Value, b: Value) -> Value:
         return _sparse.binary(sign, a, b)
     if sign == "@":
         return _products.matmul(a, b)
+    if _core.has_complex(a, b) and all(
+        _is_numeric(x) or (_core.kind(x) in ("tuple", "list") and _core.kind(y) == "array") for x, y in ((a, b), (b, a))
+    ):
+        return _complex.operator(sign, a, b)
     if sign == "==" or sign == "!=":
         if "range" in (kind, other) and "array" in (kind, other):
             raise TypeError("make the range an array first, with np.arange")

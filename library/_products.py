@@ -67,7 +67,7 @@ def inner(a: Value, b: Value) -> Value:
 
 
 def vdot(a: Value, b: Value) -> Value:
-    a, b = _making.asarray(a), _making.asarray(b)
+    a, b = _making.asarray(a).conj(), _making.asarray(b)
     if a.ndim > 1 and a.shape == b.shape:
         return _paired(a, b, a.ndim)
     return matmul(_shaping.flat(a), _shaping.flat(b))

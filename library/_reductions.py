@@ -1,5 +1,6 @@
 """NumPy's reductions, and what runs along an axis."""
 
+import _complex
 import _core
 import _joining
 import _making
@@ -114,10 +115,14 @@ def real(a: Value, dtype: Value = None) -> Value:
     return _making.asarray(a, _making.float64 if dtype is None and not _objects.is_float(a) else dtype)
 
 
+def squared_size(x: Value) -> Value:
+    return x.real**2 + x.imag**2 if _core.has_complex(x) else x**2
+
+
 def _average(terms: Value, axis: Value, ddof: Value, out: Value, keepdims: Value) -> Value:
     shape = terms.shape
     count = _shaping.product([shape[one] for one in _shaping.checked_axes(axis, len(shape))]) - ddof
-    total = _core.cast(_reduce("sum", terms, axis, None, keepdims), _making.float64)
+    total = _core.cast(_reduce("sum", terms, axis, None, keepdims), _core.result_type(terms.dtype, _making.float64))
     return _ufuncs.deliver(_core.cast(total / _ufuncs.maximum(count, 0), terms.dtype), out)
 
 
@@ -129,7 +134,9 @@ def var(
     a: Value, axis: Value = None, dtype: Value = None, out: Value = None, ddof: Value = 0, keepdims: Value = False
 ) -> Value:
     a = real(a, dtype)
-    return _average(_making.asarray((a - mean(a, axis, keepdims=axis is not None)) ** 2), axis, ddof, out, keepdims)
+    return _average(
+        _making.asarray(squared_size(a - mean(a, axis, keepdims=axis is not None))), axis, ddof, out, keepdims
+    )
 
 
 def std(
@@ -156,12 +163,13 @@ def _extreme_size(sizes: Value, ord: Value, axes: Value, keepdims: Value) -> Val
 
 def norm(x: Value, ord: Value = None, axis: Value = None, keepdims: Value = False) -> Value:
     x = real(x)
-    axes = _shaping.checked_axes(axis, x.ndim)
+    axes, dtype = _shaping.checked_axes(axis, x.ndim), _complex.real_type(x.dtype)
     if ord is None or (len(axes) == 1 and ord == 2) or (len(axes) == 2 and ord == "fro"):
         # Only the squares of a float64 can leave its range.
-        if x.dtype == _making.float64 and axes:
+        if dtype == _making.float64 and axes:
             return _reduce("norm", x, axes, None, keepdims)
-        return _core.cast(_ufuncs.sqrt(sum(_core.cast(x, _making.float64) ** 2, axes, keepdims=keepdims)), x.dtype)
+        squares = squared_size(_core.cast(x, _core.result_type(x.dtype, _making.float64)))
+        return _core.cast(_ufuncs.sqrt(sum(squares, axes, keepdims=keepdims)), dtype)
     if len(axes) == 2 and _core.kind(ord) != "text" and abs(ord) in (1, _making.inf):
         sums = sum(abs(x), axes[abs(ord) != 1], keepdims=True)
         return _extreme_size(sums, ord, axes, keepdims)
@@ -170,7 +178,7 @@ def norm(x: Value, ord: Value = None, axis: Value = None, keepdims: Value = Fals
     if abs(ord) == _making.inf:
         return _extreme_size(abs(x), ord, axes, keepdims)
     if ord == 0:
-        return sum(x != 0, axes, x.dtype, keepdims=keepdims)
+        return sum(x != 0, axes, dtype, keepdims=keepdims)
     return sum(abs(x) ** ord, axes, keepdims=keepdims) ** (1 / ord)
 
 

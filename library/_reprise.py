@@ -1,13 +1,17 @@
 """What `import reprise` gives."""
 
 import _core
+import _generator
 import _objects
 from _core import Value
 
 # The compiler reads the entry's annotations itself.
-F64 = F32 = I64 = I32 = I16 = I8 = U64 = U32 = U16 = U8 = Bool = Sparse = _core.make(
+C128 = C64 = F64 = F32 = I64 = I32 = I16 = I8 = U64 = U32 = U16 = U8 = Bool = Sparse = _core.make(
     "record", (("__getitem__", lambda shape: None),)
 )
+
+
+Random = _generator.seeded
 
 
 def jit(function: Value = None, **options: Value) -> Value:

@@ -1,5 +1,6 @@
 """NumPy's functions of single elements."""
 
+import _complex
 import _core
 import _making
 import _objects
@@ -51,7 +52,15 @@ def _truth(x: Value) -> Value:
 
 def _real(x: Value) -> Value:
     """In the type that NumPy computes its functions of floats in."""
+    if _core.has_complex(x):
+        raise TypeError("this function takes no complex numbers")
     return _core.cast(x, _core.result_type(_core.apply("Sqrt", x)))
+
+
+def _is_infinite(x: Value) -> Value:
+    if _core.has_complex(x):
+        return _is_infinite(_complex.halves(x)[0]) | _is_infinite(_complex.halves(x)[1])
+    return ~(_core.apply("IsFinite", x) | _core.is_nan(x))
 
 
 def _fmod(a: Value, b: Value) -> Value:
@@ -121,11 +130,13 @@ trunc = unary("Trunc")
 rint = unary("Round")
 isfinite = unary("IsFinite")
 positive = unary(lambda x: _core.apply("Multiply", x, 1))
-conjugate = positive
+conjugate = unary(
+    lambda x: _complex.conjugate(_core.cast(x, _core.result_type(x))) if _core.has_complex(x) else positive(x)
+)
 fabs = unary(lambda x: _core.apply("Abs", _real(x)))
 reciprocal = unary(lambda x: _core.cast(_core.apply("Divide", 1, x), _core.result_type(x)))
 isnan = unary(_core.is_nan)
-isinf = unary(lambda x: ~(_core.apply("IsFinite", x) | _core.is_nan(x)))
+isinf = unary(_is_infinite)
 signbit = unary(lambda x: _core.apply("CopySign", 1.0, _core.cast(x, _making.float64)) < 0)
 logical_not = unary(lambda x: ~_truth(x))
 deg2rad = unary(lambda x: _real(x) * (_making.pi / 180))
@@ -211,14 +222,21 @@ def round(a: Value, decimals: Value = 0, out: Value = None) -> Value:
     return deliver(_core.cast(rint(divide(a, 10.0**-decimals)) * 10.0**-decimals, _core.result_type(a)), out)
 
 
+def angle(z: Value, deg: Value = False) -> Value:
+    real, imag = _complex.halves(z)
+    return arctan2(imag, real) * (180 / _making.pi if deg else 1)
+
+
 def sinc(x: Value) -> Value:
-    angle = multiply(x, _making.pi)
-    return _core.where(angle == 0, 1, sin(angle) / angle)
+    turn = multiply(x, _making.pi)
+    return _core.where(turn == 0, 1, sin(turn) / turn)
 
 
 def nan_to_num(x: Value, *, nan: Value = 0.0, posinf: Value = None, neginf: Value = None) -> Value:
     if not _objects.is_float(x):
         return _core.cast(x, _core.result_type(x))
+    if _core.has_complex(x):
+        return _complex.pair(*[nan_to_num(half, nan=nan, posinf=posinf, neginf=neginf) for half in _complex.halves(x)])
     most = _making.finfo(_core.result_type(x)).max
     ends = _core.where(signbit(x), -most if neginf is None else neginf, most if posinf is None else posinf)
     return _core.cast(_core.where(isnan(x), nan, _core.where(isinf(x), ends, x)), _core.result_type(x))

@@ -27,7 +27,7 @@ each '\.sh$|^dev$|^\.ci/run$' shellcheck
 each '\.pyi?$' ruff check -q --no-cache
 each '\.pyi?$' ruff format -q --check --no-cache
 each '^(tools|tests/package)/.*\.py$|^bench/peers\.py$' mypy --strict --cache-dir=/dev/null
-each '^(client/python|library|bench/jobs)/.*\.pyi?$|^bench/programs\.py$' env MYPYPATH=client/python:library:bench/jobs mypy --strict --cache-dir=/dev/null
+each '^(client/python|bench/jobs)/.*\.py$|^library/[^/]*\.pyi?$|^bench/programs\.py$' env MYPYPATH=client/python:library:bench/jobs mypy --strict --cache-dir=/dev/null
 # Clang checks the annotations of Abseil's locks. It cannot see who holds one of the standard library's.
 each "$cxx" awk '/std::[a-z_]*mutex/ { print FILENAME ":" FNR ": use absl::Mutex"; found = 1 } END { exit found }'
 each '\.(cc|h|hpp)$' python -B tools/standalone.py

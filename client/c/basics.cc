@@ -71,12 +71,13 @@ const char* reprise_status_name(reprise_status status) {
 }
 
 const char* reprise_type_name(reprise_type type) {
-  return At(std::array{"F64", "F32", "I32", "I64", "U32", "U64", "U8", "BOOL", "I8", "I16", "U16"},
+  return At(std::array{"F64", "F32", "I32", "I64", "U32", "U64", "U8", "BOOL", "I8", "I16", "U16",
+                       "C128", "C64"},
             type, "?");
 }
 
 size_t reprise_type_size(reprise_type type) {
-  return At(std::array{8, 4, 4, 8, 4, 8, 1, 1, 1, 2, 2}, type, 0);
+  return At(std::array{8, 4, 4, 8, 4, 8, 1, 1, 1, 2, 2, 16, 8}, type, 0);
 }
 
 const char* reprise_reason_name(reprise_reason reason) {

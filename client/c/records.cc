@@ -19,7 +19,7 @@ namespace reprise::client {
 namespace {
 
 // The constants of the C interface have the protocol's numbers.
-static_assert(int{v1::Type_MAX} == REPRISE_U16);
+static_assert(int{v1::Type_MAX} == REPRISE_C64);
 static_assert(int{v1::Reason_MAX} == REPRISE_REASON_TIMED_OUT);
 static_assert(int{v1::LoopMode_MAX} == REPRISE_LOOP_HOST);
 static_assert(int{v1::Updated::Path_MAX} == REPRISE_UPDATE_REBUILT);
@@ -189,7 +189,8 @@ Record<reprise_result> ToRecord(const v1::Result& from) {
                                    .dropped_samples = from.dropped_samples(),
                                    .summary = out.Text(Summary(from)),
                                    .message = out.Text(from.message()),
-                                   .revision = from.revision()});
+                                   .revision = from.revision(),
+                                   .setup_seconds = from.setup_seconds()});
 }
 
 Record<reprise_daemon_status> ToRecord(const v1::GetStatusResponse& from,

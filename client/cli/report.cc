@@ -45,6 +45,11 @@ std::string WholeSeconds(double seconds) {
   return seconds < 1 ? "0s" : absl::FormatDuration(absl::Seconds(std::floor(seconds)));
 }
 
+std::string Brief(double seconds) {
+  return seconds < 0.9995 ? absl::StrFormat("%.3g ms", 1e3 * seconds)
+                          : absl::StrFormat("%.2f s", seconds);
+}
+
 Json ResultJson(const Result& result, const Assignment* point) {
   Json json = {{"reason", Name(result.reason)},
                {"iterations", result.iterations},
@@ -63,6 +68,7 @@ Json ResultJson(const Result& result, const Assignment* point) {
                              {"monitors", MonitorsJson(loop.monitors)}});
     if (!loop.message.empty()) json["loops"].back()["message"] = loop.message;
   }
+  if (result.setup_seconds > 0) json["setup_seconds"] = result.setup_seconds;
   if (!result.stopped_in.empty()) json["stopped_in"] = result.stopped_in;
   if (!result.message.empty()) json["message"] = result.message;
   if (result.interrupted) json["interrupted"] = true;
@@ -78,11 +84,10 @@ std::string ResultText(const Options& options, const Result& result, const Assig
   const bool picked = options.session.empty() && options.server.empty() &&
                       (options.backend.empty() || options.backend == "auto");
   std::string text = point != nullptr ? absl::StrCat(point->name, "=", point->value, ": ") : "";
-  absl::StrAppend(&text, result.summary(), " (",
-                  result.seconds < 0.9995 ? absl::StrFormat("%.3g ms", 1e3 * result.seconds)
-                                          : absl::StrFormat("%.2f s", result.seconds),
-                  " on ", result.backend,
-                  picked && result.backend == "cpu" ? ", as there is no GPU" : "", ")");
+  absl::StrAppend(
+      &text, result.summary(), " (", Brief(result.seconds), " on ", result.backend,
+      picked && result.backend == "cpu" ? ", as there is no GPU" : "",
+      result.setup_seconds > 0 ? ", after " + Brief(result.setup_seconds) + " of set-up" : "", ")");
   if (result.loops.size() < 2) return text;
   for (const LoopResult& loop : result.loops) {
     absl::StrAppend(&text, "\n  ", loop.name, ": ", Name(loop.reason), " at iteration ",

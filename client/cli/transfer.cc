@@ -113,7 +113,8 @@ Argument NumberArgument(const Signature& signature, const Assignment& setting) {
   const Declaration* buffer = signature.FindBuffer(name);
   const bool takes_float =
       (param != nullptr && std::holds_alternative<double>(param->default_value)) ||
-      (buffer != nullptr && (buffer->type == Type::kF64 || buffer->type == Type::kF32)) ||
+      (buffer != nullptr && (buffer->type == Type::kF64 || buffer->type == Type::kF32 ||
+                             buffer->type == Type::kC128 || buffer->type == Type::kC64)) ||
       // As in Python.
       (IsOpen(signature, name) && text.find_first_of(".eE") != text.npos);
   if (!takes_float) {

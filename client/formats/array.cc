@@ -15,7 +15,7 @@ T Add(T a, T b) {
   if constexpr (std::is_integral_v<T>) {
     return static_cast<T>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
   } else {
-    return a == 0 ? b : a + b;  // keeps the sign of a stored zero
+    return a == T{} ? b : a + b;  // keeps the sign of a stored zero
   }
 }
 
@@ -58,7 +58,7 @@ Array ToSparse(const Array& dense) {
     for (int64_t row = 0; row < dense.shape[0]; ++row) {
       for (int64_t column = 0; column < dense.shape[1]; ++column) {
         const T element = elements[row * dense.shape[1] + column];
-        if (element == 0) continue;
+        if (element == T{}) continue;
         entries.push_back(element);
         pattern.columns.push_back(column);
       }

@@ -1,6 +1,7 @@
 // An array in host memory, as files hold it and buffers take it.
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
@@ -21,7 +22,8 @@ class FileError : public std::runtime_error {
 using Values = std::variant<std::vector<double>, std::vector<float>, std::vector<int32_t>,
                             std::vector<int64_t>, std::vector<uint32_t>, std::vector<uint64_t>,
                             std::vector<uint8_t>, std::vector<int8_t>, std::vector<int16_t>,
-                            std::vector<uint16_t>>;
+                            std::vector<uint16_t>, std::vector<std::complex<double>>,
+                            std::vector<std::complex<float>>>;
 
 using Shape = std::vector<int64_t>;
 

@@ -90,9 +90,10 @@ Array ReadSingle(InputFile& file, std::string_view selector, const Declaration& 
                              " chooses from an archive or a table of text, and this is neither"));
   }
   return AsDeclared(file, format,
-                    format == Format::kNpy            ? ReadNpy(file, declared.like, declared.open)
-                    : format == Format::kMatrixMarket ? ReadMatrixMarket(file, declared.like)
-                                                      : ReadText(file, selector, declared),
+                    format == Format::kNpy ? ReadNpy(file, declared.like, declared.open)
+                    : format == Format::kMatrixMarket
+                        ? ReadMatrixMarket(file, declared.like, declared.open)
+                        : ReadText(file, selector, declared),
                     declared);
 }
 

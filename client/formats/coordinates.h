@@ -21,7 +21,7 @@ namespace reprise::formats {
 inline constexpr int64_t kMaxCoordinateExtent = std::numeric_limits<uint32_t>::max();
 
 // How the entries of one triangle give those of the other.
-enum class Symmetry { kGeneral, kSymmetric, kSkew };
+enum class Symmetry { kGeneral, kSymmetric, kSkew, kHermitian };
 
 // Memory follows the entries that were added, and peaks at about twice that of the result.
 template <typename T>
@@ -87,7 +87,9 @@ class Coordinates {
       Put(offsets[entry.row]++, entry.column, entry.value);
       if (!mirrored(entry)) continue;
       Put(offsets[entry.column]++, entry.row,
-          symmetry == Symmetry::kSkew ? static_cast<T>(-entry.value) : entry.value);
+          symmetry == Symmetry::kSkew        ? static_cast<T>(-entry.value)
+          : symmetry == Symmetry::kHermitian ? Conjugate(entry.value)
+                                             : entry.value);
     }
   }
 
@@ -127,7 +129,7 @@ class Coordinates {
       const int64_t column = pattern_.columns[k];
       std::optional<T> sum = values_[k];
       for (++k; k < end && pattern_.columns[k] == column; ++k) {
-        sum = Convert<T>(static_cast<long double>(*sum) + values_[k]);
+        sum = Convert<T>(Wide<T>(*sum) + Wide<T>(values_[k]));
         if (!sum) {
           source_.FailAt(0, absl::StrCat("the sum of the entries at (", row + 1, ", ", column + 1,
                                          ") does not fit in ", TypeName<T>()));

@@ -20,6 +20,8 @@ struct Header {
   bool pattern = false;
   bool mirrored = false;
   bool skew = false;
+  bool complex = false;
+  Symmetry symmetry = Symmetry::kGeneral;
   int64_t rows = 0;
   int64_t columns = 0;
   // How many lines of data follow.
@@ -28,7 +30,7 @@ struct Header {
 
 // The first tokens of a line, and how many it has in all.
 struct Tokens {
-  std::array<std::string_view, 3> at;
+  std::array<std::string_view, 4> at;
   size_t count = 0;
 };
 
@@ -59,7 +61,6 @@ void ReadBanner(InputFile& file, Header& header) {
     file.Fail("expected a banner like \"%%MatrixMarket matrix coordinate real general\", not " +
               Quote(line.value_or("")));
   }
-  if (tokens[3] == "complex") file.Fail("complex numbers are not supported");
   const auto expect = [&](std::string_view what, std::string_view token,
                           std::initializer_list<std::string_view> known) {
     if (std::ranges::count(known, token) > 0) return;
@@ -68,12 +69,18 @@ void ReadBanner(InputFile& file, Header& header) {
   };
   expect("object", tokens[1], {"matrix"});
   expect("format", tokens[2], {"coordinate", "array"});
-  expect("field", tokens[3], {"real", "double", "integer", "unsigned-integer", "pattern"});
+  expect("field", tokens[3],
+         {"real", "double", "integer", "unsigned-integer", "complex", "pattern"});
   expect("symmetry", tokens[4], {"general", "symmetric", "skew-symmetric", "hermitian"});
   header.coordinate = tokens[2] == "coordinate";
   header.pattern = tokens[3] == "pattern";
   header.mirrored = tokens[4] != "general";
   header.skew = tokens[4] == "skew-symmetric";
+  header.complex = tokens[3] == "complex";
+  header.symmetry = header.skew                ? Symmetry::kSkew
+                    : tokens[4] == "hermitian" ? Symmetry::kHermitian
+                    : header.mirrored          ? Symmetry::kSymmetric
+                                               : Symmetry::kGeneral;
   if (header.pattern && !header.coordinate) file.Fail("a pattern needs the coordinate format");
 }
 
@@ -115,16 +122,20 @@ Header ReadHeader(InputFile& file) {
 // Calls `take` with each line of data, and holds the file to its header.
 template <typename Take>
 void ForEachEntry(InputFile& file, const Header& header, const Take& take) {
-  const size_t width = !header.coordinate ? 1 : header.pattern ? 2 : 3;
-  constexpr const char* kForms[] = {"VALUE", "ROW COLUMN", "ROW COLUMN VALUE"};
+  const size_t width = (header.coordinate ? 2 : 0) + (header.complex ? 2 : header.pattern ? 0 : 1);
+  const std::string form = absl::StrCat(header.coordinate ? "ROW COLUMN" : "",
+                                        header.coordinate && !header.pattern ? " " : "",
+                                        header.complex   ? "REAL IMAGINARY"
+                                        : header.pattern ? ""
+                                                         : "VALUE");
   for (int64_t done = 0; done < header.entries; ++done) {
     const Tokens tokens = NextTokens(file);
     if (tokens.count == 0) {
       file.Fail(absl::StrCat("the file ends after ", done, " of ", header.entries, " entries"));
     }
     if (tokens.count != width) {
-      file.Fail(absl::StrCat("expected \"", kForms[width - 1], "\", but the line has ",
-                             tokens.count, tokens.count == 1 ? " field" : " fields"));
+      file.Fail(absl::StrCat("expected \"", form, "\", but the line has ", tokens.count,
+                             tokens.count == 1 ? " field" : " fields"));
     }
     take(tokens);
   }
@@ -141,11 +152,22 @@ int64_t Index(const InputFile& file, std::string_view what, std::string_view tex
   return index - 1;
 }
 
+template <typename T>
+T ValueAt(const InputFile& file, const Header& header, const Tokens& tokens, size_t first) {
+  if constexpr (kIsComplex<T>) {
+    using Half = typename T::value_type;
+    return {file.Number<Half>(tokens.at.at(first)),
+            header.complex ? file.Number<Half>(tokens.at.at(first + 1)) : 0};
+  } else {
+    return file.Number<T>(tokens.at.at(first));
+  }
+}
+
 // The element across the diagonal from `value`.
 template <typename T>
 T Mirror(const InputFile& file, const Header& header, T value) {
-  if (!header.skew) return value;
-  const std::optional<T> negated = Convert<T>(-static_cast<long double>(value));
+  if (!header.skew) return header.symmetry == Symmetry::kHermitian ? Conjugate(value) : value;
+  const std::optional<T> negated = Convert<T>(-Wide<T>(value));
   if (!negated) file.Fail("this skew-symmetric entry's negative does not fit in " + TypeName<T>());
   return *negated;
 }
@@ -158,7 +180,7 @@ Array ReadSparse(InputFile& file, const Header& header) {
   ForEachEntry(file, header, [&](const Tokens& tokens) {
     const int64_t i = Index(file, "row", tokens.at[0], header.rows);
     const int64_t j = Index(file, "column", tokens.at[1], header.columns);
-    const T value = header.pattern ? T{1} : file.Number<T>(tokens.at[2]);
+    const T value = header.pattern ? T{1} : ValueAt<T>(file, header, tokens, 2);
     entries.Add(i, j, value);
     if (i != j) Mirror(file, header, value);  // refuses it while its line is known
     above = above || i < j;
@@ -166,12 +188,9 @@ Array ReadSparse(InputFile& file, const Header& header) {
   });
   if (header.mirrored && above && below) {
     Array whole = entries.ToCsr(header.rows, header.columns);
-    if (HasBothTriangles<T>(file, whole, header.skew)) return whole;
+    if (HasBothTriangles<T>(file, whole, header.symmetry)) return whole;
   }
-  const Symmetry symmetry = header.skew       ? Symmetry::kSkew
-                            : header.mirrored ? Symmetry::kSymmetric
-                                              : Symmetry::kGeneral;
-  return std::move(entries).ToCsr(header.rows, header.columns, symmetry);
+  return std::move(entries).ToCsr(header.rows, header.columns, header.symmetry);
 }
 
 template <typename T>
@@ -180,7 +199,7 @@ Array ReadDense(InputFile& file, const Header& header) {
   std::vector<T> stored;
   stored.reserve(file.Plausible(header.entries, 2));
   ForEachEntry(file, header, [&](const Tokens& tokens) {
-    stored.push_back(file.Number<T>(tokens.at[0]));
+    stored.push_back(ValueAt<T>(file, header, tokens, 0));
     Mirror(file, header, stored.back());  // refuses it while its line is known
   });
   if (!header.mirrored) {
@@ -193,8 +212,8 @@ Array ReadDense(InputFile& file, const Header& header) {
   auto next = stored.begin();
   for (int64_t j = 0; j < n; ++j) {
     for (int64_t i = header.skew ? j + 1 : j; i < n; ++i, ++next) {
-      full[i * n + j] = *next;
       full[j * n + i] = Mirror(file, header, *next);
+      full[i * n + j] = *next;
     }
   }
   return {{n, n}, std::move(full)};
@@ -205,8 +224,11 @@ void WriteEntries(OutputFile& file, const Array& array, const std::vector<T>& va
   const int64_t rows = array.shape.empty() ? 1 : array.shape[0];
   const int64_t columns = array.shape.size() < 2 ? 1 : array.shape[1];
   file.Write(absl::StrCat("%%MatrixMarket matrix ", array.pattern ? "coordinate " : "array ",
-                          std::is_integral_v<T> ? "integer" : "real", " general\n", rows, " ",
-                          columns, array.pattern ? absl::StrCat(" ", values.size()) : "", "\n"));
+                          std::is_integral_v<T> ? "integer"
+                          : kIsComplex<T>       ? "complex"
+                                                : "real",
+                          " general\n", rows, " ", columns,
+                          array.pattern ? absl::StrCat(" ", values.size()) : "", "\n"));
   std::string line;
   int64_t row = 0;
   for (int64_t k = 0; k < std::ssize(values); ++k) {
@@ -215,19 +237,28 @@ void WriteEntries(OutputFile& file, const Array& array, const std::vector<T>& va
       while (array.pattern->row_offsets[row + 1] <= k) ++row;
       absl::StrAppend(&line, row + 1, " ", array.pattern->columns[k] + 1, " ");
     }
-    AppendNumber(line, values[array.pattern ? k : k % rows * columns + k / rows]);
+    const T value = values[array.pattern ? k : k % rows * columns + k / rows];
+    if constexpr (kIsComplex<T>) {
+      AppendNumber(line, value.real());
+      AppendNumber(line += ' ', value.imag());
+    } else {
+      AppendNumber(line, value);
+    }
     file.Write(line += '\n');
   }
 }
 
 }  // namespace
 
-Array ReadMatrixMarket(InputFile& file, const Values& like) {
+Array ReadMatrixMarket(InputFile& file, const Values& like, bool open) {
   const Header header = ReadHeader(file);
   const auto read = [&]<typename T>(const std::vector<T>&) {
+    if (header.complex && !kIsComplex<T>)
+      file.FailAt(0, "it holds complex numbers, which do not fit in " + TypeName<T>());
     return header.coordinate ? ReadSparse<T>(file, header) : ReadDense<T>(file, header);
   };
-  return std::visit(read, like);
+  return std::visit(read,
+                    open && header.complex ? Values(std::vector<std::complex<double>>()) : like);
 }
 
 void WriteMatrixMarket(OutputFile& file, const Array& array) {

@@ -86,7 +86,8 @@ TEST_F(MatrixMarketTest, LinesMayStraddleBlocks) {
 TEST_F(MatrixMarketTest, RefusalsNameFileLineAndCause) {
   const std::pair<std::string, std::string> cases[] = {
       {"coordinate real\n", "1: expected a banner like"},
-      {"coordinate complex hermitian\n1 1 0\n", "1: complex numbers are not supported"},
+      {"coordinate complex hermitian\n1 1 0\n",
+       " it holds complex numbers, which do not fit in F64"},
       {"sparse real general\n", "1: the format is \"sparse\"; expected one of coordinate, array"},
       {"array text general\n", "1: the field is \"text\""},
       {"array real upper\n", "1: the symmetry is \"upper\""},

@@ -22,9 +22,10 @@ constexpr uint32_t kMaxDictionaryBytes = 1 << 20;
 // NumPy's code for T, without the byte order.
 template <typename T>
 std::string Code() {
-  return absl::StrCat(std::is_floating_point_v<T> ? "f"
-                      : std::is_signed_v<T>       ? "i"
-                                                  : "u",
+  return absl::StrCat(kIsComplex<T>                 ? "c"
+                      : std::is_floating_point_v<T> ? "f"
+                      : std::is_signed_v<T>         ? "i"
+                                                    : "u",
                       sizeof(T));
 }
 
@@ -53,6 +54,7 @@ constexpr Element kElements[] = {
 
 struct Header {
   Element element{};
+  bool complex = false;  // it has two of `element`
   bool big_endian = false;
   bool fortran_order = false;
   Shape shape;
@@ -92,10 +94,14 @@ Header ReadHeader(InputFile& file) {
   const std::string descr = entry("descr", R"(['"]?([^'"]+))");
   const std::string_view code = std::string_view(descr).substr(descr.find_first_of("<>|=") == 0);
   if (code.starts_with('[')) file.Fail("structured arrays are not supported; save one field");
-  if (code.starts_with('c')) file.Fail("complex numbers are not supported");
-  const Element* element = std::ranges::find(kElements, code, &Element::code);
+  header.complex = code == "c8" || code == "c16" || code == "c32";
+  const std::string_view half = !header.complex ? code
+                                : code == "c8"  ? "f4"
+                                : code == "c16" ? "f8"
+                                                : "f16";
+  const Element* element = std::ranges::find(kElements, half, &Element::code);
   if (element == std::end(kElements)) {
-    file.Fail("the elements have dtype " + Quote(descr) + ", which is not a real number");
+    file.Fail("the elements have dtype " + Quote(descr) + ", which is not a number");
   }
   header.element = *element;
   header.big_endian = descr.starts_with('>');
@@ -113,6 +119,7 @@ Header ReadHeader(InputFile& file) {
 }
 
 template <typename T>
+  requires(!kIsComplex<T>)
 T LoadAs(const InputFile& file, const Header& header, const char* bytes, size_t index) {
   char swapped[sizeof(long double)];
   if (header.big_endian) std::reverse_copy(bytes, bytes + header.element.size, swapped);
@@ -128,11 +135,27 @@ T LoadAs(const InputFile& file, const Header& header, const char* bytes, size_t 
 }
 
 template <typename T>
+  requires kIsComplex<T>
+T LoadAs(const InputFile& file, const Header& header, const char* bytes, size_t index) {
+  using Half = typename T::value_type;
+  return {LoadAs<Half>(file, header, bytes, index),
+          header.complex ? LoadAs<Half>(file, header, bytes + header.element.size, index) : 0};
+}
+
+// NumPy's code for its elements.
+std::string CodeOf(const Header& header) {
+  return header.complex ? absl::StrCat("c", 2 * header.element.size)
+                        : std::string(header.element.code);
+}
+
+template <typename T>
 std::vector<T> ReadElements(InputFile& file, const Header& header) {
   constexpr size_t kBatch = 1 << 15;
   const size_t count = *ElementCount(header.shape);
-  const size_t size = header.element.size;
-  const bool verbatim = header.element.code == Code<T>() && !header.big_endian;
+  if (header.complex && !kIsComplex<T>)
+    file.Fail("it holds complex numbers, which do not fit in " + TypeName<T>());
+  const size_t size = header.element.size * (header.complex ? 2 : 1);
+  const bool verbatim = CodeOf(header) == Code<T>() && !header.big_endian;
   file.CheckSize(count, sizeof(T));
   std::vector<T> values;
   values.reserve(file.Plausible(count, size));
@@ -146,7 +169,7 @@ std::vector<T> ReadElements(InputFile& file, const Header& header) {
     }
     values.resize(done + batch);
     if (verbatim) {
-      std::memcpy(&values[done], bytes.data(), bytes.size());
+      std::memcpy(static_cast<void*>(&values[done]), bytes.data(), bytes.size());
       continue;
     }
     for (size_t k = 0; k < batch; ++k) {
@@ -179,7 +202,7 @@ Array ReadNpy(InputFile& file, const Values& like, bool open) {
   const auto read = [&]<typename T>(const std::vector<T>&) -> Values {
     return ReadElements<T>(file, header);
   };
-  Array array{header.shape, std::visit(read, open ? OwnType(file, header.element.code) : like)};
+  Array array{header.shape, std::visit(read, open ? OwnType(file, CodeOf(header)) : like)};
   array.boolean = open && header.element.code == "b1";
   if (header.fortran_order) ToRowMajor(array);
   return array;

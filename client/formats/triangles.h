@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/formats/array.h"
+#include "client/formats/coordinates.h"
 #include "client/formats/input_file.h"
 #include "client/formats/number.h"
 
@@ -16,7 +17,8 @@ namespace reprise::formats {
 // Whether a matrix whose banner gives a symmetry already has both triangles, as Eigen writes them.
 // Refuses the file if they disagree. Entries may also lie on either side, each only once.
 template <typename T>
-bool HasBothTriangles(const InputFile& file, const Array& matrix, bool skew) {
+bool HasBothTriangles(const InputFile& file, const Array& matrix, Symmetry symmetry) {
+  const bool skew = symmetry == Symmetry::kSkew;
   const auto& [offsets, columns] = *matrix.pattern;
   const auto& values = std::get<std::vector<T>>(matrix.values);
   bool paired = false;
@@ -29,9 +31,12 @@ bool HasBothTriangles(const InputFile& file, const Array& matrix, bool skew) {
       const auto across = std::lower_bound(columns.begin() + offsets[j], end, i);
       const bool found = across != end && *across == i;
       const T other = found ? values[across - columns.begin()] : T{0};
-      paired = paired || (found && other != 0 && values[k] != 0);
-      const long double expected = skew ? -static_cast<long double>(other) : other;
-      const bool agree = values[k] == expected || (std::isnan(values[k]) && std::isnan(other));
+      paired = paired || (found && other != T{0} && values[k] != T{0});
+      const Wide<T> expected =
+          skew ? -Wide<T>(other)
+               : Wide<T>(symmetry == Symmetry::kHermitian ? Conjugate(other) : other);
+      const bool agree = Wide<T>(values[k]) == expected ||
+                         (std::isnan(std::real(values[k])) && std::isnan(std::real(other)));
       if (agree || !disagreement.empty()) continue;
       disagreement = absl::StrCat("(", i + 1, ", ", j + 1, ") is ");
       AppendNumber(disagreement, values[k]);

@@ -26,6 +26,18 @@ module reprise_arrays_f32
 #include "reprise/arrays.inc"
 end module
 
+module reprise_arrays_c128
+#define ELEMENT complex(c_double_complex)
+#define CODE REPRISE_C128
+#include "reprise/arrays.inc"
+end module
+
+module reprise_arrays_c64
+#define ELEMENT complex(c_float_complex)
+#define CODE REPRISE_C64
+#include "reprise/arrays.inc"
+end module
+
 module reprise_arrays_i32
 #define ELEMENT integer(c_int32_t)
 #define CODE REPRISE_I32
@@ -47,6 +59,8 @@ module reprise
   use reprise_replays
   use reprise_arrays_f64
   use reprise_arrays_f32
+  use reprise_arrays_c128
+  use reprise_arrays_c64
   use reprise_arrays_i32
   use reprise_arrays_i64
   implicit none

@@ -89,7 +89,8 @@ constexpr int kStreams = 4;
 
 // step(k, lane), where each k is a row in memory.
 template <typename Step>
-REPRISE_INLINE void ForEachTermInLanes(Context& c, i64 begin, i64 end, u32 work, int count, Step step) {
+REPRISE_INLINE void ForEachTermInLanes(Context& c, i64 begin, i64 end, u32 work, int count,
+                                       Step step) {
   for (i64 stop = 0; begin < end && c.SpendOnStretch(begin, end, work, stop);) {
     for (; begin + kStreams <= stop; begin += kStreams) {
 #pragma omp simd
@@ -117,7 +118,8 @@ class StreamStates {
   }
   REPRISE_INLINE auto Result(int lane) const {
     auto state = R::Identity();
-    for (int slot = 0; slot < kSlots; ++slot) state = R::Combine(state, states_.Get(lane * kSlots + slot));
+    for (int slot = 0; slot < kSlots; ++slot)
+      state = R::Combine(state, states_.Get(lane * kSlots + slot));
     return R::Result(state);
   }
 

@@ -28,6 +28,7 @@ cc_library(
         "cache/disk_cache.cc",
         "ledger.cc",
         "memory_meter.cc",
+        "workshop.cc",
     ],
     hdrs = [
         "backend.h",
@@ -37,6 +38,8 @@ cc_library(
         "ledger.h",
         "memory_meter.h",
         "operation.h",
+        "set_up.h",
+        "workshop.h",
     ],
     deps = [
         "//server/base:host",

@@ -5,6 +5,9 @@ cc_library(
     srcs = ["registry.cc"],
     hdrs = ["registry.h"],
     implementation_deps = [
+        "//server/ops/dense",
+        "//server/ops/fft",
+        "//server/ops/preconditioners",
         "//server/ops/sort",
         "//server/ops/user_kernel",
     ],
@@ -12,7 +15,10 @@ cc_library(
         "//server/session:__pkg__",
         "//tests:__subpackages__",
     ],
-    deps = ["//server/compiler/check"],
+    deps = [
+        "//server/compiler/check",
+        "//server/compiler/tune",
+    ],
 )
 
 # A back end's tests check the examples. The back end itself may not depend on an operation.

@@ -2,6 +2,10 @@
 
 #include <map>
 
+#include "server/ops/dense/dense.h"
+#include "server/ops/fft/fft.h"
+#include "server/ops/preconditioners/hierarchy.h"
+#include "server/ops/preconditioners/incomplete.h"
 #include "server/ops/sort/check.h"
 #include "server/ops/user_kernel/check.h"
 
@@ -9,9 +13,9 @@ namespace reprise {
 namespace {
 
 // Hands each node to the operation of its kind.
-class Registry : public Library {
+class Registry : public ProgramLibrary {
  public:
-  Registry() {
+  Registry(const DeviceLimits& device, Tuning tuning) : device_(device), tuning_(tuning) {
     by_kind_[v1::Node::kSort] = NewSortLibrary();
     by_kind_[v1::Node::kKernel] = NewUserKernelLibrary();
   }
@@ -29,12 +33,39 @@ class Registry : public Library {
     return found->second->CheckCall(scope, node);
   }
 
+  // A call ends a resident kernel, so on a GPU it must spare more than on a CPU.
+  Reach ReachOf(std::string_view routine) const override {
+    const bool fft = routine == "fft";
+    const bool present =
+        !device_.gpu() ||
+        (fft ? device_.fft : device_.solver && routine != "eigh" && routine != "svd");
+    if (!present || tuning_ == Tuning::kNone) return {};
+    // The points of all transforms together, or the shorter side of a matrix.
+    const int64_t size = fft ? (device_.gpu() ? 4096 : 32) : (device_.gpu() ? 32 : 8);
+    return {tuning_ == Tuning::kAll ? 0 : size, device_.gpu() && !fft ? 8 : INT64_MAX};
+  }
+
+  std::shared_ptr<const Callee> Routine(std::string_view name,
+                                        const std::vector<Symbol>& arrays) const override {
+    const std::shared_ptr<const Operation> fft = NewFft(name, arrays);
+    return fft ? fft : NewFactorisation(name, arrays);
+  }
+
+  std::shared_ptr<const Callee> SetUpNamed(std::string_view name) const override {
+    if (name == "amg") return NewHierarchy();
+    return name == "ilu" || name == "ic" ? NewIncompleteFactors(name == "ic") : nullptr;
+  }
+
  private:
+  const DeviceLimits device_;
+  const Tuning tuning_;
   std::map<v1::Node::KindCase, std::unique_ptr<Library>> by_kind_;
 };
 
 }  // namespace
 
-std::unique_ptr<Library> NewLibrary() { return std::make_unique<Registry>(); }
+std::unique_ptr<ProgramLibrary> NewLibrary(const DeviceLimits& device, Tuning tuning) {
+  return std::make_unique<Registry>(device, tuning);
+}
 
 }  // namespace reprise

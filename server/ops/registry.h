@@ -4,10 +4,13 @@
 #include <memory>
 
 #include "server/compiler/check/library.h"
+#include "server/compiler/tune/launch.h"
 
 namespace reprise {
 
 // For Check. The callee of each call that it gives is an Operation.
-std::unique_ptr<Library> NewLibrary();
+// The device and the tuning decide when a routine is used.
+std::unique_ptr<ProgramLibrary> NewLibrary(const DeviceLimits& device = {},
+                                           Tuning tuning = Tuning::kLarge);
 
 }  // namespace reprise

@@ -8,7 +8,7 @@
 
 namespace reprise {
 
-absl::StatusOr<std::shared_ptr<Buffer>> Buffer::Create(Queue& queue, Type type,
+absl::StatusOr<std::shared_ptr<Buffer>> Buffer::Create(Queue& queue, ElementType type,
                                                        std::vector<int64_t> shape,
                                                        std::optional<PatternFormat> sparse) {
   if (shape.size() > kMaxAxes)
@@ -18,11 +18,17 @@ absl::StatusOr<std::shared_ptr<Buffer>> Buffer::Create(Queue& queue, Type type,
     ASSIGN_OR_RETURN(buffer->pattern_, SparsePattern::Create(queue, shape, *sparse));
   }
   ASSIGN_OR_RETURN(const int64_t bytes,
-                   CheckedBytes(sparse ? std::vector{sparse->nonzeros} : shape, type));
-  ASSIGN_OR_RETURN(buffer->values_, queue.Allocate(bytes));
+                   CheckedBytes(sparse ? std::vector{sparse->nonzeros} : shape, type.type));
+  ASSIGN_OR_RETURN(buffer->values_, queue.Allocate(type.complex ? 2 * bytes : bytes));
   buffer->type_ = type;
   buffer->shape_ = std::move(shape);
   return buffer;
+}
+
+std::vector<int64_t> Buffer::stored_shape() const {
+  std::vector<int64_t> shape = shape_;
+  if (type_.complex && !pattern_) shape.push_back(2);
+  return shape;
 }
 
 absl::StatusOr<uint64_t> Buffer::AddressOf(uint64_t offset, uint64_t size) const {
@@ -30,12 +36,14 @@ absl::StatusOr<uint64_t> Buffer::AddressOf(uint64_t offset, uint64_t size) const
   return values_->address + offset;
 }
 
-absl::Status Buffer::Fill(Queue& queue, uint64_t bits) const {
+absl::Status Buffer::Fill(Queue& queue, uint64_t bits) {
+  Touch();
   if (bits == 0 || values_->bytes == 0) return queue.Zero(values_->address, values_->bytes);
   // One page comes from the host, and the device doubles it.
   std::vector<std::byte> page(std::min<int64_t>(values_->bytes, 1 << 16));
-  for (size_t at = 0; at < page.size(); at += SizeOf(type_))
-    std::memcpy(&page[at], &bits, SizeOf(type_));
+  const size_t size = SizeOf(type_.type);
+  for (size_t at = 0; at < page.size(); at += type_.complex ? 2 * size : size)
+    std::memcpy(&page[at], &bits, size);
   RETURN_IF_ERROR(queue.Write(values_->address, page));
   for (int64_t done = page.size(); done < values_->bytes; done *= 2) {
     RETURN_IF_ERROR(queue.Copy(values_->address + done, values_->address,

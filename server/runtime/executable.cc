@@ -72,7 +72,7 @@ absl::StatusOr<v1::Updated> Executable::Update(const std::shared_ptr<const Plan>
   // if the device does.
   for (auto& [name, bound] : steps_.allocated.binding.buffers) {
     if (std::exchange(bound.refill, false)) {
-      RETURN_IF_ERROR(bound.buffer->Fill(queue_, *Encode(*bound.fill, bound.buffer->type())));
+      RETURN_IF_ERROR(bound.buffer->Fill(queue_, *Encode(*bound.fill, bound.buffer->type().type)));
     }
   }
   return updated;
@@ -108,6 +108,9 @@ absl::StatusOr<v1::Updated> Executable::Install(const Job& job) {
 
 absl::StatusOr<v1::Result> Executable::Replay(ReplayObserver& observer) {
   const bool was_interrupted = std::exchange(interrupted_, true);
+  for (const auto& [name, bound] : binding().buffers) {
+    if (program().symbols[program().inputs.at(name)].written) bound.buffer->Touch();
+  }
   ASSIGN_OR_RETURN(v1::Result result, RunReplay(steps_.laid_out, *instance_, queue_, observer));
   const bool stopped = result.reason() == v1::CANCELLED || result.reason() == v1::TIMED_OUT;
   const auto is_result = [&](const auto& input) {

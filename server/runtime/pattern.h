@@ -50,6 +50,8 @@ class SparsePattern {
   absl::Status Seal(Queue& queue);
 
   int64_t nonzeros() const { return format_.nonzeros; }
+  // Needs it sealed.
+  const DeviceRows& rows() const { return *rows_; }
   bool wide() const { return wide_; }
   bool sealed() const { return rows_.has_value(); }
 

@@ -14,7 +14,7 @@ namespace {
 void Describe(Session& session, const std::shared_ptr<Buffer>& buffer, Quota::Lease lease,
               v1::BufferInfo& info) ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock) {
   info.set_handle(session.objects.Add(buffer, std::move(lease)));
-  info.set_type(static_cast<v1::Type>(buffer->type()));
+  info.set_type(static_cast<v1::Type>(buffer->type().code()));
   info.mutable_shape()->Assign(buffer->shape().begin(), buffer->shape().end());
   info.set_sparse(buffer->pattern() != nullptr);
   if (info.sparse()) info.set_nonzeros(buffer->pattern()->nonzeros());
@@ -66,7 +66,7 @@ std::span<std::byte> MakeRoom(Environment& environment, Ring* ring, uint64_t siz
 absl::Status CreateBuffer(Session& session, const v1::CreateBuffer& command, v1::BufferInfo& info) {
   if (!v1::Type_IsValid(command.type()))
     return Invalid("there is no type number ", static_cast<int>(command.type()));
-  const auto type = static_cast<Type>(command.type());
+  const auto type = ElementType::Of(command.type());
   std::optional<PatternFormat> format;
   if (command.has_sparse()) {
     ASSIGN_OR_RETURN(const Type index_type, TypeFromProto(command.sparse().index_type()));
@@ -86,7 +86,8 @@ absl::Status GetBuffer(Session& session, const v1::GetBuffer& command, v1::Buffe
                    session.objects.Get<Instantiation>(command.executable()));
   const auto& buffers = instantiation->executable.binding().buffers;
   const auto found = buffers.find(command.name());
-  if (found == buffers.end()) {
+  const Program& program = instantiation->executable.program();
+  if (found == buffers.end() || program.symbols[program.inputs.at(found->first)].set_up) {
     return absl::NotFoundError(absl::StrCat("the graph has no buffer ", Quoted(command.name()),
                                             DidYouMean(command.name(), std::views::keys(buffers))));
   }
@@ -106,6 +107,7 @@ absl::Status WriteBuffer(Session& session, const v1::Write& command, SharedMemor
     return pattern->Append(part, command.offset(), data);
   }
   ASSIGN_OR_RETURN(const uint64_t address, buffer->AddressOf(command.offset(), data.size()));
+  buffer->Touch();
   return session.queue->Write(address, data);
 }
 
@@ -125,6 +127,7 @@ absl::Status CopyBuffer(Session& session, const v1::Copy& command) {
   ASSIGN_OR_RETURN(const uint64_t to, target->AddressOf(command.target_offset(), command.size()));
   if (from < to + command.size() && to < from + command.size())
     return Invalid("the source and the target of a copy overlap");
+  target->Touch();
   return session.queue->Copy(to, from, command.size());
 }
 

@@ -226,9 +226,17 @@ absl::Status Connection::Replay(const v1::Command& whole, v1::Result& result) {
     RETURN_IF_ERROR(absl::IsOutOfRange(status) ? Because("OUT_OF_RANGE", status) : status);
   }
 
+  running_ = sequence;
+  if (absl::Status status = RenewSetUps(*session_, *instantiation); !status.ok()) {
+    EndReplay(sequence);
+    if (!absl::IsCancelled(status)) return status;
+    result.set_reason(v1::CANCELLED);
+    result.set_backend(session_->environment.backend.info().backend);
+    result.set_interrupted(true);
+    return absl::OkStatus();
+  }
   Executable& executable = instantiation->executable;
   ProgressStream progress(executable.plan(), outbox_, sequence);
-  running_ = sequence;
   absl::StatusOr<v1::Result> outcome;
   {
     ReplayControl control(
@@ -244,6 +252,7 @@ absl::Status Connection::Replay(const v1::Command& whole, v1::Result& result) {
   if (overdue && outcome.ok()) return PassTooLong(session_->environment.options, *outcome);
   ASSIGN_OR_RETURN(result, std::move(outcome));
   result.set_dropped_samples(dropped);
+  result.set_setup_seconds(instantiation->set_ups.TakeSeconds());
   // Unspecified contents must not replace what the client has.
   if (result.interrupted()) return absl::OkStatus();
   for (int index = 0; index < command.reads_size(); ++index)

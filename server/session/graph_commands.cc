@@ -52,22 +52,22 @@ absl::Status RequireSafeHere(const Environment& environment, const Graph& graph)
       "option `kernels` set, as `reprise run` and `reprise submit` do for such a graph");
 }
 
-absl::Status CheckAndPlan(const SessionOptions& options, const v1::LoadGraph& command,
+absl::Status CheckAndPlan(const Environment& environment, const v1::LoadGraph& command,
                           Graph& graph) {
   const v1::Graph& description = command.graph();
   const SourceMap source = {std::string(command.file()),
                             {command.lines().begin(), command.lines().end()}};
   if (!description.entry().empty()) {
     RETURN_IF_ERROR(RefuseUnknownFields(description));
-    ASSIGN_OR_RETURN(graph.script, python::LoadProgram(description, *NewLibrary()));
+    ASSIGN_OR_RETURN(graph.script, python::LoadProgram(description, *LibraryOf(environment)));
     graph.signature = graph.script->signature();
     return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(python::Described described,
-                   python::LoadDescription(description, source, *NewLibrary()));
+                   python::LoadDescription(description, source, *LibraryOf(environment)));
   if (auto* checked = std::get_if<python::Specialised>(&described)) {
     graph.signature = std::move(checked->signature);
-    PlanGraph(options, std::move(checked->program), graph);
+    PlanGraph(environment.options, std::move(checked->program), graph);
   } else {
     graph.script = std::get<1>(std::move(described));
     graph.signature = graph.script->signature();
@@ -81,14 +81,40 @@ absl::Status WhileChoosing(Session& session, const Graph& graph,
   return WithinBudget(*session.queue, graph.text_bytes, 4, work);
 }
 
+// Also if the program has no use for it.
+bool IsBoundTo(const Executable& executable, const Argument& result) {
+  if (!executable.program().inputs.contains(result.name)) return true;
+  const Binding& binding = executable.binding();
+  const Number* number = std::get_if<Number>(&result.value);
+  return number != nullptr ? binding.numbers.at(result.name) == *number
+                           : binding.buffers.at(result.name).buffer ==
+                                 std::get<std::shared_ptr<Buffer>>(result.value);
+}
+
+// Runs the set-ups whose inputs are new, and adds the results of all to `arguments`.
+absl::StatusOr<std::shared_ptr<const Graph>> VariantAfterSetUps(
+    Session& session, const std::shared_ptr<Graph>& loaded, const Binding& before,
+    std::vector<Argument>& arguments, SetUps& set_ups, bool partial) {
+  ASSIGN_OR_RETURN(const auto first, VariantOf(session, loaded, before, arguments, partial));
+  if (first->plan->program->set_ups.empty()) return first;
+  RETURN_IF_ERROR(set_ups.AddResults(*session.queue, session.environment.backend.info(),
+                                     *first->plan->program, before, arguments));
+  return VariantOf(session, loaded, before, arguments, partial);
+}
+
 // On failure nothing has changed.
 absl::StatusOr<v1::Updated> Prepare(Session& session, const std::shared_ptr<Graph>& loaded,
                                     const v1::Arguments& given, Instantiation& instantiation)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock) {
-  ASSIGN_OR_RETURN(const auto arguments, ArgumentsFromProto(session, given));
+  ASSIGN_OR_RETURN(auto arguments, ArgumentsFromProto(session, given));
   Executable& executable = instantiation.executable;
-  ASSIGN_OR_RETURN(const auto graph,
-                   VariantOf(session, loaded, executable.binding(), arguments, /*partial=*/false));
+  std::optional<Binding> of_client;
+  if (instantiation.graph && !executable.program().set_ups.empty())
+    of_client = WithoutSetUps(executable.program(), executable.binding());
+  ASSIGN_OR_RETURN(
+      const auto graph,
+      VariantAfterSetUps(session, loaded, of_client ? *of_client : executable.binding(), arguments,
+                         instantiation.set_ups, /*partial=*/false));
   RETURN_IF_ERROR(RequireSafeHere(session.environment, *graph));
   // A program has no nodes of its own making to compare.
   if (instantiation.graph && loaded != instantiation.graph &&
@@ -126,7 +152,7 @@ absl::Status LoadGraph(Session& session, const v1::LoadGraph& command, v1::Graph
   RETURN_IF_ERROR(WithinBudget(
       *session.queue, graph->text_bytes + (description.sources().empty() ? 0 : kBytesOfInlining), 1,
       [&] {
-        const absl::Status status = CheckAndPlan(session.environment.options, command, *graph);
+        const absl::Status status = CheckAndPlan(session.environment, command, *graph);
         kept = Budget::held();
         return status;
       }));
@@ -143,8 +169,10 @@ absl::Status ExplainGraph(Session& session, const v1::Explain& command,
                           v1::Explanation& explanation) {
   const DeviceInfo& device = session.environment.backend.info();
   ASSIGN_OR_RETURN(const auto loaded, session.objects.Get<Graph>(command.graph()));
-  ASSIGN_OR_RETURN(const auto arguments, ArgumentsFromProto(session, command.arguments()));
-  ASSIGN_OR_RETURN(const auto graph, VariantOf(session, loaded, {}, arguments, /*partial=*/true));
+  ASSIGN_OR_RETURN(auto arguments, ArgumentsFromProto(session, command.arguments()));
+  SetUps set_ups;
+  ASSIGN_OR_RETURN(const auto graph,
+                   VariantAfterSetUps(session, loaded, {}, arguments, set_ups, /*partial=*/true));
   return WhileChoosing(session, *graph, [&]() -> absl::Status {
     ASSIGN_OR_RETURN(const Chosen chosen, Preview(device, *session.queue, graph->plan, arguments,
                                                   command.arguments().loop_mode()));
@@ -170,6 +198,19 @@ absl::Status Instantiate(Session& session, const v1::Instantiate& command,
       Executable(environment.backend, *session.queue, environment.options.time_slice));
   RETURN_IF_ERROR(Prepare(session, graph, command.arguments(), *made).status());
   return DescribeExecutable(session, session.objects.Add(std::move(made), std::move(lease)), info);
+}
+
+absl::Status RenewSetUps(Session& session, Instantiation& instantiation) {
+  const Executable& executable = instantiation.executable;
+  if (executable.program().set_ups.empty()) return absl::OkStatus();
+  std::vector<Argument> results;
+  RETURN_IF_ERROR(
+      instantiation.set_ups.AddResults(*session.queue, session.environment.backend.info(),
+                                       executable.program(), executable.binding(), results));
+  if (std::ranges::all_of(results,
+                          [&](const Argument& result) { return IsBoundTo(executable, result); }))
+    return absl::OkStatus();
+  return Prepare(session, std::shared_ptr(instantiation.graph), {}, instantiation).status();
 }
 
 absl::Status DescribeExecutable(Session& session, uint64_t handle, v1::ExecutableInfo& info) {

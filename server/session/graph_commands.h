@@ -15,5 +15,8 @@ absl::Status DescribeExecutable(Session& session, uint64_t handle, v1::Executabl
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock);
 absl::Status UpdateExecutable(Session& session, const v1::Update& command, v1::Updated& updated)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock);
+// Before a replay. It may update the executable.
+absl::Status RenewSetUps(Session& session, Instantiation& instantiation)
+    ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock);
 
 }  // namespace reprise

@@ -13,6 +13,7 @@
 
 #include "server/compiler/python/script.h"
 #include "server/runtime/executable.h"
+#include "server/runtime/set_ups.h"
 #include "server/session/environment.h"
 #include "server/session/quota.h"
 
@@ -44,6 +45,7 @@ struct Instantiation {
   Executable executable;
   std::shared_ptr<Graph> graph = {};          // the one it runs now
   std::shared_ptr<const Graph> variant = {};  // what has its plan: that, or one of its variants
+  SetUps set_ups = {};
   HostCharge charge = {};  // for its own plan, which is about as large as the graph's
 };
 

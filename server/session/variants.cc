@@ -19,7 +19,7 @@ python::Given GivenOf(const Buffer& buffer) {
   return {.number = std::nullopt,
           .type = buffer.type(),
           .sparse = pattern != nullptr,
-          .shape = {buffer.shape(), pattern != nullptr ? pattern->nonzeros() : 0}};
+          .shape = {buffer.stored_shape(), pattern != nullptr ? pattern->nonzeros() : 0}};
 }
 
 python::Givens GivensOf(const Binding& before, const std::vector<Argument>& arguments) {
@@ -28,7 +28,7 @@ python::Givens GivensOf(const Binding& before, const std::vector<Argument>& argu
   for (const auto& [name, bound] : before.buffers) {
     if (bound.buffer && !bound.own) givens[name] = GivenOf(*bound.buffer);
   }
-  for (const auto& [name, value] : arguments) {
+  for (const auto& [name, value, set_up] : arguments) {
     const Number* number = std::get_if<Number>(&value);
     givens[name] = number != nullptr ? python::Given{*number}
                                      : GivenOf(*std::get<std::shared_ptr<Buffer>>(value));
@@ -37,6 +37,10 @@ python::Givens GivensOf(const Binding& before, const std::vector<Argument>& argu
 }
 
 }  // namespace
+
+std::unique_ptr<ProgramLibrary> LibraryOf(const Environment& environment) {
+  return NewLibrary(environment.backend.info().limits, environment.options.tuning);
+}
 
 void PlanGraph(const SessionOptions& options, Program checked, Graph& graph) {
   const std::shared_ptr<const SettledProgram> program = Settle(std::move(checked));
@@ -76,7 +80,7 @@ absl::StatusOr<std::shared_ptr<const Graph>> VariantOf(Session& session,
   int64_t kept = 0;
   RETURN_IF_ERROR(WithinBudget(*session.queue, made->text_bytes, 1, [&]() -> absl::Status {
     ASSIGN_OR_RETURN(python::Specialised specialised,
-                     graph->script->Specialise(givens, *NewLibrary(), partial));
+                     graph->script->Specialise(givens, *LibraryOf(session.environment), partial));
     made->signature = std::move(specialised.signature);
     PlanGraph(session.environment.options, std::move(specialised.program), *made);
     kept = Budget::held();

@@ -5,9 +5,12 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "server/compiler/check/library.h"
 #include "server/session/session.h"
 
 namespace reprise {
+
+std::unique_ptr<ProgramLibrary> LibraryOf(const Environment& environment);
 
 // Fills in the graph's plan and the names that it writes.
 void PlanGraph(const SessionOptions& options, Program checked, Graph& graph);

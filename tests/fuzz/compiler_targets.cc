@@ -95,7 +95,7 @@ python::Given GivenFor(char letter) {
   const bool matrix = letter == 'A' || letter == 'm';
   return {std::nullopt,
           false,
-          letter == 'k' ? Type::kI32 : Type::kF64,
+          {letter == 'k' ? Type::kI32 : Type::kF64},
           letter == 'A',
           {std::vector<int64_t>(matrix ? 2 : 1, 6), 9}};
 }

@@ -198,7 +198,7 @@ TEST(WindowTest, IsGivenOnceIsSealedAndBoundsEveryRange) {
 TEST(MailboxTest, TakesCommandsAndAnswersBesideTheStreamAndRubbishEndsOnlyItsSession) {
   Stream stream;
   const std::string request =
-      WindowRequest(stream.Ask("open {}").opened().session_id().append(kMailboxSuffix));
+      WindowRequest(absl::StrCat(stream.Ask("open {}").opened().session_id(), kMailboxSuffix));
   const int file = AskForWindow(request);
   EXPECT_EQ(AskForWindow(request), -1);
   const Mailbox::Mapping mailbox = Mailbox::Map(file);

@@ -40,6 +40,12 @@ class ManualTest(Reader):
     def test_programs(self) -> None:
         self.follow("docs/programs.md")
 
+    def test_solvers(self) -> None:
+        self.follow("docs/solvers.md")
+
+    def test_numerics(self) -> None:
+        self.follow("docs/numerics.md")
+
     def test_install(self) -> None:
         self.follow("docs/install.md")
 

@@ -30,6 +30,7 @@ program module_checks
 
   call good(reprise_open(session, backend='cpu  ', device=0, kernels=.false.))
   call arrays()
+  call complex_arrays()
   call replays()
   call failures()
   call reprise_free(session)
@@ -44,6 +45,17 @@ contains
     if (holds) return
     print *, 'failed: ', what
     error stop
+  end subroutine
+
+  subroutine complex_arrays()
+    type(reprise_buffer) :: buffer
+    complex(real64) :: z(2) = [(1, 2), (3, -4)], back(2)
+    complex(real32) :: narrow(2)
+    call good(reprise_upload(session, z, buffer))
+    call good(reprise_read(buffer, back))
+    call expect(all(abs(back - z) < tiny(1.0)), 'complex numbers come back')
+    call expect(reprise_read(buffer, narrow) /= REPRISE_OK, 'only in their own precision')
+    call reprise_free(buffer)
   end subroutine
 
   subroutine good(status)

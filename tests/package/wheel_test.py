@@ -12,4 +12,5 @@ class WheelTest(Reader):
         self.env["PATH"] = f"{self.folder}/venv/bin:/usr/bin:/bin"
         self.check(["python", "-m", "pip", "install", "--no-index", os.environ["REPRISE_TEST_WHEEL"]])
         self.follow("docs/python.md")
+        self.check(["python", "-c", "from reprise.linalg import cg"])
         self.assertIn("roots.py is valid", self.check(["reprise", "check", "roots.py"]))

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import scipy.linalg
 import scipy.sparse
+import scipy.special
 from oracle import Case, numbers, poisson, session
 
 
@@ -23,6 +24,25 @@ class ExamplesTest(Case):
         hilbert = scipy.sparse.csr_array(scipy.linalg.hilbert(12))
         self.assertEqual(run("cg", "", A=hilbert, b=numbers(12), rtol=1e-12), ("ABORTED",))
         self.assertEqual(run("cg", "", A=A, b=1e-200), ("ABORTED",))
+
+    def test_the_preconditioned_solvers(self):
+        A, b = poisson(20), numbers(400)
+        for name, matrix in [("amg_cg", A), ("ilu_cg", A), ("ilu_gmres", A + scipy.sparse.eye_array(400, k=1) / 2)]:
+            reason, x = run(name, "x", A=matrix, b=b)
+            self.assertEqual(reason, "CONVERGED")
+            self.assertLessEqual(np.linalg.norm(b - matrix @ x), 1e-8 * np.linalg.norm(b))
+
+    def test_helmholtz(self):
+        reason, u = run("helmholtz", "u", n=64, wavelengths=4, lens=1.0)
+        self.assertEqual(reason, "CONVERGED")
+        # In open space it is Hankel's function.
+        self.assertAlmostEqual(u[32, 24], 0.25j * scipy.special.hankel1(0, np.pi), delta=0.02)
+        self.assertEqual(run("helmholtz", "", n=64, wavelengths=40, lens=1.0), ("ABORTED",))
+
+    def test_membrane(self):
+        reason, values = run("membrane", "values", n=31, count=3)
+        self.assertEqual(reason, "CONVERGED")
+        np.testing.assert_allclose(values, [9.6397, 15.1973, 2 * np.pi**2], 5e-3)
 
     def test_multigrid(self):
         reason, u = run("multigrid", "u", u=np.ones((33, 33)))

@@ -112,7 +112,7 @@ class ArgumentsTest(Case):
 
     def test_what_it_cannot_take(self):
         for value, message in [
-            (np.zeros(2, complex), "not complex128"),
+            (np.zeros(2, np.float16), "not float16"),
             (np.ma.array([1]), "MaskedArray"),
             ({1}, "cannot use a set"),
         ]:

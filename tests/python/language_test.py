@@ -8,6 +8,9 @@ X, Y = numbers(6), numbers(6, seed=1)
 
 
 class StatementsTest(Case):
+    def test_a_key_that_looks_like_an_operator(self):
+        self.agree('def f(x):\n    return {"**": x, **{"*": 2}}', 1.5)
+
     def test_assignments_and_functions(self):
         text = """
             TABLE, OPTIONS = np.array([[1, 2], [3, 4]]), {"scale": 2.0, "names": ("a", "b")}
@@ -275,7 +278,7 @@ class RefusalsTest(Case):
             "k = x.astype(int)\n    k += x": "write x = x [+] y",
             "if x > 0: pass": r"\.any\(\)",
             "try: pass\n    except Exception: pass": "cannot catch errors",
-            "return x * 1j": "no complex numbers",
+            "return x // 1j": "cannot be applied",
             "y = x if x[0] > 0 else x[1:]\n    return y": "one type and shape",
             "y = x.reshape(2, 3).T.ravel()\n    y[0] = 1": "cannot be settled",
             "return open('x')": "programs lack",

@@ -17,6 +17,7 @@ from unittest import mock
 
 import numpy as np
 import reprise
+import scipy.linalg
 import scipy.sparse
 import scipy.special
 
@@ -26,22 +27,26 @@ _numbers = itertools.count()
 
 
 @functools.cache
-def session():
+def session(*flags, **environment):
     """Its daemon compiles without optimising, which takes a third of the time, unless REPRISE_TEST_OPTIMISE is set."""
     compiler = FOLDER / "c++"
     level = "" if os.environ.get("REPRISE_TEST_OPTIMISE") else "-O0"
     compiler.write_text(f'#!/bin/sh\nexec "{os.environ.get("REPRISE_CXX", "c++")}" "$@" {level}\n')
     compiler.chmod(0o755)
+    if flags:
+        daemon = environment["REPRISE_DAEMON"] = str(FOLDER / f"reprised{next(_numbers)}")
+        Path(daemon).write_text(f'#!/bin/sh\nexec "{os.environ["REPRISE_DAEMON"]}" "$@" {" ".join(flags)}\n')
+        Path(daemon).chmod(0o755)
     # The cache would not tell this compiler's code from the real one's.
     with mock.patch.dict(
-        os.environ, REPRISE_CXX=str(compiler), REPRISE_CACHE_DIR=os.environ["REPRISE_CACHE_DIR"] + level
+        os.environ, REPRISE_CXX=str(compiler), REPRISE_CACHE_DIR=os.environ["REPRISE_CACHE_DIR"] + level, **environment
     ):
         return reprise.Session(backend="cpu")
 
 
 @functools.cache
-def simulator():
-    with mock.patch.dict(os.environ, REPRISE_DAEMON=os.environ["REPRISE_TEST_SIMULATOR"]):
+def simulator(**environment):
+    with mock.patch.dict(os.environ, REPRISE_DAEMON=os.environ["REPRISE_TEST_SIMULATOR"], **environment):
         return reprise.Session(backend="cuda")
 
 
@@ -74,22 +79,24 @@ def assert_same(got, expected, where="the value", rtol=None):
             assert_same(got[key], expected[key], f"{where}[{key!r}]", rtol)
     elif scipy.sparse.issparse(expected):
         assert_same(got.toarray(), expected.toarray(), where, rtol)
-    elif isinstance(expected, (np.ndarray, np.generic, bool, int, float)):
+    elif isinstance(expected, (np.ndarray, np.generic, bool, int, float, complex)):
         a, b = np.asarray(got), np.asarray(expected)
         forms = [(isinstance(x, np.ndarray), y.dtype, y.shape) for x, y in [(got, a), (expected, b)]]
         assert forms[0] == forms[1], f"{where}: {got!r} is not like {expected!r}: {forms}"
-        if b.dtype.kind != "f":
+        if b.dtype.kind not in "fc":
             return np.testing.assert_array_equal(a, b, where)
-        rtol = rtol or (2e-5 if b.dtype == np.float32 else 1e-11)
+        rtol = rtol or (2e-5 if b.dtype in (np.float32, np.complex64) else 1e-11)
         np.testing.assert_allclose(a, b, rtol, rtol * np.abs(b[np.isfinite(b)]).max(initial=1e-3), err_msg=where)
     else:
         assert got is expected or got == expected or callable(expected), f"{where}: {got!r} is not {expected!r}"
 
 
 class Case(unittest.TestCase):
+    daemon = staticmethod(session)
+
     def jit(self, function, **options):
         return reprise.jit(
-            define(function) if isinstance(function, str) else function, **{"session": session(), **options}
+            define(function) if isinstance(function, str) else function, **{"session": self.daemon(), **options}
         )
 
     def agree(self, function, *arguments, rtol=None, **keywords):
@@ -153,6 +160,8 @@ def numbers(shape, dtype=np.float64, seed=0):
     """Of both signs, where the type has them, and without zeros."""
     random = np.random.default_rng([seed, *np.atleast_1d(shape).astype(int)])
     kind = np.dtype(dtype).kind
+    if kind == "c":
+        return np.asarray(numbers(shape, seed=seed) + 1j * numbers(shape, seed=seed + 100), dtype)
     if kind == "b":
         return np.asarray(random.random(shape) < 0.5)
     sizes = random.uniform(0.25, 3, shape) if kind == "f" else random.integers(1, 7, shape)

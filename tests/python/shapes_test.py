@@ -18,7 +18,7 @@ def optimising():
 
 @functools.cache
 def without_cublas():
-    with mock.patch.dict(os.environ, REPRISE_SIM_CUBLAS="0"):
+    with mock.patch.dict(os.environ, REPRISE_SIM_LIBRARIES="0"):
         return simulator.__wrapped__()
 
 
@@ -68,7 +68,9 @@ class ShapesTest(Case):
         plan = function.explain(numbers((2048, 32)), numbers((1024, 32))).text
         self.assertIn("products in tiles", plan)
         self.assertNotIn("cuBLAS", plan)
-        self.check("def f(x, y):\n    return (x @ y.T).max(), ((x @ y.T) ** 2).sum()", numbers((131, 40)), numbers((77, 40)))
+        self.check(
+            "def f(x, y):\n    return (x @ y.T).max(), ((x @ y.T) ** 2).sum()", numbers((131, 40)), numbers((77, 40))
+        )
 
     def test_a_product_keeps_infinities_to_their_own_elements(self):
         a, b = np.abs(numbers((43, 21))), np.abs(numbers((21, 35)))
@@ -159,7 +161,7 @@ class ShapesTest(Case):
         self.check(text, *arguments, on_cpu=["private sums"], on_gpu=["private sums"])
 
     def test_vector_maths_and_constant_powers(self):
-        names = "exp expm1 log log1p sin cos tan arcsin arccos arctan tanh".split()
+        names = ["exp", "expm1", "log", "log1p", "sin", "cos", "tan", "arcsin", "arccos", "arctan", "tanh"]
         calls = [f"np.{name}(x)" for name in names] + [f"x ** {power}" for power in [-12, -2, -1.5, -0.5, 2.5, 7]]
         function = self.jit(f"def f(x):\n    return {', '.join(calls)}", session=optimising())
         for kind in [np.float64, np.float32]:

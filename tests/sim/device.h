@@ -16,6 +16,8 @@
 #include "absl/base/thread_annotations.h"
 #include "absl/synchronization/mutex.h"
 #include "server/backend/cuda/cublas.h"
+#include "server/ops/dense/cusolver.h"
+#include "server/ops/fft/vendor_fft.h"
 #include "server/ops/sort/kernels/radix_sort.h"
 #include "tests/sim/graphs.h"
 #include "tests/sim/handle_table.h"
@@ -115,6 +117,8 @@ class Device {
   // Its kernels are loaded on first use, which waits for all work.
   Result radix_sort(sorting::RadixSort* sort);
   Result dense_product(cuda::ProductRequest* request);
+  Result fourier_transform(fft::FftRequest* request);
+  Result factorisation(dense::SolverRequest* request);
   Result cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph,
                                      unsigned long long flags);
   Result cuGraphExecUpdate(CUgraphExec executable, CUgraph graph,

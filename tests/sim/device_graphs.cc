@@ -116,33 +116,6 @@ Result Device::radix_sort(sorting::RadixSort* sort) {
   return {};
 }
 
-Result Device::dense_product(cuda::ProductRequest* request) {
-  SIM_RETURN_IF_ERROR(CheckContext());
-  const cuda::ProductRequest r = *request;
-  SIM_REQUIRE(
-      r.rows > 0 && r.columns > 0 && r.terms > 0 && r.result != r.left && r.result != r.right,
-      INVALID_VALUE, "an empty product, or one that overwrites a factor");
-  SIM_REQUIRE(reinterpret_cast<uintptr_t>(r.workspace) % 256 == 0, INVALID_VALUE,
-              "the workspace is not aligned");
-  SIM_RETURN_IF_ERROR(memory_.CheckDeviceRange(r.workspace, r.workspace_bytes));
-  SIM_RETURN_IF_ERROR(memory_.CheckDeviceRange(r.left, r.rows * r.terms * sizeof(double)));
-  SIM_RETURN_IF_ERROR(memory_.CheckDeviceRange(r.right, r.terms * r.columns * sizeof(double)));
-  SIM_RETURN_IF_ERROR(memory_.CheckDeviceRange(r.result, r.rows * r.columns * sizeof(double)));
-  const auto multiply = [r] {
-    for (int64_t at = 0; at < r.rows * r.columns; ++at) {
-      const int64_t row = at / r.columns, column = at % r.columns;
-      r.result[at] = 0;
-      for (int64_t k = 0; k < r.terms; ++k) {
-        r.result[at] += r.left[r.left_transposed ? k * r.rows + row : row * r.terms + k] *
-                        r.right[r.right_transposed ? column * r.terms + k : k * r.columns + column];
-      }
-    }
-  };
-  CUgraphNode before = r.tail;
-  return graphs_.AddLibrary(r.graph, {&before, before != nullptr ? 1U : 0U}, {multiply},
-                            &request->tail);
-}
-
 Result Device::cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph,
                                            unsigned long long flags) {
   SIM_RETURN_IF_ERROR(CheckContext());

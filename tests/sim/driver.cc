@@ -206,7 +206,18 @@ absl::StatusOr<cuda::Driver> LoadDriver() {
       return simulator->device().dense_product(static_cast<cuda::ProductRequest*>(request));
     });
   };
-  driver.has_cublas = Environment("REPRISE_SIM_CUBLAS") != "0";
+  driver.stand_ins["fft"] = [](void* request) {
+    return simulator->Call("fft", [&] {
+      return simulator->device().fourier_transform(static_cast<fft::FftRequest*>(request));
+    });
+  };
+  driver.stand_ins["factorisation"] = [](void* request) {
+    return simulator->Call("factorisation", [&] {
+      return simulator->device().factorisation(static_cast<dense::SolverRequest*>(request));
+    });
+  };
+  driver.has_cublas = driver.has_cufft = driver.has_cusolver =
+      Environment("REPRISE_SIM_LIBRARIES") != "0";
 
   const std::string command = Environment("REPRISE_CXX");
   const Compiler compiler(command.empty() ? "c++" : command,

@@ -32,7 +32,7 @@ def installed_packages(prefix: Path) -> dict[str, dict[str, Any]]:
     return {record["name"]: record for record in records}
 
 
-def gather(folder: Path, libraries: list[Path], sdk: Path, archive: Path, nvtx: Path) -> None:
+def gather(folder: Path, libraries: list[Path], sdk: Path, archive: Path, nvtx: Path, pocketfft: Path) -> None:
     """Makes a folder of licences for each package that is compiled in or has one of the libraries."""
     packages = installed_packages(sdk)
     owners = {path: name for name, package in packages.items() for path in package["files"]}
@@ -56,6 +56,9 @@ def gather(folder: Path, libraries: list[Path], sdk: Path, archive: Path, nvtx: 
         for path in files:
             shutil.copyfile(path, folder / name / "-".join(path.parts[path.parts.index("licenses") + 1 :]))
         index.append(f"| {name} | {package['version']} | {package['license']} |")
+    (folder / "pocketfft").mkdir()
+    (folder / "pocketfft/LICENSE").write_text(pocketfft.read_text().partition("*/")[0] + "*/\n")
+    index.append("| pocketfft | as in pythran | BSD-3-Clause |")
     (folder / NVTX / "NOTICE").write_text((nvtx / NVTX_HEADER).read_text().partition("*/")[0] + "*/\n")
     index += ["", f"Of {NVTX}, only the NVTX headers are compiled in, under the terms in its NOTICE."]
     (folder / "README.md").write_text("\n".join(index) + "\n")

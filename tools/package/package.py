@@ -40,7 +40,7 @@ VERSIONED = ["lib/cmake/Reprise/RepriseConfigVersion.cmake", "lib/pkgconfig/repr
 OWN_FOLDERS = ["include/reprise", "lib/cmake/Reprise", isolate.PRIVATE_FOLDER, "share/reprise"]
 
 
-def make_tree(tree: Path, sdk: Path, archive: Path, nvtx: Path) -> str:
+def make_tree(tree: Path, sdk: Path, archive: Path, nvtx: Path, pocketfft: Path) -> str:
     """Fills an empty folder, and returns the version."""
     for target, source in (BINARIES | SOURCES).items():
         (tree / target).parent.mkdir(parents=True, exist_ok=True)
@@ -54,7 +54,7 @@ def make_tree(tree: Path, sdk: Path, archive: Path, nvtx: Path) -> str:
 
     libraries = isolate.libraries_of([Path(source) for source in BINARIES.values()], sdk)
     isolate.bundle(tree, list(BINARIES), libraries, sdk)
-    notices.gather(tree / "share/reprise/licenses", list(libraries.values()), sdk, archive, nvtx)
+    notices.gather(tree / "share/reprise/licenses", list(libraries.values()), sdk, archive, nvtx, pocketfft)
 
     version = subprocess.check_output([tree / "bin/reprise", "--version"], text=True).split()[-1]
     for target in VERSIONED:
@@ -96,11 +96,14 @@ def main() -> None:
     parser.add_argument("--sdk", type=Path, required=True, help="where the toolchain's packages are installed")
     parser.add_argument("--archive", type=Path, required=True, help="where those of env/archive.lock are")
     parser.add_argument("--nvtx", type=Path, required=True, help="where those of env/nvtx.lock are")
+    parser.add_argument("--pocketfft", type=Path, required=True, help="its header")
     options = parser.parse_args()
     os.umask(0o022)
     with tempfile.TemporaryDirectory() as scratch:
         tree = Path(scratch) / "tree"
-        version = make_tree(tree, options.sdk.resolve(), options.archive.resolve(), options.nvtx.resolve())
+        version = make_tree(
+            tree, options.sdk.resolve(), options.archive.resolve(), options.nvtx.resolve(), options.pocketfft
+        )
         if options.action == "install":
             install(tree, options.folder)
             print(f"Installed Reprise {version}; its programs are in {options.folder / 'bin'}")

@@ -25,7 +25,10 @@ def metadata(version: str) -> dict[str, str]:
 
 def pack(tree: Path, version: str, folder: Path) -> Path:
     info = f"reprise-{version}.dist-info"
-    files = {f"reprise/{path.name}": path for path in [*PACKAGE.glob("*.py"), PACKAGE / "py.typed"]}
+    files = {
+        f"reprise/{path.relative_to(PACKAGE)}": path
+        for path in [*PACKAGE.glob("*.py"), *PACKAGE.glob("linalg/*.py"), PACKAGE / "py.typed"]
+    }
     for path in [tree / "bin/reprise", tree / "bin/reprised", tree / "lib/libreprise.so", *tree.glob("lib/reprise/*")]:
         files[f"reprise/{path.relative_to(tree)}"] = path
     licences = tree / "share/reprise/licenses"

@@ -49,7 +49,7 @@ class NpzParts {
     if (format_ != "dia") file_.Fail("unknown sparse format " + Quote(format_));
     // A diagonal is stored whole, so its zeros are no entries.
     VisitDiagonals([&](int64_t row, int64_t column, int64_t k) {
-      if (values[k] != 0) add(row, column, k);
+      if (values[k] != T{}) add(row, column, k);
     });
   }
 

@@ -111,17 +111,17 @@ bool MustBeEntryList(const Table& table, const Selector& selector, const Declara
 bool CouldBeEntryList(const Array& dense) {
   const int64_t rows = dense.shape[0], width = dense.shape[1];
   if (width != 2 && width != 3) return false;
-  const auto could_be = [&](const auto& values) {
+  const auto could_be = [&]<typename T>(const std::vector<T>& values) {
     // Nearly every small matrix of whole numbers would pass, so those must be the likelier lists.
     const bool small = rows <= 3;
     std::set<int64_t> used;
     for (int64_t k = 0; k < rows * width; ++k) {
       if (k % width == 2) {
-        if (small && values[k] == 0 && k + 1 < rows * width) return false;
+        if (small && values[k] == T{} && k + 1 < rows * width) return false;
         continue;
       }
-      const std::optional<uint32_t> index = Convert<uint32_t>(values[k]);
-      if (!index) return false;
+      const std::optional<uint32_t> index = Convert<uint32_t>(std::real(values[k]));
+      if (!index || std::imag(values[k]) != 0) return false;
       if (small) used.insert(*index);
     }
     return !small || (*used.begin() <= 1 && *used.rbegin() - *used.begin() + 1 == std::ssize(used));

@@ -42,7 +42,11 @@ class Table {
       if (!IsNumber(cell)) RefuseCell(cell);
       if (absl::StrContains(cell, ',')) Note(comma_, cell);
       value = Parse<T>(Respelled(cell));
-      if (!value) Fail(Quote(cell) + " does not fit in " + TypeName<T>());
+      if (!value) {
+        Fail(Quote(cell) + " does not fit in " + TypeName<T>() +
+             (kIsComplex<T> || Parse<long double>(Respelled(cell)) ? ""
+                                                                   : "; declare the buffer C128"));
+      }
     }
     if (absl::StrContains(cell, '.')) Note(point_, cell);
     return *value;

@@ -35,6 +35,10 @@ Array ReadCells(Table& table) {
 
 // Whether the plain text of an array could be taken for labels that pandas wrote.
 template <typename T>
+bool ResemblesLabels(const std::vector<std::complex<T>>&, size_t) {
+  return false;
+}
+template <typename T>
 bool ResemblesLabels(const std::vector<T>& values, size_t width) {
   if (values.size() <= width || values[0] != 0 || std::signbit(values[0])) return false;
   if (width == 1) {

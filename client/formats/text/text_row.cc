@@ -165,7 +165,9 @@ std::string Respelled(std::string_view cell) {
   return absl::StrReplaceAll(cell, {{",", "."}, {"\u2212", "-"}});
 }
 
-bool IsNumber(std::string_view cell) { return Parse<long double>(Respelled(cell)).has_value(); }
+bool IsNumber(std::string_view cell) {
+  return Parse<std::complex<long double>>(Respelled(cell)).has_value();
+}
 
 bool IsMissingMark(std::string_view cell) {
   static const LazyRE2 kMark = {

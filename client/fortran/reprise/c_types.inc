@@ -13,6 +13,7 @@ module reprise_constants
 
   enum, bind(c)
     enumerator :: REPRISE_F64, REPRISE_F32, REPRISE_I32, REPRISE_I64
+    enumerator :: REPRISE_C128 = 11, REPRISE_C64
   end enum
 
   enum, bind(c)
@@ -116,5 +117,7 @@ module reprise_c_types
     type(c_ptr) :: backend
     integer(c_int64_t) :: instantiations, updates, dropped_samples
     type(c_ptr) :: summary, message
+    integer(c_int64_t) :: revision
+    real(c_double) :: setup_seconds
   end type
 end module

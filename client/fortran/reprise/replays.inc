@@ -31,7 +31,7 @@ module reprise_replays
     integer :: reason = REPRISE_REASON_UNFINISHED
     logical :: interrupted = .false.  ! a pass was cut short: the written buffers are unspecified
     integer(c_int64_t) :: iterations = 0, instantiations = 0, updates = 0
-    real(c_double) :: seconds = 0
+    real(c_double) :: seconds = 0, setup_seconds = 0
     character(:), allocatable :: stopped_in, backend, summary
     character(:), allocatable :: message  ! why the replay was ABORTED; else empty
   contains
@@ -131,6 +131,7 @@ contains
     outcome%instantiations = from%instantiations
     outcome%updates = from%updates
     outcome%seconds = from%seconds
+    outcome%setup_seconds = from%setup_seconds
     call from_c(from%stopped_in, outcome%stopped_in)
     call from_c(from%backend, outcome%backend)
     call from_c(from%summary, outcome%summary)

@@ -3,6 +3,7 @@
 
 #include <reprise/reprise.h>
 
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -28,6 +29,9 @@ enum class Type : reprise_type {
   kI8 = REPRISE_I8,
   kI16 = REPRISE_I16,
   kU16 = REPRISE_U16,
+  // Of std::complex.
+  kC128 = REPRISE_C128,
+  kC64 = REPRISE_C64,
 };
 
 // Such as "F64".
@@ -46,6 +50,10 @@ constexpr Type TypeOf() {
     return Type::kF32;
   } else if constexpr (std::is_same_v<T, uint8_t> || std::is_same_v<T, std::byte>) {
     return Type::kU8;
+  } else if constexpr (std::is_same_v<T, std::complex<double>>) {
+    return Type::kC128;
+  } else if constexpr (std::is_same_v<T, std::complex<float>>) {
+    return Type::kC64;
   } else if constexpr (std::is_same_v<T, bool>) {
     return Type::kBool;
   } else if constexpr (std::is_same_v<T, int8_t>) {
@@ -56,7 +64,7 @@ constexpr Type TypeOf() {
     return Type::kU16;
   } else {
     static_assert(std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
-                  "elements are double, float, bool, or integers of a fixed width");
+                  "elements are double, float, complex, bool, or integers of a fixed width");
     if (std::is_signed_v<T>) return sizeof(T) == 4 ? Type::kI32 : Type::kI64;
     return sizeof(T) == 4 ? Type::kU32 : Type::kU64;
   }

@@ -95,6 +95,7 @@ class Result {
         monitors(detail::FromC(from.monitors, from.monitor_count)),
         stopped_in(from.stopped_in),
         seconds(from.seconds),
+        setup_seconds(from.setup_seconds),
         backend(from.backend),
         instantiations(from.instantiations),
         updates(from.updates),
@@ -127,6 +128,7 @@ class Result {
   std::vector<LoopResult> loops;  // Those that ran, outer ones first.
   std::string stopped_in;         // The loop that ended the replay early, if any.
   double seconds = 0;             // The replay alone, without transfers.
+  double setup_seconds = 0;       // What set-ups have taken since the last replay.
   std::string backend;            // "cuda" or "cpu".
   int64_t instantiations = 0;     // How often the executable was instantiated,
   int64_t updates = 0;            // and patched in place.

@@ -53,7 +53,10 @@ enum {
   REPRISE_BOOL,
   REPRISE_I8,
   REPRISE_I16,
-  REPRISE_U16
+  REPRISE_U16,
+  // Two F64s or F32s, as C's `double complex` and `float complex` are.
+  REPRISE_C128,
+  REPRISE_C64
 };
 
 typedef int32_t reprise_format;
@@ -189,6 +192,8 @@ typedef struct reprise_result {
   const char* message;  // Why the replay was ABORTED, or "".
   // Counts the updates that have replaced a buffer of the executable's own, or its signature.
   int64_t revision;
+  double
+      setup_seconds;  // What set-ups have taken since the last replay. It is no part of `seconds`.
 } reprise_result;
 
 typedef struct reprise_daemon_status {

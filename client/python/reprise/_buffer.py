@@ -21,7 +21,9 @@ _CODES = {dtype: code for code, dtype in enumerate(DTYPES)}
 def type_code(dtype: np.dtype[Any]) -> int:
     code = _CODES.get(dtype if dtype.isnative else dtype.newbyteorder())
     if code is None:
-        raise Error(f"Reprise has bool, the integers, float32 and float64, but not {dtype}; convert it with .astype()")
+        raise Error(
+            f"Reprise has bool, the integers, float32, float64, complex64 and complex128, but not {dtype}; convert it with .astype()"
+        )
     return code
 
 

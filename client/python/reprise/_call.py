@@ -17,7 +17,7 @@ from reprise._session import Session
 from reprise._transfer import Slot, send, written_memory
 
 _FINE = REASONS.index(Reason.CONVERGED), REASONS.index(Reason.COMPLETED)
-_NUMBERS = {"bool": bool, "int": int, "float": float}
+_NUMBERS = {"bool": bool, "int": int, "float": float, "complex": complex}
 
 
 def _whole(record: Any) -> tuple[int, Result | None]:

@@ -14,13 +14,24 @@ import numpy as np
 
 from reprise._buffer import Buffer, is_sparse
 from reprise._errors import Error
+from reprise._random import Random
 from reprise._source import Source, source_of
 
 # An array of a module that has more elements travels like an argument.
 MOST_LITERAL_ELEMENTS = 64
 _MOST_ITEMS = 4096
 _MOST_DEPTH = 64
-_BUILT_IN = ["builtins", "math", "numpy", "numpy.linalg", "scipy.special", "reprise"]
+_BUILT_IN = [
+    "builtins",
+    "math",
+    "numpy",
+    "numpy.fft",
+    "numpy.linalg",
+    "scipy.linalg",
+    "scipy.special",
+    "reprise",
+    "reprise.linalg",
+]
 _ABSENT = object()
 
 
@@ -113,7 +124,7 @@ class Capture:
             )
             return value
         if (
-            kind in (bool, int, float, str, range, Buffer)
+            kind in (bool, int, float, complex, str, range, Buffer, Random)
             or value is None
             or value is ...
             or isinstance(value, (np.generic, np.dtype))

@@ -38,7 +38,7 @@ def _plain_form(values: tuple[Any, ...]) -> tuple[list[Any], list[Any]] | None:
             kind is float
             or kind is bool
             or (kind is int and -(2**63) <= value < 2**63)
-            or isinstance(value, np.generic)
+            or isinstance(value, (np.bool_, np.integer, np.floating))
         ):
             form.append(kind)
         elif id(value) in arrays or not (kind is np.ndarray or kind is Buffer or is_sparse(value)):

@@ -12,6 +12,7 @@ import numpy as np
 from reprise._buffer import Buffer, is_sparse, type_code
 from reprise._capture import Function, Imported, Partial, Record, Unavailable, is_literal
 from reprise._errors import Error
+from reprise._random import Random
 
 # The numbers of a longer tuple or list are constants.
 _MOST_PARAMETERS = 32
@@ -24,6 +25,8 @@ def _quoted(text: str) -> str:
 def _number(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_number, value))}]"
+    if isinstance(value, complex):
+        return f"_link_.complex({_number(value.real)}, {_number(value.imag)})"
     return "_numpy_.nan" if isinstance(value, float) and math.isnan(value) else repr(value).replace("inf", "1e999")
 
 
@@ -79,6 +82,10 @@ class Link:
             if not name or (kind is int and not -(2**63) <= value < 2**63):
                 return _number(value)
             return self._leaf(value, name, ": float" if kind is float else ": int") + " != 0" * (kind is bool)
+        if kind is complex:
+            return f"_link_.complex(*{self._expression((value.real, value.imag), name)})"
+        if kind is Random:
+            return f"_link_.random({self._expression(value.state, name or 'random')})"
         if isinstance(value, str):
             return _quoted(value)
         if value is None or value is ... or kind is range:

@@ -15,7 +15,7 @@ class _Annotation:
         return self
 
 
-F64 = F32 = I64 = I32 = I16 = I8 = U64 = U32 = U16 = U8 = Bool = Sparse = _Annotation()
+C128 = C64 = F64 = F32 = I64 = I32 = I16 = I8 = U64 = U32 = U16 = U8 = Bool = Sparse = _Annotation()
 
 
 class iterate:

@@ -11,7 +11,7 @@ from reprise._errors import Stopped
 from reprise._library import text
 
 # In the order of their numbers.
-DTYPES = [np.dtype(code) for code in ["f8", "f4", "i4", "i8", "u4", "u8", "u1", "?", "i1", "i2", "u2"]]
+DTYPES = [np.dtype(code) for code in ["f8", "f4", "i4", "i8", "u4", "u8", "u1", "?", "i1", "i2", "u2", "c16", "c8"]]
 LOOP_MODES = ["auto", "while", "resident", "host"]
 
 
@@ -65,6 +65,7 @@ class Result:
     message: str
     summary: str
     seconds: float
+    setup_seconds: float
     backend: str
     interrupted: bool
     instantiations: int

@@ -59,6 +59,7 @@ Result = _struct(
     ("instantiations updates dropped_samples", c_int64),
     ("summary message", c_char_p),
     ("revision", c_int64),
+    ("setup_seconds", c_double),
 )
 DaemonStatus = _struct(
     ("version backend device", c_char_p),

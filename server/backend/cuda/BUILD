@@ -29,11 +29,20 @@ cc_library(
 )
 
 cc_library(
-    name = "cublas",
-    srcs = ["cublas.cc"],
-    hdrs = ["cublas.h"],
+    name = "vendor",
+    srcs = [
+        "cublas.cc",
+        "vendor.cc",
+    ],
+    hdrs = [
+        "cublas.h",
+        "vendor.h",
+    ],
     linkopts = ["-ldl"],
-    visibility = ["//tests/sim:__pkg__"],
+    visibility = [
+        "//server/ops:__subpackages__",
+        "//tests/sim:__pkg__",
+    ],
     deps = [
         "@conda//:absl",
         "@conda//:cuda_headers",
@@ -94,10 +103,10 @@ cc_library(
     hdrs = ["cuda_backend.h"],
     visibility = ["//server:__pkg__"],
     deps = [
-        ":cublas",
         ":driver",
         ":nvrtc",
         ":toolkit",
+        ":vendor",
         "//kernels:preludes",
         "//server/backend",
         "//server/base:nvtx",

@@ -27,10 +27,7 @@ struct ProductRequest {
   CUgraphNode tail = nullptr;
 };
 
-// Whether the machine has the library.
-bool OpenCublas();
-
-// Needs that, and the one device's primary context to be current. Thread-safe.
+// Needs the one device's primary context to be current. Thread-safe.
 CUresult CaptureProduct(ProductRequest* request);
 
 }  // namespace reprise::cuda

@@ -84,6 +84,8 @@ struct Driver {
   // The compiler, its version and its flags: part of the code cache's key.
   std::string compiler_identity;
   bool has_cublas = false;
+  bool has_cufft = false;
+  bool has_cusolver = false;
 };
 
 // Makes the table. NOT_FOUND means that the machine has no GPU; any other error, that it has one

@@ -20,6 +20,8 @@ absl::StatusOr<DeviceInfo> InfoOf(const Device& device) {
                    device.Attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
   ASSIGN_OR_RETURN(info.limits.mps, device.Attribute(CU_DEVICE_ATTRIBUTE_MPS_ENABLED));
   info.limits.blas = device.Enter().has_cublas;
+  info.limits.fft = device.Enter().has_cufft;
+  info.limits.solver = device.Enter().has_cusolver;
   ASSIGN_OR_RETURN(const int mode, device.Attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE));
   // Under the Multi-Process Service, the one process is its server.
   info.exclusive = mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS && !info.limits.mps;
@@ -45,6 +47,8 @@ absl::StatusOr<std::map<std::string, std::string>> FactsOf(const Device& device)
       {"compute_capability", absl::StrCat(architecture / 10, ".", architecture % 10)},
       {"compute_mode", mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS ? "exclusive process" : "default"},
       {"cublas", info.limits.blas ? "found" : "missing"},
+      {"cufft", info.limits.fft ? "found" : "missing"},
+      {"cusolver", info.limits.solver ? "found" : "missing"},
       {"mps", info.limits.mps ? "on" : "off"},
       // The driver has no attribute for it, but names an instance "NVIDIA H100 MIG 1g.10gb".
       {"mig", absl::StrContains(info.name, " MIG ") ? "on" : "off"}};

@@ -2,32 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <set>
-#include <tuple>
 
 #include "server/backend/cuda/chain.h"
 #include "server/backend/cuda/cublas.h"
 
 namespace reprise::cuda {
 namespace {
-
-// cuBLAS loads a kernel when it first picks it, which waits for all running work. So the first call
-// for each shape is made between time slices.
-class Shapes {
- public:
-  explicit Shapes(Toolkit&) {}
-
-  bool IsNew(const ProductRequest& r) {
-    constexpr size_t kMostRemembered = 4096;
-    const absl::MutexLock lock(mutex_);
-    if (seen_.size() == kMostRemembered) seen_.clear();
-    return seen_.emplace(r.rows, r.columns, r.terms, r.left_transposed, r.right_transposed).second;
-  }
-
- private:
-  absl::Mutex mutex_;
-  std::set<std::tuple<int64_t, int64_t, int64_t, bool, bool>> seen_ ABSL_GUARDED_BY(mutex_);
-};
 
 class ProductTask : public CudaTask {
  public:
@@ -50,12 +30,10 @@ class ProductTask : public CudaTask {
     request.graph = chain.graph();
     return chain.AddForeign([&](CUgraphNode after) -> absl::StatusOr<CUgraphNode> {
       request.tail = after;
-      absl::Status status;
-      const auto call = [&] {
-        status = toolkit_.device().CallLibrary("dense_product", CaptureProduct, request);
-      };
-      toolkit_.Shared<Shapes>().IsNew(request) ? toolkit_.device().gate().Now(call) : call();
-      RETURN_IF_ERROR(status);
+      RETURN_IF_ERROR(toolkit_.CallLibrary("dense_product",
+                                           {shape_.rows, shape_.columns, shape_.terms,
+                                            shape_.left_transposed, shape_.right_transposed},
+                                           CaptureProduct, request));
       return request.tail;
     });
   }

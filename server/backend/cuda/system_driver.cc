@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "server/backend/cuda/cublas.h"
 #include "server/backend/cuda/driver.h"
 #include "server/backend/cuda/nvrtc.h"
+#include "server/backend/cuda/vendor.h"
 
 namespace reprise::cuda {
 namespace {
@@ -40,7 +40,9 @@ absl::StatusOr<Driver> LoadSystemDriver() {
     return absl::Status(unusable, absl::StrCat("the CUDA driver does not start: error ", result));
   ASSIGN_OR_RETURN(driver.compiler_identity, NvrtcIdentity());
   driver.compile = CompileWithNvrtc;
-  driver.has_cublas = OpenCublas();
+  driver.has_cublas = kCublas.Open();
+  driver.has_cufft = kCufft.Open();
+  driver.has_cusolver = kCusolver.Open();
   return driver;
 }
 

@@ -3,7 +3,11 @@
 
 #include <map>
 #include <memory>
+#include <set>
+#include <string>
 #include <typeindex>
+#include <utility>
+#include <vector>
 
 #include "absl/base/thread_annotations.h"
 #include "absl/synchronization/mutex.h"
@@ -36,12 +40,31 @@ class Toolkit {
     return *static_cast<State*>(state.get());
   }
 
+  // As Device::CallLibrary. A library loads a kernel when it first picks it, which waits for all
+  // running work. So the first call for each `shape` is made between time slices.
+  template <typename Request>
+  absl::Status CallLibrary(const char* name, std::vector<int64_t> shape,
+                           CUresult (*function)(Request*), Request& request) {
+    absl::Status status;
+    const auto call = [&] { status = device_.CallLibrary(name, function, request); };
+    IsNew(name, std::move(shape)) ? device_.gate().Now(call) : call();
+    return status;
+  }
+
  private:
+  bool IsNew(const char* name, std::vector<int64_t> shape) {
+    constexpr size_t kMostRemembered = 4096;
+    const absl::MutexLock lock(mutex_);
+    if (shapes_.size() == kMostRemembered) shapes_.clear();
+    return shapes_.emplace(name, std::move(shape)).second;
+  }
+
   const Device& device_;
   const DeviceLimits limits_;
   const int architecture_;
   CodeCache& cache_;
   absl::Mutex mutex_;
+  std::set<std::pair<std::string, std::vector<int64_t>>> shapes_ ABSL_GUARDED_BY(mutex_);
   std::map<std::type_index, std::shared_ptr<void>> states_ ABSL_GUARDED_BY(mutex_);
 };
 

@@ -39,6 +39,11 @@ absl::StatusOr<int> CheckDim(Scope& scope, std::string_view text) {
   return scope.InternDim(size, excerpt.substr(1, excerpt.size() - 2));
 }
 
+void AddAxisOfParts(Scope& scope, int id) {
+  if (scope.program.symbols[id].complex)
+    scope.program.symbols[id].shape.push_back(scope.InternDim(Integer(2), "2"));
+}
+
 void AddParts(Scope& scope, int id) {
   const Symbol matrix = scope.program.symbols[id];
   const int nonzeros =
@@ -66,6 +71,8 @@ void AddParts(Scope& scope, int id) {
         .part = part};
   };
   define(Part::kValues, ".data", entries);
+  symbols[symbols[id].PartSymbol(Part::kValues)].complex = matrix.complex;
+  AddAxisOfParts(scope, symbols[id].PartSymbol(Part::kValues));
   define(Part::kOffsets, ".indptr", row_offsets);
   define(Part::kColumns, ".indices", entries);
   define(Part::kTransposedOffsets, ".T.indptr", column_offsets);
@@ -75,6 +82,8 @@ void AddParts(Scope& scope, int id) {
 
 absl::StatusOr<Type> TypeFromProto(int type) {
   if (!v1::Type_IsValid(type)) return Invalid("there is no type number ", type);
+  if (ElementType::Of(type).complex)
+    return Invalid("only a buffer can have the type ", NameOf(ElementType::Of(type)));
   if (type > v1::U8)
     return Invalid("only programs take the type ", NameOf(static_cast<Type>(type)));
   return static_cast<Type>(type);
@@ -101,18 +110,21 @@ absl::Status CheckDeclarations(Scope& scope, const v1::Graph& graph, const Sourc
     if (buffer.shape_size() > kMaxRank)
       return Invalid("it has ", buffer.shape_size(), " axes, and the limit is ", kMaxRank);
     if (buffer.sparse() && buffer.shape_size() != 2) return Invalid("a sparse matrix has 2 axes");
-    ASSIGN_OR_RETURN(const Type type, TypeFromProto(buffer.type()));
+    const bool complex = buffer.type() == v1::C128 || buffer.type() == v1::C64;
+    ASSIGN_OR_RETURN(const Type type,
+                     complex ? ElementType::Of(buffer.type()).type : TypeFromProto(buffer.type()));
     ASSIGN_OR_RETURN(const int id,
                      scope.Declare({.name = std::string(buffer.name()),
                                     .role = Symbol::kBuffer,
                                     .type = type,
+                                    .complex = complex,
                                     .required = buffer.required() || buffer.sparse()}));
     for (const auto& text : buffer.shape()) {
       const absl::StatusOr<int> dim = CheckDim(scope, text);
       if (!dim.ok()) return Within(absl::StrCat("shape ", Excerpt(text)), dim.status());
       scope.program.symbols[id].shape.push_back(*dim);
     }
-    if (buffer.sparse()) AddParts(scope, id);
+    buffer.sparse() ? AddParts(scope, id) : AddAxisOfParts(scope, id);
   }
   return absl::OkStatus();
 }

@@ -19,4 +19,7 @@ void AddParts(Scope& scope, int id);
 
 absl::StatusOr<Type> TypeFromProto(int type);
 
+// Ends the shape of a dense symbol, if it is complex.
+void AddAxisOfParts(Scope& scope, int id);
+
 }  // namespace reprise

@@ -22,4 +22,19 @@ class Library {
   virtual absl::StatusOr<LibraryCall> CheckCall(Scope& scope, const v1::Node& node) = 0;
 };
 
+// It also has the operations that only library/ names.
+class ProgramLibrary : public Library {
+ public:
+  // Where the routine should take the place of generated code: above a size, and up to a batch.
+  struct Reach {
+    int64_t size = INT64_MAX;
+    int64_t batch = INT64_MAX;
+  };
+  virtual Reach ReachOf(std::string_view routine) const = 0;
+  // These two give null for an unknown name. A routine reads and writes all its arrays.
+  virtual std::shared_ptr<const Callee> Routine(std::string_view name,
+                                                const std::vector<Symbol>& arrays) const = 0;
+  virtual std::shared_ptr<const Callee> SetUpNamed(std::string_view name) const = 0;
+};
+
 }  // namespace reprise

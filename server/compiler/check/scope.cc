@@ -64,6 +64,20 @@ bool Scope::IsNewName(std::string_view name) const {
          name != "False";
 }
 
+bool Scope::IsComplex(std::string_view name) const {
+  const std::optional<int> id = Find(name);
+  return (id && program.symbols[*id].complex) ||
+         temporary_types.contains(absl::StrCat(name, ".imag"));
+}
+
+absl::Status Scope::RefuseComplex(std::string_view name) const {
+  if (!IsComplex(name)) return absl::OkStatus();
+  return Invalid(
+      Quoted(name),
+      " is complex, so it can be used only in a statement of a `compute` node, outside any block; "
+      "keep what is needed here in a real temporary");
+}
+
 std::string Scope::Suggest(std::string_view name, const std::vector<std::string_view>& also) const {
   std::vector<std::string_view> candidates = also;
   for (const auto& entry : names_) candidates.push_back(entry.first);

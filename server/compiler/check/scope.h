@@ -27,7 +27,7 @@ class Foreign;
 
 class Scope {
  public:
-  // The widest type that each temporary is known to be assigned.
+  // The widest type that each temporary is known to be assigned. A complex one also has NAME.imag.
   using TemporaryTypes = std::map<std::string, Type, std::less<>>;
 
   Scope(Program& program, TemporaryTypes& types) : program(program), temporary_types(types) {
@@ -42,6 +42,9 @@ class Scope {
   std::optional<int> Find(std::string_view name) const;
   // Whether `name`, as a subscript on the left, runs over its axis.
   bool IsNewName(std::string_view name) const;
+  bool IsComplex(std::string_view name) const;
+  // For the array language, which has no complex numbers.
+  absl::Status RefuseComplex(std::string_view name) const;
   // ` (did you mean "q"?)`, or nothing.
   std::string Suggest(std::string_view name, const std::vector<std::string_view>& also = {}) const;
 

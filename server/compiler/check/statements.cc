@@ -81,6 +81,7 @@ absl::StatusOr<int> DeclareTemporary(Scope& scope, std::string_view name, const 
 absl::StatusOr<Statement> CheckAssignment(Scope& scope, const StatementSyntax& syntax) {
   const bool subscripted = syntax.target.kind == Syntax::kSubscript;
   const Syntax& base = subscripted ? syntax.target.children[0] : syntax.target;
+  RETURN_IF_ERROR(scope.RefuseComplex(base.token));
   const std::optional<int> known = scope.Find(base.token);
   const bool temporary = base.kind == Syntax::kName &&
                          (!known || scope.program.symbols[*known].role == Symbol::kTemporary);

@@ -19,10 +19,10 @@ class CrossWriter {
         folds_(across),
         out_(out),
         axis_(body.rank() - (across.inner > 0 ? 2 : 1)),
-        width_(across.lanes == CrossFolds::kRow     ? body.Size(axis_)
-               : across.lanes == CrossFolds::kStrip ? "kStrip"
+        width_(across.lanes == CrossFolds::kRow       ? body.Size(axis_)
+               : across.lanes == CrossFolds::kStrip   ? "kStrip"
                : across.lanes == CrossFolds::kStreams ? "kStreams"
-                                                    : absl::StrCat(kStretchLanes)),
+                                                      : absl::StrCat(kStretchLanes)),
         lanes_(across.lanes == CrossFolds::kStrip ? "kStrip" : "count") {}
 
   void Write() {
@@ -134,12 +134,14 @@ class CrossWriter {
     int64_t work = 0;
     for (const ExprPtr& copy : bundle.copies) work += copy->args[0]->size;
     work *= folds_.lanes == CrossFolds::kStretch ? kStretchLanes / 4 : 4;
-    if (streams() || (folds_.lanes == CrossFolds::kStretch && !grouped && first.ranges.size() == 1 &&
-                      first.args[0]->size <= CrossFolds::kLightTerm && !SharedCondition(bundle))) {
+    if (streams() ||
+        (folds_.lanes == CrossFolds::kStretch && !grouped && first.ranges.size() == 1 &&
+         first.args[0]->size <= CrossFolds::kLightTerm && !SharedCondition(bundle))) {
       const std::string begin = printer_.Print(first.ranges[0].begin);
       const std::string end = printer_.Print(first.ranges[0].end);
-      out_.Add(streams() ? "ForEachTermInStreams(c, $0, $1, $2, [&](i64 $3, int lane, int slot) {"
-                         : "if (needed) ForEachTermInLanes(c, $0, $1, $2, count, [&](i64 $3, int lane) {",
+      out_.Add(streams()
+                   ? "ForEachTermInStreams(c, $0, $1, $2, [&](i64 $3, int lane, int slot) {"
+                   : "if (needed) ForEachTermInLanes(c, $0, $1, $2, count, [&](i64 $3, int lane) {",
                begin, end, PolledWork(work), printer_.Print(Variable(first.ranges[0].variable)));
       return 1;
     }
@@ -176,8 +178,8 @@ class CrossWriter {
     }
     for (size_t k = 0; k < bundle.copies.size(); ++k) {
       const Expr& copy = *bundle.copies[k];
-      out_.Add(streams() ? "$0.Add(lane, slot, term$2);" : "$0$1.Add(lane, term$2, $3);", states[k / each],
-               folds_.inner > 0 ? absl::StrCat("[", k % each, "]") : "", k,
+      out_.Add(streams() ? "$0.Add(lane, slot, term$2);" : "$0$1.Add(lane, term$2, $3);",
+               states[k / each], folds_.inner > 0 ? absl::StrCat("[", k % each, "]") : "", k,
                TraitsOf(copy.reducer).gives_position
                    ? printer_.Print(Variable(copy.ranges[0].variable))
                    : "0");

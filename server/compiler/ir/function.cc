@@ -66,6 +66,8 @@ constexpr FunctionTraits kFunctions[] = {
     {Function::kHypot, "Hypot", "", 2, Family::kOfFloats, Effort::kSlow},
     {Function::kNextAfter, "NextAfter", "", 2, Family::kOfFloats, Effort::kSlow},
     {Function::kCopySign, "CopySign", "", 2, Family::kOfFloats, Effort::kLight},
+    {Function::kPhiloxLow, "PhiloxLow", "", 3, Family::kBitwise, Effort::kSlow},
+    {Function::kPhiloxHigh, "PhiloxHigh", "", 3, Family::kBitwise, Effort::kSlow},
     {Function::kSquare, "Square", "", 1, Family::kOther, Effort::kLight},
     {Function::kFma, "Fma", "", 3, Family::kOfFloats, Effort::kMultiplyAdd},
     {Function::kOrder, "Order", "", 2, Family::kOther, Effort::kLight},

@@ -73,6 +73,8 @@ enum class Function : uint8_t {
   kHypot,
   kNextAfter,
   kCopySign,
+  kPhiloxLow,  // of a key, a position and a draw: the halves of a block of random bits
+  kPhiloxHigh,
   // Only the compiler writes these.
   kSquare,
   kFma,

@@ -39,6 +39,9 @@ const Traits& TraitsOf(Type type) {
 
 int SizeOf(Type type) { return TraitsOf(type).size; }
 std::string_view NameOf(Type type) { return TraitsOf(type).name; }
+std::string_view NameOf(ElementType type) {
+  return !type.complex ? NameOf(type.type) : type.type == Type::kF64 ? "C128" : "C64";
+}
 std::string CodeNameOf(Type type) { return absl::AsciiStrToLower(NameOf(type)); }
 
 bool AlwaysFits(Type from, Type to) {

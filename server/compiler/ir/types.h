@@ -30,6 +30,25 @@ std::string_view NameOf(Type type);
 // "f64", as in casts and in generated code.
 std::string CodeNameOf(Type type);
 
+// What a buffer holds. The IRs have no complex numbers: such a buffer has one more axis, of its two
+// parts.
+struct ElementType {
+  Type type = Type::kF64;
+  bool complex = false;
+
+  // To and from a valid reprise.v1.Type.
+  int code() const { return !complex ? static_cast<int>(type) : type == Type::kF64 ? kC128 : kC64; }
+  static ElementType Of(int code) {
+    return code < kC128 ? ElementType{static_cast<Type>(code)}
+                        : ElementType{code == kC128 ? Type::kF64 : Type::kF32, true};
+  }
+  bool operator==(const ElementType&) const = default;
+
+  static constexpr int kC128 = 11;
+  static constexpr int kC64 = 12;
+};
+std::string_view NameOf(ElementType type);
+
 // NumPy's promotion of two arrays.
 Type Wider(Type a, Type b);
 // The type in which sums of `type` are accumulated.

@@ -17,7 +17,7 @@ class DescriptionScript : public Script {
     signature_ = std::move(signature);
   }
 
-  absl::StatusOr<Specialised> Specialise(const Givens& givens, Library& library,
+  absl::StatusOr<Specialised> Specialise(const Givens& givens, ProgramLibrary& library,
                                          bool) const override {
     NodeStatements statements(modules_, givens, library);
     Specialised out = {{}, signature_};
@@ -35,7 +35,7 @@ class DescriptionScript : public Script {
 }  // namespace
 
 absl::StatusOr<Described> LoadDescription(const v1::Graph& graph, const SourceMap& source,
-                                          Library& library) {
+                                          ProgramLibrary& library) {
   ParsedModules modules;
   try {
     modules = ParseSources(graph);

@@ -13,6 +13,6 @@ namespace reprise::python {
 using Described = std::variant<Specialised, std::shared_ptr<const Script>>;
 
 absl::StatusOr<Described> LoadDescription(const v1::Graph& graph, const SourceMap& source,
-                                          Library& library);
+                                          ProgramLibrary& library);
 
 }  // namespace reprise::python

@@ -19,11 +19,11 @@ std::string_view LastName(const Tree& tree) {
                                                                    : "";
 }
 
-std::optional<Type> AnnotatedType(std::string_view name) {
-  if (name == "Sparse") return Type::kF64;
+std::optional<ElementType> AnnotatedType(std::string_view name) {
+  if (name == "Sparse") return ElementType{Type::kF64};
   for (int type = 0; type <= v1::Type_MAX; ++type) {
-    if (name == (type == v1::BOOL ? "Bool" : NameOf(static_cast<Type>(type))))
-      return static_cast<Type>(type);
+    if (name == (type == v1::BOOL ? "Bool" : NameOf(ElementType::Of(type))))
+      return ElementType::Of(type);
   }
   return std::nullopt;
 }
@@ -41,10 +41,11 @@ void Announce(const Program& program, int id, v1::Signature& signature) {
   const Symbol& symbol = program.symbols[id];
   v1::Buffer& buffer = *signature.add_buffers();
   buffer.set_name(symbol.name);
-  buffer.set_type(static_cast<v1::Type>(symbol.type));
+  buffer.set_type(static_cast<v1::Type>(symbol.element().code()));
   buffer.set_sparse(symbol.sparse());
   buffer.set_required(symbol.required);
   for (int dim : symbol.shape) buffer.add_shape(program.dims[dim].text);
+  if (symbol.complex && !symbol.sparse()) buffer.mutable_shape()->RemoveLast();
 }
 
 Entry::Entry(Interpreter& interpreter, const std::string& module, const std::string& function,
@@ -73,7 +74,9 @@ Entry::Entry(Interpreter& interpreter, const std::string& module, const std::str
     t_.program.symbols[id].shape = shape;
     if (LastName((*index)[0]) == "Sparse" && shape.size() != 2)
       t_.Refuse("a sparse matrix has 2 axes");
-    if (LastName((*index)[0]) == "Sparse") AddParts(t_.scope, id);
+    LastName((*index)[0]) == "Sparse" ? AddParts(t_.scope, id) : AddAxisOfParts(t_.scope, id);
+    if (t_.program.symbols[id].shape.size() > kMaxAxes)
+      t_.Refuse("a complex array has more axes than the limit of ", kMaxAxes - 1);
   }
   for (const auto& [name, value] : arguments_) {
     if (const int id = t_.program.inputs.at(name); t_.program.symbols[id].role == Symbol::kBuffer)
@@ -97,15 +100,16 @@ void Entry::Declare(const Tree& parameter, const Object& fallback) {
   if (number != nullptr && (!number->value->Is<op::Constant>() || number->huge || !number->weak))
     number = nullptr;
 
-  if (const std::optional<Type> type = annotation.kind == Tree::kSubscript
-                                           ? AnnotatedType(LastName(annotation[0]))
-                                           : std::nullopt) {
+  if (const std::optional<ElementType> type = annotation.kind == Tree::kSubscript
+                                                  ? AnnotatedType(LastName(annotation[0]))
+                                                  : std::nullopt) {
     shapes_.emplace_back(t_.program.symbols.size(), &annotation);
     DeclareArray(name, *type, LastName(annotation[0]) == "Sparse", /*annotated=*/true);
     // Zeros are not its default.
     t_.program.symbols[shapes_.back().first].required |= !fallback.Is<Unbound>();
     return;
   }
+  if (LastName(annotation) == "Random") return DeclareRandom(name);
   const std::string_view kind =
       annotation.kind == Tree::kName ? std::string_view(annotation.text) : "";
   if ((kind == "int" || kind == "float" || kind == "bool") &&
@@ -150,10 +154,25 @@ void Entry::DeclareNumber(const std::string& name, Type type, const Scalar* fall
       name, [this, id, type] { return WeakObject(Converted(t_, {t_.Whole(id)}, type)); });
 }
 
-void Entry::DeclareArray(const std::string& name, Type type, bool sparse, bool annotated) {
-  const int id = AddInput(
-      t_, {.name = name, .role = Symbol::kBuffer, .type = type, .required = sparse || !annotated});
-  for (size_t axis = 0; !annotated && axis < givens_.at(name).shape.shape.size(); ++axis) {
+void Entry::DeclareRandom(const std::string& name) {
+  const int id = AddInput(t_, {.name = name,
+                               .role = Symbol::kBuffer,
+                               .type = Type::kU64,
+                               .shape = {t_.ConstantDim(2)},
+                               .written = true});
+  arguments_.emplace_back(
+      name, [this, id] { return in_.CallLibrary("_generator", "of_state", {ObjectIn(t_, id)}); });
+}
+
+void Entry::DeclareArray(const std::string& name, ElementType type, bool sparse, bool annotated) {
+  const int id = AddInput(t_, {.name = name,
+                               .role = Symbol::kBuffer,
+                               .type = type.type,
+                               .complex = type.complex,
+                               .required = sparse || !annotated});
+  const size_t rank =
+      annotated ? 0 : givens_.at(name).shape.shape.size() - (type.complex && !sparse);
+  for (size_t axis = 0; axis < rank; ++axis) {
     const std::string text = absl::StrCat(name, ".shape[", axis, "]");
     const bool one = givens_.at(name).shape.shape[axis] == 1;
     const int dim = one ? t_.ConstantDim(1)
@@ -164,17 +183,17 @@ void Entry::DeclareArray(const std::string& name, Type type, bool sparse, bool a
                                                               .extent = true})));
     t_.program.symbols[id].shape.push_back(dim);
   }
-  if (sparse && !annotated) AddParts(t_.scope, id);
-  arguments_.emplace_back(name, [this, id, sparse] {
-    return sparse ? in_.CallLibrary("_sparse", "of_argument", {{Matrix{id}}})
-                  : Object{ArrayIn(t_, id, Shape(t_.program.symbols[id].shape))};
-  });
+  if (!annotated) sparse ? AddParts(t_.scope, id) : AddAxisOfParts(t_.scope, id);
+  if (t_.program.symbols[id].shape.size() > kMaxAxes)
+    t_.Refuse("a complex array has more axes than the limit of ", kMaxAxes - 1);
+  arguments_.emplace_back(name, [this, id] { return in_.OfSymbol(id); });
 }
 
 Shape Entry::AnnotatedShape(const Tree& index) {
   const Object value = in_.EvaluateIn(frame_, index);
   Shape shape;
-  for (const Object& size : value.Is<Tuple>() ? in_.ItemsOf(value) : Objects{value}) {
+  for (const Object& size :
+       Tagged(value, Tuple::kPlain) != nullptr ? in_.ItemsOf(value) : Objects{value}) {
     const absl::StatusOr<int> dim = size.Is<Text>() ? CheckDim(t_.scope, size.As<Text>()->value)
                                                     : t_.CheckedDim(IntegerOf(t_, size, "a size"));
     if (!dim.ok())

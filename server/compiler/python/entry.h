@@ -25,7 +25,8 @@ class Entry {
  private:
   void Declare(const Tree& parameter, const Object& fallback);
   void DeclareNumber(const std::string& name, Type type, const Scalar* fallback);
-  void DeclareArray(const std::string& name, Type type, bool sparse, bool annotated);
+  void DeclareRandom(const std::string& name);
+  void DeclareArray(const std::string& name, ElementType type, bool sparse, bool annotated);
   Shape AnnotatedShape(const Tree& index);
 
   Interpreter& in_;

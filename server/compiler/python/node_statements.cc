@@ -5,6 +5,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "server/compiler/ir/budget.h"
 #include "server/compiler/python/draft/passes.h"
 #include "server/compiler/python/node_tracer.h"
@@ -52,7 +53,8 @@ std::vector<std::string_view> NodeStatements::Split(std::string_view source) {
   return parts;
 }
 
-NodeStatements::NodeStatements(const ParsedModules& modules, const Givens& givens, Library& library)
+NodeStatements::NodeStatements(const ParsedModules& modules, const Givens& givens,
+                               ProgramLibrary& library)
     : modules_(modules), givens_(givens), library_(library) {
   std::vector<std::string_view> names;
   for (const auto& [name, module] : modules) {
@@ -64,13 +66,15 @@ NodeStatements::NodeStatements(const ParsedModules& modules, const Givens& given
   defined_.insert(names.begin(), names.end());
 }
 
-bool NodeStatements::ShowsNumPy(const Tree& tree) const {
+bool NodeStatements::ShowsNumPy(const Scope& scope, const Tree& tree) const {
   bool shows = false;
   VisitTree(tree, [&](const Tree& part) {
     shows |= part.kind == Tree::kSlice || part.kind == Tree::kEllipsis ||
              part.kind == Tree::kKeyword || part.kind == Tree::kList;
-    shows |= part.kind == Tree::kName && (part.text == "None" || part.text == "np" ||
-                                          modules_.contains(part.text) || Defines(part.text));
+    shows |= part.kind == Tree::kName &&
+             (part.text == "None" || part.text == "np" || part.text == "reprise" ||
+              scope.IsComplex(part.text) || modules_.contains(part.text) || Defines(part.text));
+    shows |= part.kind == Tree::kNumber && absl::EndsWithIgnoreCase(part.text, "j");
     shows |= part.kind == Tree::kCall &&
              (part[0].kind == Tree::kAttribute || IsNewFunction(part[0].text));
   });
@@ -82,6 +86,7 @@ Nodes NodeStatements::Trace(Scope& scope, const ParsedModule& statement, bool se
   Tracer t(scope);
   t.origin = scope.place();
   values_ ? void(t.values = *std::move(values_)) : SetValues(t, givens_);
+  SetFindings(t, givens_);
   Interpreter interpreter(t, modules_, library_, settles);
   const absl::Cleanup keep = [&] {
     values_ = std::move(t.values);
@@ -94,8 +99,8 @@ Nodes NodeStatements::Trace(Scope& scope, const ParsedModule& statement, bool se
     t.has_sure_failure = true;
   }
   if (t.has_sure_failure)
-    ShowsNumPy(statement.tree) ? t.Warn("it has a part that always fails")
-                               : t.Refuse("it always fails");
+    ShowsNumPy(scope, statement.tree) ? t.Warn("it has a part that always fails")
+                                      : t.Refuse("it always fails");
   if (!interpreter.copied_matrices.empty())
     t.Refuse(
         "a node cannot scale or add sparse matrices; do that to their products, as in 2 * (A @ x)");
@@ -115,7 +120,7 @@ std::optional<absl::StatusOr<Nodes>> NodeStatements::Check(Scope& scope, std::st
       return nodes;
     } catch (const Refusal& refusal) {
       if (!settles && could_settle && refusal.kind != Refusal::kPastLimit) continue;
-      if (!ShowsNumPy(block)) return std::nullopt;
+      if (!ShowsNumPy(scope, block)) return std::nullopt;
       needs_sizes = refusal.kind == Refusal::kOfSizes;
       return Invalid(refusal.message);
     }

@@ -15,7 +15,7 @@ namespace reprise::python {
 // Their names are the graph's, and assignment copies.
 class NodeStatements : public Foreign {
  public:
-  NodeStatements(const ParsedModules& modules, const Givens& givens, Library& library);
+  NodeStatements(const ParsedModules& modules, const Givens& givens, ProgramLibrary& library);
 
   void StartRound() override { values_.reset(); }
   std::vector<std::string_view> Split(std::string_view source) override;
@@ -27,13 +27,13 @@ class NodeStatements : public Foreign {
 
  private:
   // Whether it has anything that the array language has no use for.
-  bool ShowsNumPy(const Tree& tree) const;
+  bool ShowsNumPy(const Scope& scope, const Tree& tree) const;
   // Throws Refusal.
   Nodes Trace(Scope& scope, const ParsedModule& statement, bool settles, bool& could_settle);
 
   const ParsedModules& modules_;
   const Givens& givens_;
-  Library& library_;
+  ProgramLibrary& library_;
   std::set<std::string_view> defined_;
   std::optional<HostValues> values_;
 };

@@ -3,6 +3,7 @@
 #include <optional>
 #include <set>
 
+#include "server/compiler/check/declarations.h"
 #include "server/compiler/check/statements.h"
 #include "server/compiler/python/arrays/conversions.h"
 #include "server/compiler/python/arrays/elementwise.h"
@@ -11,6 +12,9 @@
 
 namespace reprise::python {
 namespace {
+
+constexpr char kVaryingTemporary[] =
+    "the size of a temporary must be known before a replay; assign to a slice of a buffer";
 
 class NodeTracer {
  public:
@@ -80,11 +84,10 @@ class NodeTracer {
         return WeakObject(t_.Whole(*id));
       if (symbol.role == Symbol::kTemporary && !t_.scope.IsAssigned(*id))
         t_.Refuse(Quoted(name), " may be read before it is assigned");
-      if (symbol.sparse()) return in_.CallLibrary("_sparse", "of_argument", {{Matrix{*id}}});
-      const NdArray array = ArrayIn(t_, *id, symbol.shape);
-      return symbol.shape.empty() && symbol.role == Symbol::kTemporary
-                 ? Object{ElementOf(t_, array)}
-                 : Object{array};
+      const Object array = in_.OfSymbol(*id);
+      return std::ssize(symbol.shape) == symbol.complex && symbol.role == Symbol::kTemporary
+                 ? in_.Subscripted(array, TupleObject(t_, {}))
+                 : array;
     }
     if (name == "iteration" && t_.scope.iteration != kNone)
       return WeakObject(t_.Pin(t_.Whole(t_.scope.iteration)));
@@ -103,10 +106,37 @@ class NodeTracer {
   // So that no assignment changes what a later one of the statement stores.
   Object Copied(const Object& value) {
     if (const NdArray* array = value.As<NdArray>()) return AsType(t_, value, array->type());
-    if (Tagged(value, Tuple::kPlain) == nullptr) return value;
-    Objects items = in_.ItemsOf(value);
+    if (Tagged(value, Tuple::kPlain) == nullptr && HalvesOf(value) == nullptr) return value;
+    Objects items = *value.As<Tuple>()->items;
     for (Object& item : items) item = Copied(item);
-    return TupleObject(t_, std::move(items));
+    return TupleObject(t_, std::move(items), value.As<Tuple>()->tag);
+  }
+
+  // To a name that is complex, or that a complex value makes so.
+  void AssignComplex(const std::string& name, const Object& value) {
+    const NdArray real = AsArray(t_, HalvesOf(value) != nullptr ? HalvesOf(value)->at(0) : value);
+    std::optional<int> id = t_.scope.Find(name);
+    if (!id || t_.program.symbols[*id].role == Symbol::kTemporary) {
+      if (t_.Varies(real.shape()) && !id) t_.Refuse(kVaryingTemporary);
+      const bool weak =
+          id && (HalvesOf(value) != nullptr ? KindOf(value) == "complex"
+                                            : KindOf(value) != "scalar" && value.Is<Scalar>());
+      const Type own = weak ? Type::kF32 : Promote(real.type(), Type::kF32);
+      Type& widest = t_.scope.temporary_types.emplace(name + ".imag", own).first->second;
+      widest = Wider(widest, own);
+      if (!id) {
+        id = Must(t_.scope.Declare(
+            {.name = name, .type = widest, .shape = real.shape(), .complex = true}));
+        AddAxisOfParts(t_.scope, *id);
+      }
+      t_.scope.MarkAssigned(*id);
+      // The next round has it so from the start.
+      if (t_.program.symbols[*id].element() != ElementType{widest, true})
+        return void(t_.scope.types_changed = true);
+    }
+    if (!t_.program.symbols[*id].complex || t_.program.symbols[*id].sparse())
+      t_.Refuse("cannot assign ", Describe(t_, value), " to ", Quoted(name));
+    in_.StoreItem(in_.OfSymbol(*id), {Ellipsis()}, value);
   }
 
   void Assign(const Tree& target, const Object& given) {
@@ -117,17 +147,28 @@ class NodeTracer {
       for (size_t k = 0; k < items.size(); ++k) Assign(target[k], in_.Definite(items[k]));
       return;
     }
+    if (target.kind == Tree::kName &&
+        (HalvesOf(given) != nullptr || t_.scope.IsComplex(target.text)))
+      return AssignComplex(target.text, given);
+    if (target.kind == Tree::kSubscript || target.kind == Tree::kAttribute) {
+      const Object place = Value(target.kind == Tree::kSubscript ? target[0] : target);
+      if (HalvesOf(place) != nullptr)
+        return in_.StoreItem(
+            place, target.kind == Tree::kSubscript ? Value(target[1]) : Object{Ellipsis()}, given);
+      return AssignReal(target, place, given);
+    }
+    AssignReal(target, {}, given);
+  }
+
+  // `place` is the array of a target that is no name.
+  void AssignReal(const Tree& target, Object place, const Object& given) {
     const Object value =
         given.Is<Scalar>() || given.Is<Selection>() ? given : Object{AsArray(t_, given)};
     const ArrayPtr typed = value.Is<Scalar>()    ? value.As<Scalar>()->value
                            : value.Is<NdArray>() ? value.As<NdArray>()->view
                                                  : value.As<Selection>()->values.view;
-    const Tree& base = target.kind == Tree::kSubscript ? target[0] : target;
-    Object place;
     if (target.kind == Tree::kName) {
-      if (!t_.scope.Find(target.text) && t_.Varies(typed->shape))
-        t_.Refuse(
-            "the size of a temporary must be known before a replay; assign to a slice of a buffer");
+      if (!t_.scope.Find(target.text) && t_.Varies(typed->shape)) t_.Refuse(kVaryingTemporary);
       // Descriptions lack the smallest integers.
       const bool narrow =
           typed->type == Type::kI8 || typed->type == Type::kI16 || typed->type == Type::kU16;
@@ -144,8 +185,6 @@ class NodeTracer {
           !status.ok())
         t_.Refuse(status.message());
       place = {ArrayIn(t_, id, Shape(t_.program.symbols[id].shape))};
-    } else if (target.kind == Tree::kSubscript || target.kind == Tree::kAttribute) {
-      place = Value(base);
     }
     const NdArray* array = place.As<NdArray>();
     if (array == nullptr) t_.Refuse("cannot assign to ", Quoted(target.source));

@@ -37,14 +37,15 @@ bool Mentions(const Tree& function, std::string_view name) {
 class ProgramScript : public Script {
  public:
   static absl::StatusOr<std::shared_ptr<const Script>> Load(const v1::Graph& graph,
-                                                            Library& library);
-  absl::StatusOr<Specialised> Specialise(const Givens& givens, Library& library,
+                                                            ProgramLibrary& library);
+  absl::StatusOr<Specialised> Specialise(const Givens& givens, ProgramLibrary& library,
                                          bool partial) const override;
 
  private:
   // Both throw Refusal.
   void FindEntry(const v1::Graph& graph);
-  Specialised Trace(const Givens& givens, Library& library, bool partial, bool only_declare) const;
+  Specialised Trace(const Givens& givens, ProgramLibrary& library, bool partial,
+                    bool only_declare) const;
 
   ParsedModules modules_;
   std::string module_;
@@ -92,7 +93,7 @@ void ProgramScript::FindEntry(const v1::Graph& graph) {
 }
 
 absl::StatusOr<std::shared_ptr<const Script>> ProgramScript::Load(const v1::Graph& graph,
-                                                                  Library& library) {
+                                                                  ProgramLibrary& library) {
   if (!graph.params().empty() || !graph.buffers().empty() || !graph.nodes().empty() ||
       !graph.modules().empty())
     return Invalid(
@@ -121,7 +122,7 @@ absl::StatusOr<std::shared_ptr<const Script>> ProgramScript::Load(const v1::Grap
   return script;
 }
 
-Specialised ProgramScript::Trace(const Givens& givens, Library& library, bool partial,
+Specialised ProgramScript::Trace(const Givens& givens, ProgramLibrary& library, bool partial,
                                  bool only_declare) const {
   std::vector<std::string> imports = {module_};
   const int64_t held = Budget::held();
@@ -130,6 +131,7 @@ Specialised ProgramScript::Trace(const Givens& givens, Library& library, bool pa
     Scope::TemporaryTypes types;
     Scope scope(out.program, types);
     Tracer tracer(scope);
+    SetFindings(tracer, givens);
     Interpreter interpreter(tracer, modules_, library, settles);
     try {
       tracer.Here();
@@ -156,7 +158,7 @@ Specialised ProgramScript::Trace(const Givens& givens, Library& library, bool pa
   }
 }
 
-absl::StatusOr<Specialised> ProgramScript::Specialise(const Givens& givens, Library& library,
+absl::StatusOr<Specialised> ProgramScript::Specialise(const Givens& givens, ProgramLibrary& library,
                                                       bool partial) const {
   Specialised out;
   RETURN_IF_ERROR(Refusing([&] { out = Trace(givens, library, partial, false); }));
@@ -166,7 +168,7 @@ absl::StatusOr<Specialised> ProgramScript::Specialise(const Givens& givens, Libr
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const Script>> LoadProgram(const v1::Graph& graph,
-                                                          Library& library) {
+                                                          ProgramLibrary& library) {
   return ProgramScript::Load(graph, library);
 }
 

@@ -8,6 +8,7 @@
 namespace reprise::python {
 
 // It also refuses what is wrong for any arguments, if the entry's annotations tell enough.
-absl::StatusOr<std::shared_ptr<const Script>> LoadProgram(const v1::Graph& graph, Library& library);
+absl::StatusOr<std::shared_ptr<const Script>> LoadProgram(const v1::Graph& graph,
+                                                          ProgramLibrary& library);
 
 }  // namespace reprise::python

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "server/base/status.h"
+#include "server/compiler/check/declarations.h"
 #include "server/compiler/ir/limits.h"
 #include "server/compiler/python/arrays/memory.h"
 
@@ -53,6 +54,9 @@ class Exporter {
     if (const Scalar* scalar = value.As<Scalar>())
       return {{"buffer", OfScalar(scalar->value, name)}, {"kind", KindOf(value)}};
     if (const NdArray* array = value.As<NdArray>()) return OfArray(*array, name);
+    if (const Objects* halves = HalvesOf(value);
+        halves != nullptr && !halves->at(0).Is<Selection>())
+      return OfComplex(value, name);
     if (const Maybe* maybe = value.As<Maybe>()) {
       if (!in_.for_python)
         t_.Refuse(
@@ -65,8 +69,7 @@ class Exporter {
     const std::string kind(KindOf(value));
     if (kind != "tuple" && kind != "list" && kind != "dict")
       t_.Refuse("a program returns arrays and numbers, also in tuples, lists and dicts, but not ",
-                Describe(t_, value),
-                value.Is<Selection>() ? "; return the array and the mask" : "");
+                Describe(t_, value), kind == "selection" ? "; return the array and the mask" : "");
     const Objects items = kind == "dict" ? PayloadOf(*value.As<Container>()) : *SequenceIn(value);
     nlohmann::json parts = nlohmann::json::array();
     for (size_t k = 0; k < items.size(); ++k)
@@ -78,7 +81,7 @@ class Exporter {
   }
 
  private:
-  int NewBuffer(std::string name, Type type, const Shape& shape) {
+  int NewBuffer(std::string name, Type type, const Shape& shape, bool complex = false) {
     const std::string wanted = name;
     for (; name.empty() || t_.program.inputs.contains(name) ||
            (name != wanted && std::ranges::count(reserved_, name) > 0);
@@ -93,8 +96,12 @@ class Exporter {
                                                            .role = Symbol::kBuffer,
                                                            .type = type,
                                                            .shape = t_.scope.BoundsOf(shape),
+                                                           .complex = complex,
                                                            .hidden = true,
                                                            .written = true});
+    AddAxisOfParts(t_.scope, id);
+    if (t_.program.symbols[id].shape.size() > kMaxAxes)
+      t_.Refuse("a complex array has more axes than the limit of ", kMaxAxes - 1);
     Announce(t_.program, id, signature_);
     return id;
   }
@@ -105,14 +112,31 @@ class Exporter {
     return t_.program.symbols[id].name;
   }
 
-  nlohmann::json OfArray(const NdArray& array, const std::string& name) {
+  nlohmann::json OfComplex(const Object& value, const std::string& name) {
+    const NdArray real = AsArray(t_, HalvesOf(value)->at(0));
+    const NdArray imaginary = AsArray(t_, HalvesOf(value)->at(1));
+    nlohmann::json described = OfArray(real, name, &imaginary);
+    if (KindOf(value) != "array") described["kind"] = KindOf(value);
+    return described;
+  }
+
+  // With `imaginary`, the array is the other half.
+  nlohmann::json OfArray(const NdArray& array, const std::string& name,
+                         const NdArray* imaginary = nullptr) {
+    const bool complex = imaginary != nullptr;
+    const Object whole = complex ? ComplexObject(t_, {array}, {*imaginary}) : Object{array};
+    const auto buffer_of = [&](const Storage& storage) {
+      return complex ? t_.OwnerOf(storage.symbol) : storage.symbol;
+    };
     const auto known = std::ranges::find_if(
-        exported_, [&](const auto& earlier) { return AreIdentical({earlier.first}, {array}); });
+        exported_, [&](const auto& earlier) { return AreIdentical(earlier.first, whole); });
     if (known != exported_.end()) return known->second;
-    int id = array.storage->symbol;
+    int id = buffer_of(*array.storage);
     if (t_.program.symbols[id].role != Symbol::kBuffer || !array.view->Is<op::Contents>()) {
-      id = NewBuffer(name, array.type(), array.shape());
-      t_.Assign(ArrayIn(t_, id, array.shape()).view, Read(t_, array));
+      id = NewBuffer(name, array.type(), array.shape(), complex);
+      const int first = complex ? t_.HalfOf(id) : id;
+      t_.Assign(ArrayIn(t_, first, array.shape()).view, Read(t_, array));
+      if (complex) t_.Assign(ArrayIn(t_, first + 1, array.shape()).view, Read(t_, *imaginary));
     }
     nlohmann::json described = {{"buffer", t_.program.symbols[id].name}, {"kind", "array"}};
     if (!t_.program.symbols[id].hidden) described["argument"] = true;
@@ -126,13 +150,13 @@ class Exporter {
     for (const Storage::Sharer& sharer : array.storage->sharers) {
       const StoragePtr other = sharer.other.lock();
       if (!in_.for_python || !other || !sharer.alike || !array.view->Is<op::Contents>() ||
-          t_.program.symbols[other->symbol].role != Symbol::kBuffer)
+          t_.program.symbols[buffer_of(*other)].role != Symbol::kBuffer)
         continue;
-      const nlohmann::json argument = {{"buffer", t_.program.symbols[other->symbol].name},
+      const nlohmann::json argument = {{"buffer", t_.program.symbols[buffer_of(*other)].name},
                                        {"kind", "array"}};
       described = {{"if", OfScalar(sharer.when, "")}, {"then", argument}, {"else", described}};
     }
-    return in_.t.items == top_ ? exported_.emplace_back(array, described).second : described;
+    return in_.t.items == top_ ? exported_.emplace_back(whole, described).second : described;
   }
 
   Interpreter& in_;
@@ -141,7 +165,7 @@ class Exporter {
   const ItemsPtr top_ = t_.items;
   int unnamed_ = 0;
   std::span<const std::string> reserved_;
-  std::vector<std::pair<NdArray, nlohmann::json>> exported_;
+  std::vector<std::pair<Object, nlohmann::json>> exported_;
 };
 
 }  // namespace

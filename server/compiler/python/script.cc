@@ -28,6 +28,14 @@ std::string Script::KeyOf(const Givens& givens) const {
   return key;
 }
 
+void SetFindings(Tracer& t, const Givens& givens) {
+  for (const auto& [name, given] : givens) {
+    if (given.sparse) t.set_up_numbers[name + ".nnz"] = given.shape.nonzeros;
+    if (given.number && std::holds_alternative<int64_t>(*given.number))
+      t.set_up_numbers[name] = std::get<int64_t>(*given.number);
+  }
+}
+
 void SetValues(Tracer& t, const Givens& givens) {
   SizeSources sources;
   for (const auto& [name, id] : t.program.inputs) {

@@ -18,7 +18,7 @@ namespace reprise::python {
 struct Given {
   std::optional<Number> number;
   bool earlier = false;  // the number is from before an update, so it gives way to a buffer's shape
-  Type type = Type::kF64;
+  ElementType type = {};
   bool sparse = false;
   BoundShape shape = {};
 };
@@ -39,14 +39,16 @@ class Script {
   const v1::Signature& signature() const { return signature_; }
   std::string KeyOf(const Givens& givens) const;
   // With `partial`, sizes may be unknown.
-  virtual absl::StatusOr<Specialised> Specialise(const Givens& givens, Library& library,
+  virtual absl::StatusOr<Specialised> Specialise(const Givens& givens, ProgramLibrary& library,
                                                  bool partial) const = 0;
 
  protected:
   v1::Signature signature_;
 };
 
-// Tells the tracer the values of the graph's parameters and extents. Throws Refusal.
+// Tells the tracer what the set-ups have found, if they have run.
+void SetFindings(Tracer& t, const Givens& givens);
+// The same for the graph's parameters and extents. Throws Refusal.
 void SetValues(Tracer& t, const Givens& givens);
 
 }  // namespace reprise::python

@@ -12,6 +12,7 @@ cc_library(
         "//server/compiler/emit:__pkg__",
         "//server/compiler/explain:__pkg__",
         "//server/compiler/testing:__pkg__",
+        "//server/ops:__pkg__",
         "//server/runtime:__pkg__",
     ],
     deps = [

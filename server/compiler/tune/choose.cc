@@ -84,7 +84,8 @@ absl::Status RequireApplicable(const Plan& plan, LoopMode mode, const DeviceLimi
   for (const PlannedLoop& loop : plan.loops) {
     if (mode != LoopMode::kResident || !HoldsLibraryCall(plan, loop)) continue;
     return Invalid("loop ", Quoted(loop.source->name),
-                   " cannot be `resident`, since it holds a sort or a kernel node; use auto");
+                   " cannot be `resident`, since it holds a sort, a kernel node or a library's "
+                   "routine; use auto");
   }
   return absl::OkStatus();
 }

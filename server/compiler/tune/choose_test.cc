@@ -106,7 +106,6 @@ TEST(ChooseTest, HeatMovesSixteenBytesACell) {
   EXPECT_EQ(pass.mode, LoopMode::kWhile);
   EXPECT_EQ(pass.barriers, 2);
   EXPECT_EQ(pass.bytes, "16 n * n");
-  EXPECT_EQ(pass.pack, 2);
   EXPECT_EQ(LastLoop(Example("heat"), 64).barriers, 1);
 }
 

@@ -18,7 +18,10 @@ struct DeviceLimits {
 
   // Under the Multi-Process Service, the body of a conditional node takes no cooperative kernel.
   bool mps = false;
-  bool blas = false;  // it has a library for dense products
+  // Whether a GPU has a library for dense products, for FFTs, and for factorisations.
+  bool blas = false;
+  bool fft = false;
+  bool solver = false;
 
   bool gpu() const { return threads_per_block > 1; }
 };

@@ -75,7 +75,7 @@ TEST(ShapesTest, WorkThatFewElementsNeedIsNotDoneForAll) {
   EXPECT_THAT(Shaped(start + product + " if i == j else 0; s = norm(t)", 64, 4096).text,
               Not(HasSubstr("tiles")));
   EXPECT_THAT(Shaped("z = D.T @ x if a > 0 else z", 1 << 22, 16).text,
-              ::testing::ContainsRegex("parts.* = sum.* if "));
+              HasSubstr("select((a > 0.0), n, 0)"));
 }
 
 TEST(ShapesTest, AThreadWalksDownAStencilWithoutDividingOrChecking) {

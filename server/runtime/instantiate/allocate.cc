@@ -11,8 +11,10 @@ absl::StatusOr<Allocated> Allocate(Queue& queue, const Chosen& chosen, Binding b
   for (auto& [name, bound] : out.binding.buffers) {
     if (bound.buffer) continue;
     const Symbol& symbol = plan.symbols[plan.program->inputs.at(name)];
+    std::vector<int64_t> shape = chosen.sizes.Of(symbol.shape);
+    if (symbol.complex) shape.pop_back();
     absl::StatusOr<std::shared_ptr<Buffer>> made =
-        Buffer::Create(queue, symbol.type, chosen.sizes.Of(symbol.shape));
+        Buffer::Create(queue, symbol.element(), std::move(shape));
     RETURN_IF_ERROR(Within("buffer " + Quoted(name), made.status()));
     bound.buffer = *std::move(made);
   }

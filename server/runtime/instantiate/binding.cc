@@ -16,12 +16,12 @@ absl::Status CheckFits(const Symbol& symbol, const Buffer& buffer) {
   const bool sparse = buffer.pattern() != nullptr;
   if (sparse != symbol.sparse())
     return mismatch(sparse ? "is sparse" : "is dense", sparse ? "it dense" : "it sparse");
-  if (buffer.type() != symbol.type)
-    return mismatch(absl::StrCat("is ", NameOf(buffer.type())), NameOf(symbol.type));
-  if (buffer.shape().size() != symbol.shape.size()) {
-    return mismatch(
-        absl::StrCat("has the shape [", absl::StrJoin(buffer.shape(), ", "), "]"),
-        absl::StrCat(symbol.shape.size(), symbol.shape.size() == 1 ? " axis" : " axes"));
+  if (buffer.type() != symbol.element())
+    return mismatch(absl::StrCat("is ", NameOf(buffer.type())), NameOf(symbol.element()));
+  if (const size_t rank = symbol.shape.size() - (symbol.complex && !sparse);
+      buffer.shape().size() != rank) {
+    return mismatch(absl::StrCat("has the shape [", absl::StrJoin(buffer.shape(), ", "), "]"),
+                    absl::StrCat(rank, rank == 1 ? " axis" : " axes"));
   }
   if (sparse && !buffer.pattern()->sealed())
     return Invalid("the pattern of ", Quoted(symbol.name), " is not sealed");
@@ -31,7 +31,8 @@ absl::Status CheckFits(const Symbol& symbol, const Buffer& buffer) {
 absl::Status Apply(const Program& program, const Argument& argument, Binding& binding,
                    SizeSources& sources) {
   const auto input = program.inputs.find(argument.name);
-  if (input == program.inputs.end()) {
+  if (input == program.inputs.end() || program.symbols[input->second].set_up != argument.set_up) {
+    if (argument.set_up) return absl::OkStatus();
     return Invalid("the graph has no parameter or buffer ", Quoted(argument.name),
                    DidYouMean(argument.name, std::views::keys(program.inputs)));
   }
@@ -53,8 +54,8 @@ absl::Status Apply(const Program& program, const Argument& argument, Binding& bi
 
 // Keeps the executable's own buffer if it still fits, and otherwise says how to make one.
 absl::Status SettleOwn(const Symbol& symbol, const Sizes& sizes, BoundBuffer& bound) {
-  if (bound.buffer &&
-      (bound.buffer->type() != symbol.type || bound.buffer->shape() != sizes.Of(symbol.shape))) {
+  if (bound.buffer && (bound.buffer->type() != symbol.element() ||
+                       bound.buffer->stored_shape() != sizes.Of(symbol.shape))) {
     bound.buffer = nullptr;
   }
   bound.own = true;
@@ -118,9 +119,9 @@ absl::StatusOr<Binding> Bind(const Plan& plan, const Binding& before,
     }
     if (!bound.buffer || bound.own) continue;
     RETURN_IF_ERROR(CheckFits(program.symbols[id], *bound.buffer));
-    sources.buffers[id] = {bound.buffer->shape(), bound.buffer->pattern() != nullptr
-                                                      ? bound.buffer->pattern()->nonzeros()
-                                                      : 0};
+    sources.buffers[id] = {bound.buffer->stored_shape(), bound.buffer->pattern() != nullptr
+                                                             ? bound.buffer->pattern()->nonzeros()
+                                                             : 0};
   }
   ASSIGN_OR_RETURN(binding.sizes, ResolveSizes(program, plan.symbols, sources, partial));
   if (partial) return binding;
@@ -139,6 +140,15 @@ absl::StatusOr<Binding> Bind(const Plan& plan, const Binding& before,
     }
   }
   RETURN_IF_ERROR(RefuseAliases(program, binding));
+  return binding;
+}
+
+Binding WithoutSetUps(const Program& program, Binding binding) {
+  for (const auto& [name, id] : program.inputs) {
+    if (!program.symbols[id].set_up) continue;
+    binding.numbers.erase(name);
+    binding.buffers.erase(name);
+  }
   return binding;
 }
 

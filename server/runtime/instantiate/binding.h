@@ -17,6 +17,7 @@ namespace reprise {
 struct Argument {
   std::string name;
   std::variant<Number, std::shared_ptr<Buffer>> value;
+  bool set_up = false;  // it is a set-up's result, which a program may have no use for
 };
 
 struct BoundBuffer {
@@ -36,6 +37,9 @@ struct Binding {
 // only `sizes` is of use.
 absl::StatusOr<Binding> Bind(const Plan& plan, const Binding& before,
                              const std::vector<Argument>& arguments, bool partial);
+
+// With what set-ups have given left out.
+Binding WithoutSetUps(const Program& program, Binding binding);
 
 // Whether the sizes are the same, and all parameters but those that may differ.
 bool SameSizes(const Program& program, const Sizes& a, const Sizes& b,

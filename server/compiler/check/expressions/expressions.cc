@@ -26,6 +26,7 @@ absl::StatusOr<Operand> CheckName(Scope& scope, std::string_view name) {
     return local->second;
   }
   if (const std::optional<int> id = scope.Find(name)) {
+    RETURN_IF_ERROR(scope.RefuseComplex(name));
     scope.unread.erase(*id);
     if (scope.finished_indices.contains(name)) {
       scope.Warn(absl::StrCat(Quoted(name),

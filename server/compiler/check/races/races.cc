@@ -167,6 +167,11 @@ class RaceFinder {
 };
 
 absl::Status CheckRacesIn(Scope& scope, const Statement& statement, int64_t& steps) {
+  // Only the front end of programs ends a block with a label, and it has judged the items itself.
+  if (const auto* block = std::get_if<Parallel>(&statement.what);
+      block != nullptr && !block->items.body.empty() &&
+      std::holds_alternative<step::Label>(block->items.body.back().what))
+    return absl::OkStatus();
   int variables = scope.program.variables;
   const Expanded block = Expand(statement, scope.program.symbols, scope.program.dims, variables);
   const std::vector<int> targets = WrittenBy(statement);

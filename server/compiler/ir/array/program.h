@@ -43,6 +43,9 @@ struct Symbol {
   Role role = kTemporary;
   Type type = Type::kF64;
   Shape shape = {};
+  // Its last axis has the two parts of a complex number. For a sparse matrix, that of its values
+  // has.
+  bool complex = false;
   bool hidden = false;  // the compiler made it, and its name may repeat
 
   Number value = 0.0;     // kParam: the default
@@ -50,6 +53,7 @@ struct Symbol {
   ExprPtr formula = {};   // kExtent: if it is no input, how it follows from earlier symbols
   bool required = false;  // kBuffer
   bool written = false;   // kBuffer: by some node
+  bool set_up = false;    // kBuffer and kExtent: a SetUp gives it, not the client
 
   // A sparse kBuffer: its parts are the symbols first_part + Part, and `transposed` is the
   // temporary that holds its transpose's values, if the graph uses that.
@@ -63,6 +67,7 @@ struct Symbol {
   int rotation = kNone;  // if it is one of the `names` of that Rotation
   bool rotates = false;  // it is one of the `names` or the `arrays` of a Rotation
 
+  ElementType element() const { return {type, complex}; }
   bool sparse() const { return first_part != kNone; }
   int PartSymbol(Part which) const { return first_part + static_cast<int>(which); }
 };
@@ -183,6 +188,16 @@ struct Node {
   bool wall = false;  // it follows all earlier nodes and precedes all later ones
 };
 
+// Work on the host before a replay. Its results are the inputs whose names start with its own.
+struct SetUp {
+  std::string name;  // "amg(A)"
+  std::shared_ptr<const Callee> callee;
+  // Buffers.
+  int matrix;
+  bool transposed = false;
+  int dense = kNone;
+};
+
 struct Program {
   std::string name;
   std::vector<Symbol> symbols;
@@ -193,6 +208,7 @@ struct Program {
   std::vector<ExprPtr> guards;
   std::vector<int> derived;  // the symbols that have a formula, rising
   std::vector<Rotation> rotations;
+  std::vector<SetUp> set_ups;
   std::vector<std::string> places;  // `cg.txtpb:14: node "solve/1": ...`
   std::vector<Site> sites;
   std::vector<std::string> warnings;  // each starts with its place

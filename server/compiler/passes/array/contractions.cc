@@ -34,6 +34,8 @@ class RepackJudge {
   std::vector<int> Worth() {
     std::vector<int> worth;
     for (const auto& [offsets, depth] : products_) {
+      // So that all hierarchies of one depth have the same code, and no second copy.
+      if (program_.symbols[program_.symbols[offsets].matrix].set_up) continue;
       if (depth > writes_[program_.symbols[offsets].matrix]) worth.push_back(offsets);
     }
     return worth;

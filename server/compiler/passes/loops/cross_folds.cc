@@ -16,8 +16,9 @@ constexpr double kShortFold = 32;
 // Memory bounds its speed.
 bool IsLightSum(const CrossFolds::Bundle& bundle) {
   const Expr& fold = *bundle.folds[0];
-  return bundle.folds.size() == 1 && bundle.ops == 0 && !bundle.condition && fold.kind == Expr::kReduce &&
-         fold.reducer == Reducer::kSum && fold.ranges.size() == 1 && fold.args[0]->size <= CrossFolds::kLightTerm;
+  return bundle.folds.size() == 1 && bundle.ops == 0 && !bundle.condition &&
+         fold.kind == Expr::kReduce && fold.reducer == Reducer::kSum && fold.ranges.size() == 1 &&
+         fold.args[0]->size <= CrossFolds::kLightTerm;
 }
 
 class CrossFinder {
@@ -39,7 +40,8 @@ class CrossFinder {
     const bool better = strips || across_ < along_ || (across_ == along_ && longest_ <= kShortFold);
     if ((found_.inner > 0 && !strips) || LengthOf(plan_, lanes) < 2) return std::nullopt;
     if (better) return std::move(found_);
-    if (along_ > 0 || !Pays(plan_, LengthOf(plan_, lanes), 4) || !std::ranges::all_of(found_.bundles, IsLightSum))
+    if (along_ > 0 || !Pays(plan_, LengthOf(plan_, lanes), 4) ||
+        !std::ranges::all_of(found_.bundles, IsLightSum))
       return std::nullopt;
     found_.lanes = CrossFolds::kStreams;
     return std::move(found_);

@@ -99,7 +99,8 @@ LoopShape ShapeOf(Plan& plan, const FusedLoop& fused) {
     Products found;
     for (const Op& op : fused.ops) FindProducts(plan, fused, op.value, {}, found);
     if (!pinned && !found.products.empty()) return found;
-    std::optional<CrossFolds> across = gpu || !fused.bounded ? std::nullopt : FindCrossFolds(plan, fused);
+    std::optional<CrossFolds> across =
+        gpu || !fused.bounded ? std::nullopt : FindCrossFolds(plan, fused);
     return across ? *std::move(across) : LoopShape();
   }
   if (!fused.bounded) return {};

@@ -16,6 +16,9 @@ void Flatten(Tracer& t, const Object& object, size_t axis, std::vector<int64_t>&
              Objects& leaves) {
   t.Spend();
   const Objects* items = SequenceIn(object);
+  if (HalvesOf(object) != nullptr)
+    t.Refuse("real numbers are needed, not ", Describe(t, object),
+             "; take its .real, or make the array that is to hold it complex");
   if (items == nullptr && !object.Is<Scalar>() && !object.Is<NdArray>()) {
     t.Refuse("an array is needed, not ", Describe(t, object),
              object.Is<Selection>()

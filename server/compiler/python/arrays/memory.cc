@@ -15,7 +15,28 @@ NdArray ArrayIn(Tracer& t, int symbol, const Shape& shape) {
           t.Varies(shape) ? arrays::Along(whole, along, shape) : whole};
 }
 
+Object ObjectIn(Tracer& t, int symbol) {
+  Shape shape = t.program.symbols[symbol].shape;
+  if (!t.program.symbols[symbol].complex) return {ArrayIn(t, symbol, shape)};
+  shape.pop_back();
+  const int real = t.HalfOf(symbol);
+  return ComplexObject(t, {ArrayIn(t, real, shape)}, {ArrayIn(t, real + 1, shape)});
+}
+
 namespace {
+
+// What a sparse matrix's pattern holds has been checked, so it is in range as an index.
+void BoundByPattern(Tracer& t, const Symbol& part, int scalar) {
+  if (part.role != Symbol::kPart || part.part == Part::kValues) return;
+  const Symbol matrix = t.program.symbols[part.matrix];
+  const bool offsets = part.part == Part::kOffsets || part.part == Part::kTransposedOffsets;
+  const Linear count = offsets || part.part == Part::kTransposedOrder
+                           ? Linear::Term(matrix.nonzeros)
+                           : t.LengthOf(matrix.shape[part.part == Part::kColumns ? 1 : 0]);
+  // A read that fails gives 0.
+  if (offsets || t.Proves({.constant = 1}, count))
+    t.Bound(scalar, {{}}, {t.Plus(count, offsets ? 0 : -1)}, {count});
+}
 
 NdArray Unwritten(Tracer& t, Type type, const Shape& shape) {
   if (shape.size() > kMaxAxes) t.Refuse("an array has more axes than the limit of ", kMaxAxes);
@@ -73,8 +94,10 @@ Scalar ElementOf(Tracer& t, const NdArray& array) {
     offset = offset * t.Today(storage.shape[axis]) + position.value_or(0);
     known = position.has_value();
   }
-  return {known && 0 <= offset && offset < std::ssize(storage.known) ? storage.known[offset]
-                                                                     : t.Pin(Read(t, array))};
+  if (known && 0 <= offset && offset < std::ssize(storage.known)) return {storage.known[offset]};
+  const ArrayPtr element = t.Pin(Read(t, array));
+  BoundByPattern(t, Symbol(t.program.symbols[storage.symbol]), SymbolUnder(*element));
+  return {element};
 }
 
 void RequireWritable(const Tracer& t, const NdArray& target) {
@@ -93,13 +116,13 @@ void Write(Tracer& t, const NdArray& target, const ArrayPtr& value) {
 void AfterWriting(Tracer& t, const NdArray& target) {
   ++t.epoch;
   target.storage->known.clear();
-  t.program.symbols[target.storage->symbol].written = true;
+  t.program.symbols[t.OwnerOf(target.storage->symbol)].written = true;
   std::erase_if(target.storage->sharers,
                 [](const Storage::Sharer& sharer) { return sharer.other.expired(); });
   for (const Storage::Sharer& sharer : target.storage->sharers) {
     const NdArray other = {sharer.other.lock(), target.view};
     other.storage->known.clear();
-    t.program.symbols[other.storage->symbol].written |= sharer.alike;
+    t.program.symbols[t.OwnerOf(other.storage->symbol)].written |= sharer.alike;
     if (BelongsToModule(t, *other.storage)) {
       t.Require(Not(sharer.when), kModulesArray);
     } else if (sharer.alike) {

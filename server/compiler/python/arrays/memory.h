@@ -10,6 +10,8 @@ namespace reprise::python {
 
 // All that `symbol` holds, or the part of it that `shape` covers.
 NdArray ArrayIn(Tracer& t, int symbol, const Shape& shape);
+// The same for any symbol that is no matrix. A complex one gives its two halves.
+Object ObjectIn(Tracer& t, int symbol);
 // It holds anything.
 NdArray NewArray(Tracer& t, Type type, const Shape& shape);
 // A new array with `value` in it, which has that shape or none.

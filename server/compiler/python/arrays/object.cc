@@ -39,7 +39,7 @@ struct Identical {
   bool operator()(const Intrinsic* const& a, const Intrinsic* const& b) const { return a == b; }
   bool operator()(const Module& a, const Module& b) const { return a.name == b.name; }
   bool operator()(const DataType& a, const DataType& b) const {
-    return a.type == b.type && a.weak == b.weak;
+    return a.type == b.type && a.weak == b.weak && a.complex == b.complex;
   }
   bool operator()(const Maybe& a, const Maybe& b) const {
     return a.value == b.value && a.present == b.present;
@@ -104,8 +104,10 @@ std::string_view KindOf(const Object& object) {
            : scalar->is_float()            ? "float"
            : scalar->type() == Type::kBool ? "bool"
                                            : "int";
+  if (const Objects* halves = HalvesOf(object))
+    return KindOf(halves->at(0)) == "float" ? "complex" : KindOf(halves->at(0));
   if (const Tuple* tuple = object.As<Tuple>())
-    return std::array{"tuple", "slice", "range", "range", "sparse"}[tuple->tag];
+    return std::array{"tuple", "slice", "range", "range", "sparse", "", "range"}[tuple->tag];
   if (const Container* container = object.As<Container>())
     return std::array{"list", "dict", "record", "iterate"}[container->tag];
   constexpr std::array kKinds = {"unbound",   "none",     "ellipsis", "unbound", "",    "array",
@@ -115,7 +117,8 @@ std::string_view KindOf(const Object& object) {
   return kKinds[object.what.index()];
 }
 
-std::string NumPyName(Type type) {
+std::string NumPyName(Type type, bool complex) {
+  if (complex) return absl::StrCat("complex", 16 * SizeOf(type));
   if (type == Type::kBool) return "bool";
   return absl::StrCat(IsFloat(type) ? "float" : IsSigned(type) ? "int" : "uint", 8 * SizeOf(type));
 }
@@ -125,11 +128,14 @@ std::string Describe(const Drafter& drafter, const Object& object) {
   if (const Poison* poison = object.As<Poison>())
     return absl::StrCat("what a program cannot have (", poison->why, ")");
   std::string noun(KindOf(object));
-  if (const NdArray* array = object.As<NdArray>())
-    noun = absl::StrCat(NumPyName(array->type()), " array of ",
+  const Objects* halves = HalvesOf(object);
+  const Object& real = halves != nullptr ? halves->at(0) : object;
+  if (const NdArray* array = real.As<NdArray>())
+    noun = absl::StrCat(NumPyName(array->type(), halves != nullptr), " array of ",
                         array->rank() == 0 ? "no axes" : drafter.scope.Describe(array->shape()));
-  if (const Scalar* scalar = object.As<Scalar>(); scalar != nullptr && !scalar->weak)
-    noun = NumPyName(scalar->type());
+  if (const Scalar* scalar = real.As<Scalar>(); scalar != nullptr && !scalar->weak)
+    noun = NumPyName(scalar->type(), halves != nullptr);
+  if (noun == "complex") noun = "complex number";
   if (const Objects* items = Tagged(object, Tuple::kPlain))
     noun = absl::StrCat("tuple of ", items->size());
   if (noun == "sparse") noun = "sparse matrix";

@@ -99,7 +99,9 @@ struct Text {
 };
 
 struct Tuple {
-  enum Tag { kPlain, kSlice, kRange, kPrange, kSparse };
+  // A kComplex has the two parts of a number, an array, a selection or a matrix, which are alike.
+  // The items of a kIndependent range are trusted not to depend on each other.
+  enum Tag { kPlain, kSlice, kRange, kPrange, kSparse, kComplex, kIndependent };
   Tag tag = kPlain;
   std::shared_ptr<const Objects> items;
   int depth = 1;
@@ -131,6 +133,7 @@ struct Module {
 struct DataType {
   Type type;
   bool weak = false;  // `float`, not np.float64
+  bool complex = false;
 };
 
 // What only some paths have given a variable.
@@ -185,12 +188,16 @@ const Objects& PayloadOf(const Container& container);
 // Null unless it is a tuple with that tag.
 const Objects* Tagged(const Object& object, Tuple::Tag tag);
 
+inline const Objects* HalvesOf(const Object& object) { return Tagged(object, Tuple::kComplex); }
+inline Object ComplexObject(Drafter& drafter, Object real, Object imaginary) {
+  return TupleObject(drafter, {std::move(real), std::move(imaginary)}, Tuple::kComplex);
+}
 // As library/_core.pyi lists them.
 std::string_view KindOf(const Object& object);
 // For a message: "a list", "a float32 array of [n, 3]".
 std::string Describe(const Drafter& drafter, const Object& object);
 // "float64"
-std::string NumPyName(Type type);
+std::string NumPyName(Type type, bool complex = false);
 
 // Python's `is`, and equality for what has no identity of its own here.
 bool AreIdentical(const Object& a, const Object& b);

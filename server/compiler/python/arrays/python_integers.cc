@@ -82,12 +82,12 @@ std::optional<Scalar> FoldIntegers(const Drafter& drafter, Function function,
   return *(logical ? TruthObject(*result != 0) : IntegerObject(*result)).As<Scalar>();
 }
 
-Object ParseNumber(const Drafter& drafter, std::string_view literal) {
+Object ParseNumber(Drafter& drafter, std::string_view literal) {
   std::string digits = absl::AsciiStrToLower(literal);
   std::erase(digits, '_');
-  if (digits.ends_with('j'))
-    drafter.Refuse(
-        "programs have no complex numbers; keep the real and imaginary parts in two arrays");
+  if (double real = 0;
+      digits.ends_with('j') && absl::SimpleAtod(digits.substr(0, digits.size() - 1), &real))
+    return ComplexObject(drafter, FloatObject(0), FloatObject(real));
   const int base = digits.starts_with("0x")   ? 16
                    : digits.starts_with("0o") ? 8
                    : digits.starts_with("0b") ? 2

@@ -13,6 +13,6 @@ std::optional<Scalar> FoldIntegers(const Drafter& drafter, Function function,
                                    std::span<const Scalar> operands);
 
 // A number as Python writes it.
-Object ParseNumber(const Drafter& drafter, std::string_view literal);
+Object ParseNumber(Drafter& drafter, std::string_view literal);
 
 }  // namespace reprise::python

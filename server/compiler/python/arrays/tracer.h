@@ -77,7 +77,8 @@ class Tracer : public Drafter {
   // "[n - 2 = 8, 3]"
   std::string ShapeText(const Shape& shape);
 
-  HostValues values;  // by symbol
+  HostValues values;                                           // by symbol
+  std::map<std::string, int64_t, std::less<>> set_up_numbers;  // by name, as far as they are known
   // Counts the writes and the loops. While it stands still, no array changes.
   int64_t epoch = 0;
   int first_writable = 0;  // the temporaries below it belong to modules

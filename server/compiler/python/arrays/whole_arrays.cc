@@ -170,7 +170,7 @@ NdArray RunningSums(Tracer& t, const NdArray& vector) {
   return sums;
 }
 
-std::vector<NdArray> Sorted(Tracer& t, Library& library, const std::vector<NdArray>& columns,
+std::vector<NdArray> Sorted(Tracer& t, ProgramLibrary& library, const std::vector<NdArray>& columns,
                             int keys) {
   // The operation finds its arrays by name.
   v1::Node node;

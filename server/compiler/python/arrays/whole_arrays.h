@@ -26,7 +26,7 @@ NdArray Rolled(Tracer& t, const NdArray& array, const ArrayPtr& shift, int axis)
 // These two take vectors whose length the host knows, and cannot be inside a `prange`.
 NdArray RunningSums(Tracer& t, const NdArray& vector);
 // Copies of the columns, in the stable order of the first `keys`.
-std::vector<NdArray> Sorted(Tracer& t, Library& library, const std::vector<NdArray>& columns,
+std::vector<NdArray> Sorted(Tracer& t, ProgramLibrary& library, const std::vector<NdArray>& columns,
                             int keys);
 
 }  // namespace reprise::python

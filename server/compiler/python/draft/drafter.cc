@@ -75,6 +75,18 @@ int Drafter::NewSymbol(Type type, Shape shape) {
   return scope.Add({.name = "temporary", .type = type, .shape = std::move(shape), .hidden = true});
 }
 
+int Drafter::HalfOf(int complex) {
+  for (const auto& [half, owner] : owners) {
+    if (owner.first == complex) return half;
+  }
+  Symbol whole = program.symbols[complex];
+  whole.shape.pop_back();
+  for (const int imaginary : {0, 1})
+    owners[scope.Add({.name = whole.name, .type = whole.type, .shape = whole.shape})] = {complex,
+                                                                                         imaginary};
+  return program.symbols.size() - 2;
+}
+
 Item& Drafter::Add(Item item) {
   if (++drafted_ > kMaxDrafted)
     RefuseAs(Refusal::kPastLimit,

@@ -61,6 +61,14 @@ class Drafter {
   int NewSymbol(Type type, Shape shape = {});
   ArrayPtr Whole(int symbol) const { return WholeOf(program.symbols, symbol); }
 
+  // Two symbols, this and the next, stand for the parts of a complex one until JoinHalves. So each
+  // is an array like any other while aliases are settled.
+  int HalfOf(int complex);
+  // The complex symbol of a half. Any other is its own.
+  int OwnerOf(int symbol) const {
+    return owners.contains(symbol) ? owners.at(symbol).first : symbol;
+  }
+
   Item& Add(Item item);
   // With `defines`, the rest of the target's symbol is never read.
   void Assign(const ArrayPtr& target, ArrayPtr value, bool defines = false);
@@ -83,6 +91,8 @@ class Drafter {
   // What the program had before is not the draft's.
   const int first_symbol;
   const int first_rotation;
+  std::map<int, std::pair<int, int>>
+      owners;                     // by half: its complex symbol, and 1 if it is imaginary
   std::string origin;             // the place of a description's statement, if it is one
   bool has_sure_failure = false;  // a requirement that never holds
   ItemsPtr items = std::make_shared<Items>();  // the open list

@@ -41,7 +41,7 @@ class ItemJudge {
         out_.local.insert(id);
         if (repetition_.most_items == kNone)
           out_.obstacle = "it has arrays of its own, and nothing bounds the number of its items";
-      } else if (symbol.shape.empty() || AreApart(accesses_[id])) {
+      } else if (symbol.shape.empty() || repetition_.trusted || AreApart(accesses_[id])) {
         continue;
       } else if (!not_only_added_to_.contains(id)) {
         out_.accumulated.insert(id);

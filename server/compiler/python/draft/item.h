@@ -23,7 +23,8 @@ struct Repetition {
   // Of a `prange`: the scalar that holds the item, and a size that bounds their number, if any.
   int item = kNone;
   int most_items = kNone;
-  int place = kNone;  // for a warning; the library's have none
+  bool trusted = false;  // its items touch no element that another one writes
+  int place = kNone;     // for a warning; the library's have none
 
   // What DropDeadItems has found to be live as a pass starts, and wherever the loop is left.
   Symbols carried = {};

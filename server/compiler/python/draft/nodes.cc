@@ -168,6 +168,7 @@ void ForgetUnusedShapes(Program& program, int first, const Items& items) {
 
 Nodes NodesOf(Drafter& drafter) {
   Items& items = *drafter.items;
+  JoinHalves(drafter, items);
   KeepUsedRotations(drafter.program, drafter.first_rotation, items);
   DropDeadItems(drafter, items);
   InlineTemporaries(drafter.program, items);

@@ -5,6 +5,9 @@
 
 namespace reprise::python {
 
+// Puts views of the complex symbols in place of their halves.
+void JoinHalves(Drafter& drafter, Items& items);
+
 // Removes what cannot fail and is never read, and fills in what the other passes need to know of
 // liveness. It refuses a kStale that is sure to fail.
 void DropDeadItems(Drafter& drafter, Items& items);

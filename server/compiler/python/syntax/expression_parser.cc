@@ -251,7 +251,7 @@ Tree ExpressionParser::Bracketed(size_t first, std::string_view opener, std::str
     const size_t start = at_;
     Tree item = opener == "{" && Takes("**") ? Made(start, Tree::kStarred, "**", Operation(kBitOr))
                                              : Item();
-    if (opener == "{" && item.text != "**") {
+    if (opener == "{" && (item.kind != Tree::kStarred || item.text != "**")) {
       set |= !Takes(":");
       if (!set) item = Made(start, Tree::kTuple, "", std::move(item), Expression());
     }

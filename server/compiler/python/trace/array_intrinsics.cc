@@ -126,11 +126,11 @@ Object ReduceOver(Interpreter& in, const Objects& args) {
 }
 
 Object PartOfMatrix(Interpreter& in, const Objects& args) {
-  const auto part = static_cast<Part>(std::clamp(SmallIn(in, args.at(1)), 0, 2));
+  const auto part = static_cast<Part>(std::clamp(SmallIn(in, args.at(1)), 0, kPartCount - 1));
   const int symbol = in.t.program.symbols[std::get<Matrix>(args[0].what).symbol].PartSymbol(part);
-  NdArray array = ArrayIn(in.t, symbol, Shape(in.t.program.symbols[symbol].shape));
-  array.read_only = part != Part::kValues;
-  return {array};
+  Object array = ObjectIn(in.t, symbol);
+  if (part != Part::kValues) std::get<NdArray>(array.what).read_only = true;
+  return array;
 }
 
 Object SortColumns(Interpreter& in, const Objects& args) {

@@ -14,6 +14,7 @@ namespace {
 
 bool AllKeepCOrder(const Objects& objects, int depth = 0) {
   return std::ranges::all_of(objects, [&](const Object& object) {
+    if (HalvesOf(object) != nullptr) return AllKeepCOrder(*HalvesOf(object), depth);
     if (const NdArray* array = object.As<NdArray>())
       return array->rank() < 2 || KeepsCOrder(*array);
     const Objects* items =
@@ -69,6 +70,12 @@ Object Interpreter::Call(const Object& given, Objects arguments, Keywords keywor
     return CallClosure(*closure, std::move(arguments), std::move(keywords));
   if (const auto* intrinsic = function.As<const Intrinsic*>()) {
     for (Object& argument : arguments) argument = Definite(argument);
+    if (std::ranges::count(ArrayIntrinsics(), (*intrinsic)->name, &Intrinsic::name) > 0 &&
+        HasComplex(t, arguments)) {
+      if (!Import("_complex")->names.contains((*intrinsic)->name))
+        t.Refuse("in a program, this takes no complex numbers; use abs(), .real or .imag");
+      return CallLibrary("_complex", (*intrinsic)->name, std::move(arguments));
+    }
     // The library leaves it to these to find that an argument is of the wrong kind.
     try {
       return (*intrinsic)->run(*this, arguments);
@@ -174,10 +181,14 @@ Object Interpreter::CallClosure(const Closure& closure, Objects arguments, Keywo
   if (!alive_) throw NeverReturns();
   if (const Poison* poison = result->value.As<Poison>()) t.RefuseAs(poison->kind, poison->why);
   // NumPy lays most results out like their operands.
-  if (const NdArray* array = result->value.As<NdArray>();
-      array != nullptr && !in_c_order && array->storage->symbol >= first_symbol &&
-      array->storage->shape.size() > 1 && !array->storage->in_c_order.has_value())
-    array->storage->in_c_order = false;
+  const Objects* halves = HalvesOf(result->value);
+  for (const Object& part :
+       halves != nullptr ? std::span(*halves) : std::span<const Object>(&result->value, 1)) {
+    if (const NdArray* array = part.As<NdArray>();
+        array != nullptr && !in_c_order && array->storage->symbol >= first_symbol &&
+        array->storage->shape.size() > 1 && !array->storage->in_c_order.has_value())
+      array->storage->in_c_order = false;
+  }
   return result->value;
 }
 

@@ -106,8 +106,20 @@ void Interpreter::Put(const Container& container, const Object& key, Object valu
   Replace(container, std::move(entries));
 }
 
+Object Interpreter::OfSymbol(int symbol) {
+  if (!t.program.symbols[symbol].sparse()) return ObjectIn(t, symbol);
+  const Object matrix = {Matrix{symbol}};
+  return CallLibrary(
+      "_sparse", "of_argument",
+      {t.program.symbols[symbol].complex ? ComplexObject(t, matrix, matrix) : matrix});
+}
+
 Object Interpreter::Subscripted(const Object& object, const Object& index) {
   const Objects* slice = Tagged(index, Tuple::kSlice);
+  if (const Objects* halves = HalvesOf(object)) {
+    Object real = Subscripted(halves->at(0), index);
+    return ComplexObject(t, std::move(real), Subscripted(halves->at(1), index));
+  }
   if (const NdArray* array = object.As<NdArray>()) return GetItem(t, *array, AsIndex(index));
   if (const Scalar* scalar = object.As<Scalar>(); scalar != nullptr && !scalar->weak)
     return GetItem(t, AsArray(t, object), index);
@@ -155,6 +167,7 @@ Object Interpreter::Subscripted(const Object& object, const Object& index) {
 
 Object Interpreter::AsIndex(const Object& index) {
   if (KindOf(index) == "range") return CallLibrary("_making", "asarray", {index});
+  if (HalvesOf(index) != nullptr) t.Refuse("an index must be an integer, not ", Describe(t, index));
   const Tuple* tuple = index.As<Tuple>();
   if (tuple == nullptr) return Definite(index);
   Objects entries;
@@ -167,6 +180,8 @@ void Interpreter::StoreItem(const Object& object, const Object& index, const Obj
     const Object stored = Definite(value);
     return SetItem(t, *array, AsIndex(index), KindOf(stored) == "range" ? AsIndex(stored) : stored);
   }
+  if (KindOf(object) == "array")
+    return void(CallLibrary("_complex", "store", {object, index, Definite(value)}));
   if (KindOf(object) == "dict") return Put(*object.As<Container>(), index, value);
   if (KindOf(object) != "list" || Tagged(index, Tuple::kSlice) != nullptr)
     t.Refuse("a program cannot assign to this part of ", Describe(t, object));

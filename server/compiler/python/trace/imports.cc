@@ -11,12 +11,13 @@
 
 namespace reprise::python {
 
-Interpreter::Interpreter(Tracer& tracer, const ParsedModules& modules, Library& given_library,
-                         bool settles)
+Interpreter::Interpreter(Tracer& tracer, const ParsedModules& modules,
+                         ProgramLibrary& given_library, bool settles)
     : t(tracer), library(given_library), modules_(modules), settles_(settles) {
   const FramePtr core = imported_["_core"] =
       std::make_shared<Frame>(Frame{{}, nullptr, BuiltInModules().at("_builtins").get()});
-  for (const std::span<const Intrinsic> table : {ObjectIntrinsics(), ArrayIntrinsics()}) {
+  for (const std::span<const Intrinsic> table :
+       {ObjectIntrinsics(), ArrayIntrinsics(), OperationIntrinsics()}) {
     for (const Intrinsic& intrinsic : table)
       core->names[intrinsic.name] = NewSlot({&intrinsic}, intrinsic.name);
   }
@@ -117,9 +118,9 @@ Object Interpreter::AttributeOf(const Module& module, const std::string& name) {
       (below != modules_.end() && (below->first == inner || below->first.starts_with(inner + "."))))
     return {Module{inner}};
   if (!known)
-    return {Poison{absl::StrCat(
-        "programs cannot use the module ", Quoted(module.name),
-        "; they have numpy, math, scipy.special, reprise, and the files beside their own")}};
+    return {Poison{absl::StrCat("programs cannot use the module ", Quoted(module.name),
+                                "; they have numpy, math, scipy.special, scipy.linalg, reprise, "
+                                "and the files beside their own")}};
   return {
       Poison{absl::StrCat(file.empty() ? "there is no " : "programs lack ", Quoted(inner),
                           DidYouMean(name, std::views::keys(frame->names)),

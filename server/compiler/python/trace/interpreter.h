@@ -33,7 +33,11 @@ struct Intrinsic {
   Object (*run)(Interpreter&, const Objects&);
 };
 std::span<const Intrinsic> ObjectIntrinsics();
+// If one of these meets complex numbers, its namesake in library/_complex.py takes its place.
 std::span<const Intrinsic> ArrayIntrinsics();
+std::span<const Intrinsic> OperationIntrinsics();
+// Also as a type, and inside tuples and lists.
+bool HasComplex(Drafter& drafter, const Objects& objects, int depth = 0);
 
 using Keywords = std::vector<std::pair<std::string, Object>>;
 
@@ -48,7 +52,7 @@ struct NeverReturns {};
 class Interpreter {
  public:
   // With `settles`, whatever the host can decide is decided now, under guards.
-  Interpreter(Tracer& tracer, const ParsedModules& modules, Library& library, bool settles);
+  Interpreter(Tracer& tracer, const ParsedModules& modules, ProgramLibrary& library, bool settles);
   Interpreter(const Interpreter&) = delete;
   Interpreter& operator=(const Interpreter&) = delete;
   ~Interpreter();
@@ -78,6 +82,9 @@ class Interpreter {
   // Of a dict or a record. Null if it has none.
   const Object* Find(const Container& container, const Object& key);
   void Put(const Container& container, const Object& key, Object value);
+  // A symbol as a program sees it.
+  Object OfSymbol(int symbol);
+  void StoreItem(const Object& object, const Object& index, const Object& value);
   Object Subscripted(const Object& object, const Object& index);
   // An array's subscript, with its parts definite and its ranges made arrays.
   Object AsIndex(const Object& index);
@@ -89,7 +96,7 @@ class Interpreter {
   ArrayPtr Settle(const ArrayPtr& condition, bool always = false);
 
   Tracer& t;
-  Library& library;
+  ProgramLibrary& library;
   int pranges = 0;                             // around what is being traced
   std::map<int, std::string> copied_matrices;  // and where SciPy copies them
   bool could_settle = false;                   // `settles` would have made a difference
@@ -145,7 +152,7 @@ class Interpreter {
 
   // iteration.cc
   void ForEach(const Object& iterable, const Consumer& consumer);
-  void ForEachInRange(const Objects& range, bool parallel, const Consumer& consumer);
+  void ForEachInRange(const Objects& range, Tuple::Tag tag, const Consumer& consumer);
   void ForEachClause(const Generator& generator, size_t clause, const Object& source,
                      const Consumer& consumer);
 
@@ -184,9 +191,6 @@ class Interpreter {
   Object Unary(std::string_view sign, const Object& a);
   Object InPlace(std::string_view sign, const Object& a, const Object& b);
   Object Compare(const Tree& chain, size_t link, const Object& left);
-
-  // containers.cc
-  void StoreItem(const Object& object, const Object& index, const Object& value);
 
   // calls.cc
   Object Define(const Tree& function);

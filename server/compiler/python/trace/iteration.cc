@@ -45,13 +45,15 @@ void Interpreter::ForEach(const Object& given, const Consumer& consumer) {
     for (size_t k = 0; alive_ && k < text->value.size(); ++k)
       consumer.take(Subscripted(iterable, IntegerObject(k)));
   } else if (KindOf(iterable) == "range") {
-    ForEachInRange(*iterable.As<Tuple>()->items, iterable.As<Tuple>()->tag == Tuple::kPrange,
-                   consumer);
-  } else if (const NdArray* array = iterable.As<NdArray>(); array != nullptr && array->rank() > 0) {
-    const auto take = [&](const Object& row) { consumer.take(GetItem(t, *array, row)); };
+    ForEachInRange(*iterable.As<Tuple>()->items, iterable.As<Tuple>()->tag, consumer);
+  } else if (const NdArray* array =
+                 (HalvesOf(iterable) != nullptr ? HalvesOf(iterable)->at(0) : iterable)
+                     .As<NdArray>();
+             array != nullptr && array->rank() > 0) {
+    const auto take = [&](const Object& row) { consumer.take(Subscripted(iterable, row)); };
     ForEachInRange(
         {IntegerObject(0), WeakObject(t.ArrayOf(t.LengthOf(array->shape()[0]))), IntegerObject(1)},
-        false, {take, consumer.unrolled, consumer.listed, consumer.name});
+        Tuple::kRange, {take, consumer.unrolled, consumer.listed, consumer.name});
   } else if (const Generator* generator = iterable.As<Generator>()) {
     const Object source = generator->source->value;
     if (source.Is<Unbound>() || source.Is<Maybe>() || source.Is<Poison>())
@@ -93,7 +95,8 @@ void Interpreter::ForEachClause(const Generator& generator, size_t clause, const
           {take, consumer.unrolled, consumer.listed, consumer.name});
 }
 
-void Interpreter::ForEachInRange(const Objects& range, bool parallel, const Consumer& consumer) {
+void Interpreter::ForEachInRange(const Objects& range, Tuple::Tag tag, const Consumer& consumer) {
+  const bool parallel = tag != Tuple::kRange;
   const Linear start = t.FormOf(IntegerOf(t, Definite(range.at(0)), "a range's start"));
   const Linear stop = t.FormOf(IntegerOf(t, Definite(range.at(1)), "a range's stop"));
   const ArrayPtr step = IntegerOf(t, Definite(range.at(2)), "a range's step");
@@ -145,6 +148,7 @@ void Interpreter::ForEachInRange(const Objects& range, bool parallel, const Cons
     const std::shared_ptr<Repetition> repetition = NewRepetition(consumer);
     repetition->loop.max_iterations = count;
     if (parallel) {
+      repetition->trusted = tag == Tuple::kIndependent;
       if (consumer.listed) repetition->place = t.Here();
       if (stride != 0)
         repetition->most_items = t.DimAbove(t.IsHost(*count) ? t.FormOf(count) : span);

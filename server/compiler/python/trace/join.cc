@@ -1,6 +1,7 @@
 #include "server/compiler/python/trace/join.h"
 
 #include <algorithm>
+#include <deque>
 #include <ranges>
 #include <string>
 #include <tuple>
@@ -15,6 +16,10 @@ namespace {
 
 const Object& FirstOf(const std::vector<const Object*>& sources) {
   return **std::ranges::find_if(sources, [](const Object* source) { return source != nullptr; });
+}
+
+bool IsComplexNumber(const Object& object) {
+  return HalvesOf(object) != nullptr && HalvesOf(object)->at(0).Is<Scalar>();
 }
 
 // Whether it is None, or unbound, on some path.
@@ -140,6 +145,10 @@ Object Joiner::Join(const Sources& sources, const Object* before) {
         !all([&](const Object& source) { return !MayBeAbsent(&source, of_none); }))
       return JoinAbsent(sources, before, of_none);
   }
+  const auto is_real = [](const Object& source) { return !IsComplexNumber(source); };
+  if (all([](const Object& source) { return source.Is<Scalar>() || IsComplexNumber(source); }) &&
+      (!all(is_real) || (before != nullptr && !is_real(*before))))
+    return JoinAsComplex(sources, before);
   for (const Object* source : sources) {
     if (source != nullptr && source->what.index() != first.what.index()) Differ(first, *source);
   }
@@ -186,12 +195,38 @@ Object Joiner::JoinAbsent(const Sources& sources, const Object* before, bool of_
   return IsTruth(maybe.present, true) ? *maybe.value : Object{std::move(maybe)};
 }
 
+Object Joiner::JoinAsComplex(const Sources& sources, const Object* before) {
+  const Objects* old = before != nullptr && IsComplexNumber(*before) ? HalvesOf(*before) : nullptr;
+  grew |= before != nullptr && old == nullptr;
+  std::deque<Object> zeros;
+  Sources real = sources;
+  Sources imaginary = sources;
+  for (size_t k = 0; k < sources.size(); ++k) {
+    if (sources[k] == nullptr) continue;
+    if (const Scalar* number = sources[k]->As<Scalar>()) {
+      imaginary[k] =
+          &zeros.emplace_back(Object{Scalar{arrays::Constant(0.0, number->type()), number->weak}});
+    } else {
+      real[k] = &HalvesOf(*sources[k])->at(0);
+      imaginary[k] = &HalvesOf(*sources[k])->at(1);
+    }
+  }
+  Object first = JoinScalars(real, old != nullptr ? &old->at(0) : nullptr);
+  return ComplexObject(t_, std::move(first),
+                       JoinScalars(imaginary, old != nullptr ? &old->at(1) : nullptr));
+}
+
 Object Joiner::JoinTuples(const Sources& sources, const Object* before) {
   const Tuple& first = *FirstOf(sources).As<Tuple>();
   const auto suits = [&](const Object* other) {
     return other == nullptr || (other->As<Tuple>()->tag == first.tag &&
                                 other->As<Tuple>()->items->size() == first.items->size());
   };
+  for (const Object* source : sources) {
+    if (source != nullptr && first.tag == Tuple::kComplex &&
+        KindOf(*source) != KindOf(FirstOf(sources)))
+      Differ(FirstOf(sources), *source);
+  }
   if (!std::ranges::all_of(sources, suits))
     throw Conflict{
         " has a length that only a replay knows, and a replay allocates nothing; make an array as "
@@ -204,7 +239,8 @@ Object Joiner::JoinTuples(const Sources& sources, const Object* before) {
     };
     Sources inner(sources.size());
     std::ranges::transform(sources, inner.begin(), item);
-    items.push_back(JoinOrGiveWay(std::move(inner), item(before)));
+    items.push_back(first.tag == Tuple::kComplex ? Join(inner, item(before))
+                                                 : JoinOrGiveWay(std::move(inner), item(before)));
   }
   return TupleObject(t_, std::move(items), first.tag);
 }

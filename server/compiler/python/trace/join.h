@@ -86,6 +86,8 @@ class Joiner {
   Object JoinOrGiveWay(Sources sources, const Object* before);
   Object Join(const Sources& sources, const Object* before);
   Object JoinAbsent(const Sources& sources, const Object* before, bool of_none);
+  // Of numbers, of which some are complex.
+  Object JoinAsComplex(const Sources& sources, const Object* before);
   Object JoinTuples(const Sources& sources, const Object* before);
   Object JoinContainers(const Sources& sources, const Object* before);
   Object JoinScalars(const Sources& sources, const Object* before);

@@ -194,6 +194,7 @@ std::vector<Header::Cycle> Joiner::FindCycles() const {
     const Symbol& symbol = t_.program.symbols[entry->symbol];
     const bool plain = group.alike && !entry->shape.empty() && !t_.Varies(entry->shape) &&
                        symbol.rotation == kNone && symbol.matrix == kNone &&
+                       !t_.owners.contains(entry->symbol) &&
                        (entry->symbol >= t_.first_writable || !IsPrivate(symbol));
     const auto [known, added] = next.emplace(entry, group.sources.back());
     if (!plain || (!added && known->second != group.sources.back())) known->second = nullptr;

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "library/sources.h"
@@ -69,9 +70,13 @@ const ParsedModules& BuiltInModules() {
       for (std::string_view file : absl::StrSplit(kLibrarySources, '\f', absl::SkipWhitespace())) {
         const auto [name, text] =
             std::pair<std::string, std::string>(absl::StrSplit(file, absl::MaxSplits('\n', 1)));
-        const auto module = std::make_shared<ParsedModule>("", text, 0);
-        module->built_in = true;
-        (*modules)[name] = module;
+        // Those of the solvers are read as a user's are.
+        const bool plain = name.starts_with("linalg/");
+        const auto module =
+            std::make_shared<ParsedModule>(plain ? "reprise/" + name + ".py" : "", text, 0);
+        module->built_in = !plain;
+        (*modules)[plain ? "reprise." + absl::StrReplaceAll(name, {{"/__init__", ""}, {"/", "."}})
+                         : name] = module;
       }
     }).join();
     return modules;
@@ -81,14 +86,23 @@ const ParsedModules& BuiltInModules() {
 
 std::string_view BuiltInName(std::string_view imported) {
   constexpr std::pair<std::string_view, std::string_view> kNames[] = {
-      {"builtins", "_builtins"}, {"math", "_math"},
-      {"numpy", "_numpy"},       {"numpy.linalg", "_numpy_linalg"},
-      {"reprise", "_reprise"},   {"reprise.link", "_reprise_link"},
-      {"scipy", "_scipy"},       {"scipy.special", "_scipy_special"}};
+      {"builtins", "_builtins"},
+      {"math", "_math"},
+      {"numpy", "_numpy"},
+      {"numpy.linalg", "_numpy_linalg"},
+      {"reprise", "_reprise"},
+      {"reprise.link", "_reprise_link"},
+      {"numpy.fft", "_numpy_fft"},
+      {"scipy.linalg", "_scipy_linalg"},
+      {"reprise._set_ups", "_set_ups"},
+      {"scipy", "_scipy"},
+      {"scipy.special", "_scipy_special"}};
   for (const auto& [name, file] : kNames) {
     if (name == imported) return file;
   }
-  return "";
+  const auto found =
+      imported.starts_with("reprise.") ? BuiltInModules().find(imported) : BuiltInModules().end();
+  return found == BuiltInModules().end() ? std::string_view() : found->first;
 }
 
 }  // namespace reprise::python

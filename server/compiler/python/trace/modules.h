@@ -34,7 +34,7 @@ ParsedModules ParseSources(const v1::Graph& graph);
 // The module that `importer` means by a name, which may start with dots.
 std::string AbsoluteName(const ParsedModule& importer, std::string_view name);
 
-// The files of library/, by their stems.
+// The files of library/, by their stems; those of library/linalg by the names that programs import.
 const ParsedModules& BuiltInModules();
 
 // The one of those that a program imports under that name. Empty if there is none.

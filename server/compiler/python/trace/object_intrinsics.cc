@@ -13,7 +13,8 @@ const std::string& TextIn(const Object& object) { return std::get<Text>(object.w
 Object MakeObject(Interpreter& in, const Objects& args) {
   const std::string& kind = TextIn(args.at(0));
   Objects items = in.ItemsOf(args.at(1));
-  constexpr std::array kTuples = {"tuple", "slice", "range", "prange", "sparse"};
+  constexpr std::array kTuples = {"tuple",  "slice",   "range",      "prange",
+                                  "sparse", "complex", "independent"};
   constexpr std::array kContainers = {"list", "dict", "record", "iterate"};
   if (const auto* tag = std::ranges::find(kTuples, kind); tag != kTuples.end())
     return TupleObject(in.t, std::move(items), static_cast<Tuple::Tag>(tag - kTuples.begin()));
@@ -51,6 +52,9 @@ Object TypeNamed(Interpreter&, const Objects& args) {
   for (int type = 0; type <= static_cast<int>(Type::kU16); ++type) {
     if (NumPyName(static_cast<Type>(type)) == TextIn(args.at(0)))
       return {DataType{static_cast<Type>(type), args.size() > 1}};
+    if (IsFloat(static_cast<Type>(type)) &&
+        NumPyName(static_cast<Type>(type), true) == TextIn(args[0]))
+      return {DataType{static_cast<Type>(type), args.size() > 1, true}};
   }
   return {None()};
 }
@@ -96,8 +100,11 @@ constexpr Intrinsic kOfObjects[] = {
     {"type_named", TypeNamed},
     {"name_of",
      [](Interpreter&, const Objects& args) {
-       return Object{Text{NumPyName(std::get<DataType>(args.at(0).what).type)}};
+       const DataType& type = std::get<DataType>(args.at(0).what);
+       return Object{Text{NumPyName(type.type, type.complex)}};
      }},
+    {"has_complex",
+     [](Interpreter& in, const Objects& args) { return TruthObject(HasComplex(in.t, args)); }},
     {"constant",
      [](Interpreter& in, const Objects& args) {
        return IntegerObject(
@@ -139,6 +146,16 @@ constexpr Intrinsic kOfObjects[] = {
 };
 
 }  // namespace
+
+bool HasComplex(Drafter& drafter, const Objects& objects, int depth) {
+  drafter.Spend(objects.size() / 16);
+  return std::ranges::any_of(objects, [&](const Object& object) {
+    if (const DataType* type = object.As<DataType>()) return type->complex;
+    const Objects* items = depth <= kMaxAxes ? SequenceIn(object) : nullptr;
+    if (items != nullptr && depth > 0) drafter.Spend();
+    return items != nullptr ? HasComplex(drafter, *items, depth + 1) : HalvesOf(object) != nullptr;
+  });
+}
 
 std::span<const Intrinsic> ObjectIntrinsics() { return kOfObjects; }
 

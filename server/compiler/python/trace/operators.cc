@@ -57,7 +57,7 @@ Object Interpreter::Binary(std::string_view sign, const Object& left, const Obje
 }
 
 Object Interpreter::InPlace(std::string_view sign, const Object& a, const Object& b) {
-  if (KindOf(a) == "list" && sign == "+" && !b.Is<NdArray>()) {
+  if (KindOf(a) == "list" && sign == "+" && KindOf(b) != "array") {
     Call(Attribute(a, "extend"), {b});
     return a;
   }
@@ -69,9 +69,18 @@ Object Interpreter::InPlace(std::string_view sign, const Object& a, const Object
     StoreResult(t, *array, result);
     return a;
   }
+  if (const Objects* halves = HalvesOf(a); halves != nullptr && !halves->at(0).Is<Scalar>()) {
+    const auto values = [](const Object& half) {
+      return half.Is<Selection>() ? Object{half.As<Selection>()->values} : half;
+    };
+    for (const int k : {0, 1})
+      StoreResult(t, *values(halves->at(k)).As<NdArray>(), values(HalvesOf(result)->at(k)));
+    return a;
+  }
   const Selection* selection = a.As<Selection>();
   if (selection == nullptr) return result;
-  StoreResult(t, selection->values, {result.As<Selection>()->values});
+  StoreResult(t, selection->values,
+              result.Is<Selection>() ? Object{result.As<Selection>()->values} : result);
   return a;
 }
 
@@ -80,15 +89,19 @@ Object Interpreter::Compare(const Tree& chain, size_t link, const Object& left) 
   const Object right = Evaluate(chain[link + 1]);
   Object result;
   if (sign.starts_with("is") ||
-      ((sign == "==" || sign == "!=") && right.Is<None>() && !left.Is<NdArray>())) {
+      ((sign == "==" || sign == "!=") && right.Is<None>() && KindOf(left) != "array")) {
     const Object a = Definite(left, /*none_too=*/!right.Is<None>());
     const Object b = Definite(right, /*none_too=*/!left.Is<None>());
     ArrayPtr same = arrays::Truth(AreIdentical(a, b));
     if (const Maybe* maybe = (a.Is<Maybe>() ? a : b).As<Maybe>()) same = Not(maybe->present);
-    if (a.Is<NdArray>() && b.Is<NdArray>() &&
-        (!a.As<NdArray>()->storage->sharers.empty() || !a.As<NdArray>()->view->Is<op::Contents>()))
+    const NdArray* array = (HalvesOf(a) != nullptr ? HalvesOf(a)->at(0) : a).As<NdArray>();
+    if (array != nullptr && KindOf(b) == "array" &&
+        (!array->storage->sharers.empty() || !array->view->Is<op::Contents>()))
       t.Refuse(
           "whether these are one array cannot be settled when compiling; keep a flag beside it");
+    if (HalvesOf(a) != nullptr && HalvesOf(b) != nullptr && array == nullptr &&
+        !here_.frame->module->built_in)
+      t.Refuse("compare numbers with ==, not with `is`");
     if (a.Is<Scalar>() && b.Is<Scalar>()) {
       if (KindOf(a) == "bool" && KindOf(b) == "bool") {
         same = TruthOf(Binary("==", a, b));

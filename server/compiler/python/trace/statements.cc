@@ -140,13 +140,16 @@ void Interpreter::Raise(const Tree& statement) {
 void Interpreter::Assign(const Tree& target, const Object& value) {
   const bool unpacks = target.kind == Tree::kTuple || target.kind == Tree::kList;
   if (target.kind == Tree::kName) {
-    const NdArray* array = value.As<NdArray>();
-    const int symbol = array != nullptr     ? array->storage->symbol
-                       : value.Is<Scalar>() ? SymbolUnder(*value.As<Scalar>()->value)
-                                            : kNone;
-    if (symbol != kNone && t.program.symbols[symbol].name == "temporary" &&
-        !here_.frame->module->label.empty())
-      t.program.symbols[symbol].name = target.text.substr(0, kMaxNameLength);
+    const Objects* halves = HalvesOf(value);
+    for (const Object& part : halves != nullptr ? std::span(*halves) : std::span(&value, 1)) {
+      const NdArray* array = part.As<NdArray>();
+      const int symbol = array != nullptr    ? array->storage->symbol
+                         : part.Is<Scalar>() ? SymbolUnder(*part.As<Scalar>()->value)
+                                             : kNone;
+      if (symbol != kNone && t.program.symbols[symbol].name == "temporary" &&
+          !here_.frame->module->label.empty())
+        t.program.symbols[symbol].name = target.text.substr(0, kMaxNameLength);
+    }
     Set(SlotOf(target.source, /*create=*/true), value);
   } else if (value.Is<Unbound>()) {
     if (!unpacks) t.Refuse("a program can delete only variables");
@@ -191,7 +194,7 @@ void Interpreter::Augment(const Tree& statement) {
   if (target.kind != Tree::kSubscript) {
     const Object old = Value(target);
     const Object value = InPlace(statement.text, old, Value(statement[1]));
-    if (target.kind == Tree::kName || !old.Is<NdArray>()) Assign(target, value);
+    if (target.kind == Tree::kName || KindOf(old) != "array") Assign(target, value);
     return;
   }
   const Object object = Value(target[0]);
@@ -201,7 +204,8 @@ void Interpreter::Augment(const Tree& statement) {
   // A view has been changed in place.
   const bool shown = old.Is<NdArray>() && object.Is<NdArray>() &&
                      old.As<NdArray>()->storage == object.As<NdArray>()->storage;
-  if (!shown && !(old.Is<NdArray>() && object.Is<Container>())) StoreItem(object, index, value);
+  if (!shown && !(KindOf(old) == "array" && object.Is<Container>()))
+    StoreItem(object, index, value);
 }
 
 }  // namespace reprise::python
