@@ -1,4 +1,4 @@
-// Measures Reprise against its targets, and prints the tables of docs/performance.md.
+// Measures Reprise against its targets, and prints Markdown. See docs/performance.md.
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>

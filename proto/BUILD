@@ -22,6 +22,13 @@ cc_messages_library(
 )
 
 cc_messages_library(
+    name = "stored",
+    src = "stored.proto",
+    imports = [":protos"],
+    deps = [":session"],
+)
+
+cc_messages_library(
     name = "service",
     src = "service.proto",
     imports = [":protos"],

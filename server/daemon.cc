@@ -90,10 +90,20 @@ absl::Status Work(const Flags& flags, const cuda::DriverLoader& load_driver) {
       });
 }
 
+// Empty if there is none. A daemon without one still serves.
+std::string UsableStateFolder(const Flags& flags) {
+  if (flags.state_folder.empty()) return "";
+  const absl::Status status = MakePrivateFolder(flags.state_folder);
+  if (status.ok()) return flags.state_folder;
+  Log(Level::kWarn, "named sessions will not outlive the daemon; give it another --state-dir",
+      {{"cause", status.message()}});
+  return "";
+}
+
 // Returns once the last call has ended.
 absl::Status Listen(const Flags& flags, const Shutdown& shutdown, Lifecycle& lifecycle,
                     Environment& environment) {
-  Registry registry(environment);
+  Registry registry(environment, UsableStateFolder(flags));
   Health health(environment.backend, lifecycle);
   std::shared_ptr<void> metrics_page;
   if (!flags.metrics_address.empty()) {
@@ -111,7 +121,7 @@ absl::Status Listen(const Flags& flags, const Shutdown& shutdown, Lifecycle& lif
   NotifySupervisor("READY=1");
   if (flags.is_private) std::cout << "ready\n" << std::flush;
 
-  shutdown.Await(lifecycle, registry, flags.grace);
+  shutdown.Await(lifecycle, registry, flags.grace, flags.save_time);
   server.reset();
   // The client may be past removing the socket's folder. It goes only if it is empty.
   if (const auto socket = SocketPath(flags.server.addresses[0]); socket && flags.is_private)

@@ -1,24 +1,39 @@
 #include "server/flags.h"
 
 #include <CLI/CLI.hpp>
+#include <array>
 #include <charconv>
 #include <cstdlib>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <set>
 
+#include "absl/strings/str_cat.h"
 #include "absl/time/time.h"
 #include "proto/address.h"
 #include "proto/protocol.h"
+#include "server/base/sha256.h"
 
 namespace reprise {
 namespace {
 
-std::string DefaultCacheDir() {
-  if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache != '\0')
-    return std::string(cache) + "/reprise";
+std::string DefaultFolder(const char* variable, const char* in_home) {
+  if (const char* base = std::getenv(variable); base != nullptr && *base != '\0')
+    return std::string(base) + "/reprise";
   const char* home = std::getenv("HOME");
-  return home != nullptr ? std::string(home) + "/.cache/reprise" : "";
+  return home != nullptr ? absl::StrCat(home, in_home, "/reprise") : "";
+}
+
+// Machines may share a home, and have the same address in it.
+std::string StateFolderOf(const Flags& flags, bool by_default) {
+  std::string address = flags.server.addresses[0];
+  if (const auto socket = SocketPath(address))
+    address = std::filesystem::absolute(*socket).lexically_normal();
+  std::array<char, 256> host = {};
+  if (by_default) gethostname(host.data(), host.size() - 1);
+  return absl::StrCat(flags.state_dir, "/",
+                      Sha256(absl::StrCat(host.data(), " ", address)).substr(0, 16));
 }
 
 // `Time` is a duration, or an optional one.
@@ -147,6 +162,12 @@ void AddOperation(CLI::App& app, Flags& flags) {
   app.option_defaults()->group("Operation");
   AddTime(app, "--grace", flags.grace, absl::Hours(24),
           "How long clients may go on after SIGTERM, before their replays are cancelled");
+  AddTime(app, "--save-time", flags.save_time, absl::Hours(24),
+          "How long checkpoints and named sessions may take to be saved after that");
+  app.add_option(
+      "--state-dir", flags.state_dir,
+      "Where named sessions wait for the next daemon on this address; empty for nowhere, "
+      "as for a private daemon");
   app.add_option("--health-listen", flags.server.health_address,
                  "Serve gRPC health alone here, in plain text")
       ->type_name("HOST:PORT");
@@ -168,7 +189,8 @@ void AddOperation(CLI::App& app, Flags& flags) {
 
 std::variant<Flags, int> ParseFlags(int argc, char** argv) {
   Flags flags;
-  flags.cache_dir = DefaultCacheDir();
+  flags.cache_dir = DefaultFolder("XDG_CACHE_HOME", "/.cache");
+  flags.state_dir = DefaultFolder("XDG_STATE_HOME", "/.local/state");
   CLI::App app("Owns a GPU, and replays described iterations on it for its clients.", "reprised");
   app.set_version_flag("--version", kVersion);
   // So what a unit or a chart appends overrides its own flags.
@@ -191,7 +213,10 @@ std::variant<Flags, int> ParseFlags(int argc, char** argv) {
   if (flags.is_private) {
     if (app.count("--allow-kernels") == 0) flags.allow_kernels = true;
     if (app.count("--max-pass") == 0) flags.session.max_pass = {};
+    if (app.count("--state-dir") == 0) flags.state_dir.clear();
   }
+  if (!flags.state_dir.empty())
+    flags.state_folder = StateFolderOf(flags, app.count("--state-dir") == 0);
   return flags;
 }
 

@@ -23,6 +23,9 @@ struct Flags {
   std::string log_level;
   std::string log_format = "text";
   std::chrono::nanoseconds grace = std::chrono::seconds(20);
+  std::chrono::nanoseconds save_time = std::chrono::seconds(60);
+  std::string state_dir;     // empty for none
+  std::string state_folder;  // in that, for this daemon's address
   bool is_private = false;
   bool describe = false;
   bool allow_kernels = false;

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/signalfd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstddef>
@@ -27,9 +28,15 @@ constexpr milliseconds kCancelLimit(3500);
 constexpr milliseconds kExitLimit(5000);
 
 // A call may never return, as one that waits for a compiler, a hung driver or a full log.
-void ExitAt(Clock::time_point deadline, int status) {
-  std::thread([deadline, status] {
-    std::this_thread::sleep_until(deadline);
+// Saving puts the end off, by up to `save_time`.
+void ExitSoonAfter(Clock::time_point start, std::chrono::nanoseconds save_time,
+                   std::shared_ptr<const std::atomic<int>> saving, int status) {
+  std::thread([start, save_time, saving = std::move(saving), status] {
+    for (Clock::time_point since = start; Clock::now() < since + kExitLimit;) {
+      if (*saving > 0)
+        since = std::clamp<Clock::time_point>(Clock::now(), since, start + save_time);
+      std::this_thread::sleep_for(milliseconds(10));
+    }
     _exit(status);
   }).detach();
 }
@@ -79,8 +86,8 @@ bool Shutdown::ClientIsGone() const {
          (watched[0].revents != 0 || read(STDIN_FILENO, &byte, 1) <= 0);
 }
 
-void Shutdown::Await(Lifecycle& lifecycle, Registry& registry,
-                     std::chrono::nanoseconds grace) const {
+void Shutdown::Await(Lifecycle& lifecycle, Registry& registry, std::chrono::nanoseconds grace,
+                     std::chrono::nanoseconds save_time) const {
   std::array<pollfd, 4> watched = {{{signals_.get(), POLLIN, 0},
                                     {lifecycle.alarm(), POLLIN, 0},
                                     {parent_.get(), POLLIN, 0},
@@ -90,7 +97,7 @@ void Shutdown::Await(Lifecycle& lifecycle, Registry& registry,
 
   lifecycle.Drain();
   const Clock::time_point end_of_grace = Clock::now() + grace;
-  ExitAt(end_of_grace + kExitLimit, lifecycle.fault().ok() ? 0 : 1);
+  ExitSoonAfter(end_of_grace, save_time, lifecycle.saving(), lifecycle.fault().ok() ? 0 : 1);
   NotifySupervisor("STOPPING=1");
   if (!cannot_go_on()) {
     Log(Level::kInfo, "draining",
@@ -104,7 +111,8 @@ void Shutdown::Await(Lifecycle& lifecycle, Registry& registry,
 
   const absl::Status fault = lifecycle.fault();
   const Clock::time_point stopped = Clock::now();
-  ExitAt(stopped + kExitLimit, fault.ok() ? 0 : 1);
+  ExitSoonAfter(stopped, fault.ok() ? save_time : milliseconds(0), lifecycle.saving(),
+                fault.ok() ? 0 : 1);
   const bool replaying = registry.GetStatus({}).running_replays() > 0;
   lifecycle.Stop();
   Log(fault.ok() ? Level::kInfo : Level::kError, "stopping",
@@ -112,6 +120,11 @@ void Shutdown::Await(Lifecycle& lifecycle, Registry& registry,
   // A client may well read its buffers once it hears that its replay was cancelled.
   registry.AwaitQuiet(milliseconds(replaying ? 100 : 0),
                       [&] { return Clock::now() >= stopped + kCancelLimit; });
+  const Clock::time_point deadline =
+      stopped + std::max<Clock::duration>(save_time, kCancelLimit + milliseconds(1000));
+  registry.SaveNamedSessions(deadline);
+  if (*lifecycle.saving() == 0 || cannot_go_on()) return;
+  registry.AwaitQuiet(milliseconds(100), [&] { return Clock::now() >= deadline; });
 }
 
 }  // namespace reprise

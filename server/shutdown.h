@@ -19,9 +19,11 @@ class Shutdown {
   explicit Shutdown(bool is_private);
 
   // Waits for a signal, a fault or the end of the client. After a signal it lets clients work for
-  // up to `grace`, or until a second signal. Then it cancels their replays and lets the results go
-  // out. If the process is still there 5 s after the grace, it exits with the proper status.
-  void Await(Lifecycle& lifecycle, Registry& registry, std::chrono::nanoseconds grace) const;
+  // up to `grace`, or until a second signal. Then it cancels their replays, lets the results go
+  // out, and saves the named sessions. If the process is still there 5 s after the grace, and after
+  // any saving within `save_time`, it exits with the proper status.
+  void Await(Lifecycle& lifecycle, Registry& registry, std::chrono::nanoseconds grace,
+             std::chrono::nanoseconds save_time) const;
 
  private:
   // 0 if none is pending.

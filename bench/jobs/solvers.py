@@ -26,8 +26,9 @@ Solver = Callable[[Any, Any], Callable[[Any], tuple[int, Any]]]
 def in_reprise(session: reprise.Session, example: str) -> Solver:
     graph = session.load_file(EXAMPLES / example)
 
-    def set_up(A: Any, _: Any) -> Callable[[Any], tuple[int, Any]]:
-        executable = graph.instantiate({"A": A, "b": 0, "x": 0})
+    def set_up(A: Any, null_space: Any) -> Callable[[Any], tuple[int, Any]]:
+        more = {"motions": null_space} if "motions" in graph.signature.buffers else {}
+        executable = graph.instantiate({"A": A, "b": 0, "x": 0, **more})
         b, x = executable.buffer("b"), executable.buffer("x")
 
         def solve(side: Any) -> tuple[int, Any]:
@@ -111,12 +112,13 @@ def measure(solver: Solver, operands: tuple[Any, Any], A: Any, b: Any) -> Timing
 
 def rows(name: str, A: Any, null_space: Any, session: reprise.Session, rounds: int) -> None:
     b, uploaded = np.random.default_rng(0).random(A.shape[0]), session.upload(A)
-    ways = {f"`{example}`": in_reprise(session, example) for example in ["amg_cg.py", "ilu_cg.py", "pcg.txtpb"]}
+    examples = ["amg_cg.py" if null_space is None else "elasticity.py", "ilu_cg.py", "pcg.txtpb"]
+    ways = {f"`{example}`": in_reprise(session, example) for example in examples}
     ours = list(ways)
     on_cpu = {f"PETSc, {kind}": in_petsc(kind) for kind in ["hypre", "gamg", "icc"]} | {"PyAMG": in_pyamg}
     ways |= {"CuPy": in_cupy} if session.backend == "cuda" else on_cpu
     for way in ours:
-        ways[way](uploaded, None)  # This compiles.
+        ways[way](uploaded, null_space)  # This compiles.
     timings: dict[str, list[Timing]] = {}
     for _ in range(rounds):
         # What has taken twice as long as the best of its side does not run again.

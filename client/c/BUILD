@@ -11,9 +11,11 @@ cc_library(
         "//client:failure",
         "//client/connection",
         "//client/description",
+        "//client/formats",
         "//proto:protocol",
         "//proto:service",
         "@conda//:absl",
+        "@conda//:zlib",
     ],
     # Bazel checks the visibility of the alias //client, not of this.
     visibility = ["//client:__pkg__"],

@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -30,6 +31,9 @@ using Memory = std::pmr::monotonic_buffer_resource;
 // which is how one function can free records of every type.
 class Builder {
  public:
+  explicit Builder(std::unique_ptr<Memory> memory = std::make_unique<Memory>())
+      : memory_(std::move(memory)) {}
+
   const char* Text(std::string_view text) {
     char* copy = Allocate<char>(text.size() + 1);
     *std::ranges::copy(text, copy).out = '\0';
@@ -66,7 +70,7 @@ class Builder {
     return std::pmr::polymorphic_allocator<T>(memory_.get()).allocate(count);
   }
 
-  std::unique_ptr<Memory> memory_ = std::make_unique<Memory>();
+  std::unique_ptr<Memory> memory_;
 };
 
 size_t Count(const auto& items) { return items.size(); }
@@ -121,6 +125,8 @@ std::string Summary(const v1::Result& result) {
   }
   if (!result.message().empty()) absl::StrAppend(&text, ": ", result.message());
   if (result.interrupted()) text += "; a pass was cut short, so written buffers are unspecified";
+  if (!result.checkpoint_error().empty())
+    absl::StrAppend(&text, "; a checkpoint could not be written");
   return text;
 }
 
@@ -166,6 +172,23 @@ Record<reprise_sample> ToRecord(const v1::Sample& from) {
                                    Count(from.monitors()), from.dropped()});
 }
 
+Record<reprise_snapshot> ToRecord(ReceivedSnapshot from) {
+  Builder out(std::move(from.memory));
+  const v1::Parcel& parcel = from.parcel;
+  const auto array = [&](int index) {
+    const v1::NamedArray& each = parcel.arrays(index);
+    size_t count = 1;
+    for (const int64_t extent : each.shape()) count *= extent;
+    return out.Keep(reprise_snapshot_array{out.Text(each.name()), each.type(),
+                                           out.List(each.shape()), Count(each.shape()),
+                                           from.data[index], count});
+  };
+  return out.Finish(reprise_snapshot{
+      out.List(std::views::iota(0, parcel.arrays_size()), array), Count(parcel.arrays()),
+      out.Text(parcel.loop()), parcel.iteration(), out.List(parcel.outer_iterations()),
+      Count(parcel.outer_iterations()), parcel.occurrence(), parcel.interrupted()});
+}
+
 Record<reprise_result> ToRecord(const v1::Result& from) {
   Builder out;
   const auto loop = [&](const v1::LoopResult& each) {
@@ -190,7 +213,9 @@ Record<reprise_result> ToRecord(const v1::Result& from) {
                                    .summary = out.Text(Summary(from)),
                                    .message = out.Text(from.message()),
                                    .revision = from.revision(),
-                                   .setup_seconds = from.setup_seconds()});
+                                   .setup_seconds = from.setup_seconds(),
+                                   .checkpointed = from.checkpointed(),
+                                   .checkpoint_error = out.Text(from.checkpoint_error())});
 }
 
 Record<reprise_daemon_status> ToRecord(const v1::GetStatusResponse& from,

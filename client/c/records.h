@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "client/connection/parcels.h"
 #include "client/connection/target.h"
 #include "proto/service.pb.h"
 #include "proto/session.pb.h"
@@ -31,6 +32,7 @@ Record<reprise_explanation> ToRecord(const v1::Explanation& from);
 Record<reprise_executable_info> ToRecord(const v1::ExecutableInfo& from);
 Record<reprise_updated> ToRecord(const v1::Updated& from);
 Record<reprise_sample> ToRecord(const v1::Sample& from);
+Record<reprise_snapshot> ToRecord(ReceivedSnapshot from);
 Record<reprise_result> ToRecord(const v1::Result& from);
 Record<reprise_daemon_status> ToRecord(const v1::GetStatusResponse& from,
                                        const std::string& address, bool shared_memory);

@@ -5,11 +5,14 @@
 #include <chrono>
 #include <cmath>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 
+#include "client/c/checkpoints.h"
 #include "client/c/guard.h"
 #include "client/c/handles.h"
 #include "client/c/records.h"
@@ -27,12 +30,55 @@ using Clock = std::chrono::steady_clock;
 // Longer waits than this would overflow a Deadline.
 constexpr double kForeverSeconds = 1e9;
 
+void AddNames(const char* const* names, size_t count,
+              google::protobuf::RepeatedPtrField<std::string>& list) {
+  if (count > 0) Required(names, "the list of names");
+  for (const char* name : std::span(names, count)) list.Add(std::string(CheckedName(name)));
+}
+
+void AskForSnapshots(const reprise_replay_options& options, v1::Replay& replay) {
+  if ((options.on_snapshot == nullptr) != (options.snapshot_count == 0))
+    Refuse("snapshots need both names and a callback");
+  if (options.on_snapshot == nullptr) return;
+  v1::Snapshots& snapshots = *replay.mutable_snapshots();
+  AddNames(options.snapshot_names, options.snapshot_count, *snapshots.mutable_names());
+  snapshots.set_every(options.snapshot_every);
+  snapshots.set_loop(CheckedName(OrEmpty(options.snapshot_loop)));
+}
+
+std::unique_ptr<CheckpointSink> AskForCheckpoints(const reprise_replay_options& options,
+                                                  const RemoteObject& executable,
+                                                  v1::Replay& replay) {
+  const std::string checkpoint = OrEmpty(options.checkpoint);
+  const std::string resume = OrEmpty(options.resume);
+  if (!(options.checkpoint_seconds >= 0) || (checkpoint.empty() && options.checkpoint_seconds > 0))
+    Refuse("checkpoints as it runs need a file, and a time that is positive");
+  if (resume.find("{number}") != resume.npos)
+    Refuse(resume + ": name the one checkpoint to resume from, with its number");
+  std::unique_ptr<CheckpointSink> sink;
+  std::error_code error;
+  if (!checkpoint.empty()) {
+    sink = SaveCheckpointsIn(checkpoint);
+    replay.mutable_checkpoints()->set_every_seconds(options.checkpoint_seconds);
+    replay.mutable_checkpoints()->set_at_end(
+        !resume.empty() && std::filesystem::absolute(resume).lexically_normal() ==
+                               std::filesystem::absolute(checkpoint).lexically_normal());
+  }
+  if (resume.empty() ||
+      (replay.checkpoints().at_end() && !std::filesystem::exists(resume, error) && !error))
+    return sink;
+  RestoreFrom(resume, executable);
+  replay.set_resume(true);
+  return sink;
+}
+
 // A Replay command that has been sent.
 class QueuedReplay {
  public:
   QueuedReplay(const RemoteObject& executable, const reprise_replay_options& options)
       : connection_(executable.connection()),
         on_progress_(options.on_progress),
+        on_snapshot_(options.on_snapshot),
         user_data_(options.user_data) {
     const double timeout = options.timeout_seconds;
     if (std::isnan(timeout) || timeout < 0) {
@@ -48,22 +94,24 @@ class QueuedReplay {
     for (const reprise_read& read : std::span(options.reads, options.read_count)) {
       targets.push_back(PrepareRead(*connection_, read, *replay.add_reads()));
     }
-    answer_ = connection_->queue().Start(command, std::move(targets));
+    AskForSnapshots(options, replay);
+    std::unique_ptr<CheckpointSink> checkpoints = AskForCheckpoints(options, executable, replay);
+    replay.set_shared((checkpoints || replay.has_snapshots()) && connection_->window() != nullptr);
+    answer_ = connection_->queue().Start(command, std::move(targets), std::move(checkpoints));
   }
   QueuedReplay(const QueuedReplay&) = delete;
   QueuedReplay& operator=(const QueuedReplay&) = delete;
   ~QueuedReplay() { connection_->queue().Abandon(*answer_); }
 
-  // Delivers samples until the replay has ended or the deadline has passed, and tells which.
+  // Delivers samples and snapshots until the replay has ended or the deadline has passed, and tells
+  // which.
   bool WaitUntil(Deadline deadline) {
     CommandQueue& queue = connection_->queue();
     // A poll delivers more than one sample, or it would never catch up with a quick loop.
     const Deadline stop = deadline == kNever ? kNever : deadline + kOvertime;
-    while (const std::optional<v1::Sample> sample = queue.NextSample(*answer_, deadline)) {
-      if (on_progress_ != nullptr && on_progress_(ToRecord(*sample).get(), user_data_) != 0 &&
-          !std::exchange(cancelled_by_callback_, true)) {
-        Cancel();
-      }
+    while (std::optional<CommandQueue::Delivery> delivery =
+               queue.NextDelivery(*answer_, deadline)) {
+      if (Deliver(*delivery) != 0 && !std::exchange(cancelled_by_callback_, true)) Cancel();
       if (Clock::now() > stop) break;
     }
     return queue.Drained(*answer_);
@@ -79,8 +127,17 @@ class QueuedReplay {
   }
 
  private:
+  int32_t Deliver(CommandQueue::Delivery& delivery) const {
+    if (const auto* sample = std::get_if<v1::Sample>(&delivery))
+      return on_progress_ != nullptr ? on_progress_(ToRecord(*sample).get(), user_data_) : 0;
+    if (on_snapshot_ == nullptr) return 0;
+    return on_snapshot_(ToRecord(std::get<ReceivedSnapshot>(std::move(delivery))).get(),
+                        user_data_);
+  }
+
   const std::shared_ptr<Connection> connection_;
   const reprise_progress_fn on_progress_;
+  const reprise_snapshot_fn on_snapshot_;
   void* const user_data_;
   std::shared_ptr<Answer> answer_;
   bool cancelled_by_callback_ = false;
@@ -121,6 +178,24 @@ reprise_status reprise_executable_start(reprise_executable* executable,
     auto& out = Required(replay, "the output");
     out = new reprise_replay{
         {Required(executable, "the executable").object, CheckedOptions(options)}};
+  });
+}
+
+reprise_status reprise_executable_snapshot(reprise_executable* executable, const char* const* names,
+                                           size_t count, const reprise_snapshot** snapshot) {
+  return Guard([&] {
+    auto& out = Required(snapshot, "the output");
+    const RemoteObject& object = Required(executable, "the executable").object;
+    CommandQueue& queue = object.connection()->queue();
+    v1::Command command;
+    command.mutable_peek()->set_executable(object.handle());
+    command.mutable_peek()->set_shared(object.connection()->window() != nullptr);
+    AddNames(names, count, *command.mutable_peek()->mutable_names());
+    queue.Settle();
+    const std::shared_ptr<Answer> answer = queue.Start(command, {});
+    queue.Await(*answer);
+    if (!answer->has_snapshots()) Fail(Code::kDataLoss, "the daemon did not send the snapshot");
+    out = ToRecord(answer->TakeSnapshot()).release();
   });
 }
 

@@ -61,17 +61,22 @@ std::span<char> Request(const RemoteObject& buffer, v1::Part part, ByteRange ran
 
 }  // namespace
 
-void Write(const reprise_buffer& buffer, v1::Part part, ByteRange range, const void* data) {
+void PostWrites(Connection& connection, const v1::Write& model, std::string_view bytes) {
   v1::Command command;
-  const std::string_view bytes(static_cast<const char*>(data), range.size);
   size_t sent = 0;
   do {  // Also when there is nothing to send, so that a stale handle is always noticed.
-    v1::Write& write = *command.mutable_write();
-    write.set_buffer(buffer.object.handle());
-    write.set_part(part);
-    write.set_offset(range.offset + sent);
-    sent += PostPiece(*buffer.object.connection(), command, bytes.substr(sent));
+    *command.mutable_write() = model;
+    command.mutable_write()->set_offset(model.offset() + sent);
+    sent += PostPiece(connection, command, bytes.substr(sent));
   } while (sent < bytes.size());
+}
+
+void Write(const reprise_buffer& buffer, v1::Part part, ByteRange range, const void* data) {
+  v1::Write model;
+  model.set_buffer(buffer.object.handle());
+  model.set_part(part);
+  model.set_offset(range.offset);
+  PostWrites(*buffer.object.connection(), model, {static_cast<const char*>(data), range.size});
 }
 
 // A U64 goes as it is: one too large for an I64 is refused as a negative index.

@@ -5,6 +5,7 @@
 #include <reprise/reprise.h>
 
 #include <span>
+#include <string_view>
 
 #include "client/c/handles.h"
 #include "client/c/layout.h"
@@ -12,6 +13,9 @@
 #include "proto/session.pb.h"
 
 namespace reprise::client {
+
+// Sends `bytes` as Writes like `model`, from its offset on, as the next one does.
+void PostWrites(Connection& connection, const v1::Write& model, std::string_view bytes);
 
 // Sends `data` in pieces, through shared memory where that pays. Does not wait.
 void Write(const reprise_buffer& buffer, v1::Part part, ByteRange range, const void* data);

@@ -29,6 +29,8 @@ cc_library(
         "//client:headers",
         "//client/formats",
         "@conda//:absl",
+        "@conda//:json",
+        "@conda//:re2",
     ],
 )
 
@@ -49,6 +51,8 @@ cc_binary(
         "report.h",
         "run_commands.cc",
         "session_commands.cc",
+        "snapshots.cc",
+        "snapshots.h",
         "sweep.cc",
         "sweep.h",
         "transfer.cc",
@@ -65,6 +69,7 @@ cc_binary(
         "@conda//:cli11",
         "@conda//:json",
         "@conda//:protobuf",
+        "@conda//:re2",
     ],
 )
 

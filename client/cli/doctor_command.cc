@@ -29,7 +29,7 @@ const CLI::App& AddDoctor(CLI::App& app, doctor::Request& request) {
       ->take_all()
       ->check(CLI::IsMember(doctor::CheckNames()).description(""));
   const auto set_limit = [&request](const std::string& text) {
-    request.time_limit = ParseTimeout(text);
+    request.time_limit = ParseTime(text, "--timeout");
     if (request.time_limit.count() == 0) throw UsageError("--timeout must be above 0");
   };
   command

@@ -1,21 +1,21 @@
 #include "client/cli/history.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
+#include <algorithm>
 #include <cerrno>
-#include <cstdlib>
+#include <cmath>
 #include <cstring>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "client/formats/array.h"
+#include "client/formats/archives/npz.h"
+#include "client/formats/array_file.h"
 #include "client/formats/number.h"
-#include "client/formats/output_file.h"
+#include "re2/re2.h"
 
 namespace reprise::cli {
 
@@ -24,12 +24,45 @@ std::string CsvText(std::string_view name) {
   return absl::StrCat(formula ? "\"'" : "\"", absl::StrReplaceAll(name, {{"\"", "\"\""}}), "\"");
 }
 
-History::History(std::string path) : path_(std::move(path)), rows_(nullptr, std::fclose) {
-  std::string temporary = std::filesystem::path(path_).parent_path() / ".reprise-XXXXXX";
-  const int file = mkostemp(temporary.data(), O_CLOEXEC);
-  if (file < 0) throw formats::FileError(path_ + ": cannot write: " + std::strerror(errno));
-  unlink(temporary.c_str());
-  rows_.reset(fdopen(file, "w+"));
+int64_t RowsBefore(const std::string& checkpoint) {
+  nlohmann::json header;
+  try {
+    formats::NpzReader(checkpoint)
+        .ForEach([&](const std::string& name, formats::InputFile& member) {
+          if (name == formats::kCheckpointHeader)
+            header = nlohmann::json::parse(
+                formats::ReadNpyString(member, formats::kLongestCheckpointHeader));
+        });
+    // Protobuf's JSON has a 64-bit integer as a string.
+    return formats::Parse<int64_t>(header.value("streamed_values", "0")).value_or(0);
+  } catch (const std::exception&) {
+    return 0;  // The replay refuses it, with the cause.
+  }
+}
+
+void History::Start() {
+  constexpr std::string_view kColumns =
+      "loop,outer_iterations,iteration,monitor,value,dropped_before";
+  static constexpr LazyRE2 kRow = {R"re((?s)".*",[\d ]*,\d+,".*",[^,"]+,\d+\n)re"};
+  whole_.emplace(path_).Write(absl::StrCat(kColumns, "\n"));
+  if (kept_rows_ > 0 && std::filesystem::exists(path_)) {
+    formats::InputFile old = formats::OpenInput(path_, formats::kNoLimit, {});
+    int64_t left = old.NextLine() == kColumns ? kept_rows_ : 0;
+    std::string row;
+    while (const std::optional<std::string_view> line = left > 0 ? old.NextLine() : std::nullopt) {
+      absl::StrAppend(&row, *line, "\n");
+      if (std::ranges::count(row, '"') % 2 != 0) continue;
+      // A run that was killed may have left half of one.
+      if (RE2::FullMatch(row, *kRow)) whole_->Write(row);
+      row.clear();
+      --left;
+    }
+  }
+  if (formats::WithoutCompression(path_) != path_) return;
+  whole_->Commit();
+  whole_.reset();
+  growing_.reset(std::fopen(path_.c_str(), "ae"));
+  if (!growing_) throw formats::FileError(path_ + ": cannot write: " + std::strerror(errno));
 }
 
 void History::Add(const Sample& sample) {
@@ -43,22 +76,22 @@ void History::Add(const Sample& sample) {
     formats::AppendNumber(rows, std::isnan(value) ? std::abs(value) : value);
     absl::StrAppend(&rows, ",", std::exchange(dropped, 0), "\n");
   }
-  std::fwrite(rows.data(), 1, rows.size(), rows_.get());
+  if (failure_ || rows.empty()) return;
+  try {
+    if (!whole_ && !growing_) Start();
+    if (whole_) return whole_->Write(rows);
+    if (std::fwrite(rows.data(), 1, rows.size(), growing_.get()) != rows.size() ||
+        std::fflush(growing_.get()) != 0)
+      throw formats::FileError(path_ + ": cannot write: " + std::strerror(errno));
+  } catch (const formats::FileError&) {
+    failure_ = std::current_exception();
+  }
 }
 
-void History::Write() {
-  formats::OutputFile file(path_);
-  file.Write("loop,outer_iterations,iteration,monitor,value,dropped_before\n");
-  const bool rewound = std::fseek(rows_.get(), 0, SEEK_SET) == 0;
-  std::string block(1 << 16, '\0');
-  while (const size_t size = std::fread(block.data(), 1, block.size(), rows_.get())) {
-    file.Write({block.data(), size});
-  }
-  if (!rewound || std::ferror(rows_.get()) != 0) {
-    throw formats::FileError(path_ +
-                             ": cannot write: the temporary file failed; is the disk full?");
-  }
-  file.Commit();
+void History::Finish() {
+  if (failure_) std::rethrow_exception(failure_);
+  if (!whole_ && !growing_) Start();
+  if (whole_) whole_->Commit();
 }
 
 }  // namespace reprise::cli

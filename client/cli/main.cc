@@ -94,13 +94,48 @@ class Flags {
 
   Flags& Replay() {
     Text("--timeout", "TIME", "Stop a replay after this long: 30s, 500ms, 2m",
-         [&options = options_](const std::string& text) { options.timeout = ParseTimeout(text); });
+         [&options = options_](const std::string& text) {
+           options.timeout = ParseTime(text, "--timeout");
+         });
     command_.add_option("--history", options_.targets.history, "Write the monitors' samples")
         ->type_name("FILE.csv");
     command_.add_option("--plot", options_.targets.plot, "Draw the monitors")
         ->type_name("FILE.svg");
     command_.add_flag("--progress,!--no-progress", options_.progress,
                       "Show progress on standard error (the default on a terminal)");
+    return Snapshots().Checkpoints();
+  }
+
+  Flags& Snapshots() {
+    Assignments(
+        "--snapshot", "NAME=FILE", options_.targets.snapshots,
+        "Write an array as the replay runs; its count replaces {iteration} or {iteration:06}");
+    CLI::Option* every =
+        command_
+            .add_option("--snapshot-every", options_.snapshot_every, "After every so many passes")
+            ->type_name("N")
+            ->check(CLI::Range(int64_t{1}, int64_t{1} << 60).description(""));
+    command_
+        .add_option("--snapshot-loop", options_.snapshot_loop, "Of this loop, not the outermost")
+        ->type_name("NAME")
+        ->needs(every);
+    return *this;
+  }
+
+  Flags& Checkpoints() {
+    CLI::Option* file = command_
+                            .add_option("--checkpoint", options_.targets.checkpoint,
+                                        "Save a replay that is cancelled, timed out or drained")
+                            ->type_name("FILE.npz");
+    Text("--checkpoint-every", "TIME", "Also save it as it runs",
+         [&options = options_](const std::string& text) {
+           options.checkpoint_every = ParseTime(text, "--checkpoint-every");
+         })
+        ->needs(file);
+    command_
+        .add_option("--resume", options_.targets.resume,
+                    "Go on from a checkpoint; if it is --checkpoint's too, it need not exist")
+        ->type_name("FILE.npz");
     return *this;
   }
 

@@ -55,19 +55,34 @@ void CheckPaths(const Options& options) {
   }
 }
 
+// Unlike an array that is written, these could not take an input's place.
+void CheckInputsStay(const Options& options, const Targets& targets) {
+  std::vector<std::string> inputs = {options.graph};
+  for (const Assignment& input : options.inputs)
+    inputs.insert(inputs.end(), {input.value, input.value.substr(0, input.value.find('#'))});
+  for (const std::string& path : {targets.checkpoint, targets.history, targets.plot}) {
+    for (std::error_code missing; const std::string& input : inputs) {
+      if (std::filesystem::equivalent(path, input, missing))
+        throw UsageError(path + " is an input, and would be overwritten");
+    }
+  }
+}
+
 }  // namespace
 
 Targets Targets::At(std::string_view value) const {
   Targets targets = *this;
   const auto fill = [&](std::string& path) { absl::StrReplaceAll({{kPlaceholder, value}}, &path); };
   for (Assignment& buffer : targets.buffers) fill(buffer.value);
-  fill(targets.history);
-  fill(targets.plot);
+  for (Assignment& snapshot : targets.snapshots) fill(snapshot.value);
+  for (std::string* path : {&targets.history, &targets.plot, &targets.checkpoint, &targets.resume})
+    fill(*path);
   return targets;
 }
 
 std::vector<std::string> Targets::Paths() const {
-  std::vector<std::string> paths = {history, plot};
+  std::vector<std::string> paths = {history, plot, checkpoint};
+  for (const Assignment& snapshot : snapshots) paths.push_back(snapshot.value);
   for (const Assignment& buffer : buffers) paths.push_back(buffer.value);
   std::erase(paths, "");
   return paths;
@@ -92,13 +107,12 @@ std::vector<Assignment> ParseSweep(std::string_view text) {
   return points;
 }
 
-std::chrono::duration<double> ParseTimeout(std::string_view text) {
+std::chrono::duration<double> ParseTime(std::string_view text, std::string_view flag) {
   absl::Duration time;
   const bool parsed =
       absl::ParseDuration(text, &time) || absl::ParseDuration(absl::StrCat(text, "s"), &time);
   if (!parsed || time < absl::ZeroDuration() || time == absl::InfiniteDuration()) {
-    throw UsageError(
-        absl::StrCat("--timeout: \"", text, "\" is not a time such as 30s, 500ms or 2m"));
+    throw UsageError(absl::StrCat(flag, ": \"", text, "\" is not a time such as 30s, 500ms or 2m"));
   }
   return std::chrono::duration<double>(absl::ToDoubleSeconds(time));
 }
@@ -108,6 +122,15 @@ void CheckOptions(const Options& options) {
   CheckNumbers(options.sweep, "--sweep");
   CheckNames(options);
   CheckPaths(options);
+  CheckInputsStay(options, options.targets);
+  for (const Assignment& point : options.sweep)
+    CheckInputsStay(options, options.targets.At(point.value));
+  const std::string& resume = options.targets.resume;
+  if (options.sweep.size() > 1 && !resume.empty() && !absl::StrContains(resume, kPlaceholder))
+    throw UsageError(resume +
+                     ": each point of the sweep has its own checkpoint; put {value} in its name");
+  if (options.targets.snapshots.empty() != (options.snapshot_every == 0))
+    throw UsageError("--snapshot and --snapshot-every need each other");
   if (options.device && !options.server.empty()) {
     throw UsageError("--device is for a private daemon, but the server " + options.server +
                      " is named");

@@ -30,6 +30,9 @@ struct Targets {
   std::vector<Assignment> buffers;
   std::string history;
   std::string plot;
+  std::vector<Assignment> snapshots;
+  std::string checkpoint;
+  std::string resume;  // It is only read, so it is not among the Paths.
 
   // With `{value}` replaced in every path.
   Targets At(std::string_view value) const;
@@ -61,6 +64,9 @@ struct Options {
   bool spread = false;
   // Zero for no limit.
   std::chrono::duration<double> timeout{0};
+  int64_t snapshot_every = 0;
+  std::string snapshot_loop;
+  std::chrono::duration<double> checkpoint_every{0};
   Targets targets;
 };
 
@@ -73,7 +79,7 @@ Assignment ParseAssignment(std::string_view text, std::string_view form);
 std::vector<Assignment> ParseSweep(std::string_view text);
 
 // 30s, 500ms, 2m, 1h30m, or a number of seconds.
-std::chrono::duration<double> ParseTimeout(std::string_view text);
+std::chrono::duration<double> ParseTime(std::string_view text, std::string_view flag);
 
 // Refuses a value that is no number, a name given twice, and a file written twice.
 void CheckOptions(const Options& options);

@@ -11,12 +11,12 @@ auto Refused(const std::string& text) {
 }
 
 TEST(OptionsTest, ATimeoutHasAUnitOrIsSeconds) {
-  EXPECT_EQ(ParseTimeout("30s").count(), 30);
-  EXPECT_EQ(ParseTimeout("500ms").count(), 0.5);
-  EXPECT_EQ(ParseTimeout("2m").count(), 120);
-  EXPECT_EQ(ParseTimeout("1.5").count(), 1.5);
+  EXPECT_EQ(ParseTime("30s", "--timeout").count(), 30);
+  EXPECT_EQ(ParseTime("500ms", "--timeout").count(), 0.5);
+  EXPECT_EQ(ParseTime("2m", "--timeout").count(), 120);
+  EXPECT_EQ(ParseTime("1.5", "--timeout").count(), 1.5);
   for (const char* text : {"", "soon", "-1", "inf", "nan", "3 days"}) {
-    EXPECT_THAT([&] { ParseTimeout(text); }, Refused("is not a time")) << text;
+    EXPECT_THAT([&] { ParseTime(text, "--timeout"); }, Refused("is not a time")) << text;
   }
 }
 

@@ -72,6 +72,7 @@ Json ResultJson(const Result& result, const Assignment* point) {
   if (!result.stopped_in.empty()) json["stopped_in"] = result.stopped_in;
   if (!result.message.empty()) json["message"] = result.message;
   if (result.interrupted) json["interrupted"] = true;
+  if (result.checkpointed) json["checkpointed"] = true;
   if (point != nullptr) {
     const auto whole = formats::ParsePlain<int64_t>(point->value);
     json["sweep"][point->name] =
@@ -172,10 +173,16 @@ void PrintUpdated(const Options& options, const Updated& updated) {
         absl::StrCat(Name(updated.path), updated.cause.empty() ? "" : ": ", updated.cause));
 }
 
-void PrintWritten(const Options& options) {
+void PrintWritten(const Options& options, const Snapshot& snapshot) {
   const std::vector<std::string> paths = options.targets.Paths();
-  Print(options, {{"session", options.session}, {"written", paths}},
-        "wrote " + absl::StrJoin(paths, ", "));
+  Json json = {{"session", options.session}, {"written", paths}};
+  std::string text = "wrote " + absl::StrJoin(paths, ", ");
+  if (!snapshot.loop.empty()) {
+    json["loop"] = snapshot.loop;
+    json["iteration"] = snapshot.iteration;
+    absl::StrAppend(&text, ", from iteration ", snapshot.iteration, " of the running replay");
+  }
+  Print(options, json, text);
 }
 
 void PrintCancelled(const Options& options, bool was_running) {

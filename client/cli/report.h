@@ -24,7 +24,7 @@ void PrintResult(const Options& options, const Result& result, const Assignment*
 void PrintSignature(const Options& options, const Signature& signature);
 void PrintSubmitted(const Options& options, const std::string& backend);
 void PrintUpdated(const Options& options, const Updated& updated);
-void PrintWritten(const Options& options);
+void PrintWritten(const Options& options, const Snapshot& snapshot);
 void PrintCancelled(const Options& options, bool was_running);
 void PrintDestroyed(const Options& options);
 void PrintSessions(const Options& options, const std::vector<NamedSession>& sessions);

@@ -33,10 +33,10 @@ Curves CurvesOf(const std::vector<double>& values) {
 
 TEST(HistoryTest, FlagsGapsAndPlacesNestedLoops) {
   const std::string path = testing::TempDir() + "history.csv";
-  History history(path);
+  History history(path, /*kept_rows=*/0);
   history.Add({"outer", 0, {}, {{"a", 0.1}}});
   history.Add({"inner", 7, {3, 5}, {{"b", -std::nan("")}, {"c", -kInfinity}}, 12});
-  history.Write();
+  history.Finish();
   std::ifstream file(path);
   EXPECT_EQ(std::string(std::istreambuf_iterator<char>(file), {}),
             "loop,outer_iterations,iteration,monitor,value,dropped_before\n"

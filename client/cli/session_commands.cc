@@ -1,11 +1,15 @@
 // The commands that need a lasting daemon.
+#include <optional>
 #include <stdexcept>
+#include <thread>
 #include <vector>
 
+#include "absl/synchronization/notification.h"
 #include "client/cli/commands.h"
 #include "client/cli/interrupt.h"
 #include "client/cli/replay.h"
 #include "client/cli/report.h"
+#include "client/cli/snapshots.h"
 #include "client/cli/transfer.h"
 
 namespace reprise::cli {
@@ -32,6 +36,22 @@ auto Reach(const Options& options, const Call& call) {
                                   "`, or name another with --server.");
   }
 }
+
+// Says why nothing happens, if it lives for two seconds.
+class Notice {
+ public:
+  explicit Notice(const char* text)
+      : thread_([this, text] {
+          if (!ended_.WaitForNotificationWithTimeout(absl::Seconds(2))) PrintProblem(text);
+        }) {}
+  Notice(const Notice&) = delete;
+  Notice& operator=(const Notice&) = delete;
+  ~Notice() { ended_.Notify(); }
+
+ private:
+  absl::Notification ended_;
+  const std::jthread thread_;
+};
 
 struct Joined {
   Session session;
@@ -107,18 +127,24 @@ Exit UpdateCommand(const Options& options) {
 }
 
 Exit GetCommand(const Options& options) {
+  std::optional<Notice> waiting(
+      std::in_place,
+      "waiting for the session; a replay lets go between two passes of its outermost loop");
   const auto [session, executable] = Join(options);
-  CheckTargets(executable.Describe().signature, options.targets);
-  Downloads downloads(executable, options.targets.buffers);
-  downloads.Fetch();
-  ThrowIfInterrupted();
-  // Asked afterwards, since another client's replay may have come in between.
-  const bool partial = executable.Describe().interrupted;
-  if (partial)
-    PrintProblem("a replay failed or was cut short, so the buffers hold no whole iterate");
-  if (!downloads.Write(partial)) return Exit::kError;
+  Interruptibly([&] { CheckTargets(executable.Describe().signature, options.targets); });
+  const SnapshotWriter writer(executable, options.targets.buffers);
+  const Snapshot snapshot =
+      Interruptibly([&] { return executable.TakeSnapshot(NamesOf(options.targets.buffers)); });
+  waiting.reset();
+  const bool partial = snapshot.interrupted;
+  if (partial) {
+    PrintProblem(executable.Describe().interrupted
+                     ? "a replay failed or was cut short, so the buffers hold no whole iterate"
+                     : "the last replay stopped before the program returned its results");
+  }
+  if (!writer.Write(snapshot, partial)) return Exit::kError;
   if (partial) return Exit::kStopped;
-  PrintWritten(options);
+  PrintWritten(options, snapshot);
   return Exit::kOk;
 }
 

@@ -15,6 +15,7 @@
 #include "client/cli/interrupt.h"
 #include "client/cli/progress.h"
 #include "client/cli/report.h"
+#include "client/cli/snapshots.h"
 #include "client/formats/array_file.h"
 #include "client/formats/number.h"
 #include "client/formats/output_file.h"
@@ -23,11 +24,11 @@ namespace reprise::cli {
 namespace {
 
 template <size_t kAlternative = 0>
-formats::Values Zeros(Type type, size_t count) {
+formats::Values ZerosFrom(Type type, size_t count) {
   using Vector = std::variant_alternative_t<kAlternative, formats::Values>;
   if constexpr (kAlternative + 1 < std::variant_size_v<formats::Values>) {
     if (TypeOf<typename Vector::value_type>() != (type == Type::kBool ? Type::kU8 : type))
-      return Zeros<kAlternative + 1>(type, count);
+      return ZerosFrom<kAlternative + 1>(type, count);
   }
   return Vector(count);
 }
@@ -107,6 +108,8 @@ Buffer Upload(const Session& session, const formats::Array& array) {
 
 }  // namespace
 
+formats::Values Zeros(Type type, size_t count) { return ZerosFrom(type, count); }
+
 Argument NumberArgument(const Signature& signature, const Assignment& setting) {
   const auto& [name, text] = setting;
   const Param* param = signature.FindParam(name);
@@ -149,10 +152,11 @@ void CheckTargets(const Signature& signature, const Targets& targets, bool insta
     const bool later = signature.program && !instantiated;
     formats::CheckWritable(path, later ? 0 : FindBuffer(signature, "--out", name).shape.size());
   }
+  CheckSnapshotTargets(targets.snapshots);
   if (!targets.plot.empty() && !absl::EndsWithIgnoreCase(targets.plot, ".svg")) {
     throw formats::FileError(targets.plot + ": a plot is SVG, so the name must end in .svg");
   }
-  for (const std::string& path : {targets.history, targets.plot}) {
+  for (const std::string& path : {targets.history, targets.plot, targets.checkpoint}) {
     if (!path.empty()) const formats::OutputFile trial(path);
   }
 }

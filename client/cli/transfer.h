@@ -15,6 +15,9 @@
 
 namespace reprise::cli {
 
+// Truth values are bytes.
+formats::Values Zeros(Type type, size_t count);
+
 // A number, which has passed CheckOptions, as the kind that its name takes: 1e6 is an integer to
 // an integer parameter, and 2 is a float to a float one.
 Argument NumberArgument(const Signature& signature, const Assignment& setting);

@@ -17,21 +17,29 @@ void Answer::Accept(v1::Event& event) {
         !reply_->result().interrupted() && !std::ranges::all_of(targets_, &std::span<char>::empty);
     if (overflowed_ || missing) {
       Fail(Error(Code::kDataLoss, "the daemon did not send the bytes that were asked for"));
+    } else if (parcels_ && parcels_->lost_any()) {
+      Fail(Error(Code::kResourceExhausted, "the client had no memory for a snapshot"));
     } else if (reply_->has_result()) {
       v1::Result& result = *reply_->mutable_result();
       result.set_dropped_samples(result.dropped_samples() + dropped_here_);
+      if (parcels_) result.set_checkpoint_error(parcels_->checkpoint_error());
+      if (!result.checkpoint_error().empty()) result.set_checkpointed(false);
     }
     return;
   }
   if (abandoned_) return;
-  if (event.has_data()) Store(event.data().read(), event.data().data());
+  if (event.has_data()) Store(event.data(), event.data().data());
+  if (event.has_parcel())
+    (parcels_ ? *parcels_ : parcels_.emplace()).Begin(std::move(*event.mutable_parcel()));
   if (event.has_progress()) {
     for (v1::Sample& sample : *event.mutable_progress()->mutable_samples()) Hold(std::move(sample));
   }
 }
 
-void Answer::Store(uint32_t read, std::span<const char> bytes) {
+void Answer::Store(const v1::Data& data, std::span<const char> bytes) {
   if (abandoned_) return;
+  if (data.of_parcel() && parcels_) return parcels_->Store(bytes);
+  const uint32_t read = data.read();
   if (read >= targets_.size() || bytes.size() > targets_[read].size()) {
     overflowed_ = true;
     return;
@@ -60,6 +68,7 @@ void Answer::Abandon() {
   abandoned_ = true;
   targets_.clear();
   samples_.clear();
+  parcels_.reset();
 }
 
 v1::Sample Answer::TakeSample() {

@@ -79,26 +79,31 @@ void CommandQueue::PostDestroy(uint64_t handle) {
         deadline);
 }
 
-std::shared_ptr<Answer> CommandQueue::Start(v1::Command& command, Targets targets) {
+std::shared_ptr<Answer> CommandQueue::Start(v1::Command& command, Targets targets,
+                                            std::unique_ptr<CheckpointSink> checkpoints) {
   const absl::MutexLock lock(mutex_);
   Drive([&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return abandoned_ < kMaxAbandoned; });
   command.set_wait(true);
   Send(command);
-  auto answer = std::make_shared<Answer>(command.sequence(), std::move(targets));
+  auto answer =
+      std::make_shared<Answer>(command.sequence(), std::move(targets), std::move(checkpoints));
   unanswered_.emplace(command.sequence(), answer);
   return answer;
 }
 
-std::optional<v1::Sample> CommandQueue::NextSample(Answer& answer, Deadline deadline) {
+std::optional<CommandQueue::Delivery> CommandQueue::NextDelivery(Answer& answer,
+                                                                 Deadline deadline) {
   const absl::MutexLock lock(mutex_);
-  Drive([&] { return answer.has_samples() || answer.complete(); }, deadline);
-  if (!answer.has_samples()) return std::nullopt;
-  return answer.TakeSample();
+  Drive([&] { return answer.has_samples() || answer.has_snapshots() || answer.complete(); },
+        deadline);
+  if (answer.has_samples()) return answer.TakeSample();
+  if (answer.has_snapshots()) return answer.TakeSnapshot();
+  return std::nullopt;
 }
 
 bool CommandQueue::Drained(const Answer& answer) {
   const absl::MutexLock lock(mutex_);
-  return answer.complete() && !answer.has_samples();
+  return answer.complete() && !answer.has_samples() && !answer.has_snapshots();
 }
 
 const v1::Reply& CommandQueue::Await(Answer& answer) {
@@ -199,7 +204,7 @@ void CommandQueue::Route(v1::Event& event) {
     const v1::SharedRange& range = event.data().shared();
     const auto bytes = ring_->At(range.position(), range.size());
     if (bytes && found != unanswered_.end()) {
-      found->second->Store(event.data().read(),
+      found->second->Store(event.data(),
                            {reinterpret_cast<const char*>(bytes->data()), bytes->size()});
     }
     ring_->Release(range.position(), range.size());

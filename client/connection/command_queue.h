@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <reprise/error.hpp>
+#include <variant>
 #include <vector>
 
 #include "absl/base/thread_annotations.h"
@@ -53,13 +54,15 @@ class CommandQueue {
 
   // Sends a command that waits. `targets` must stay valid until the answer is complete or
   // abandoned.
-  std::shared_ptr<Answer> Start(v1::Command& command, Targets targets);
+  std::shared_ptr<Answer> Start(v1::Command& command, Targets targets,
+                                std::unique_ptr<CheckpointSink> checkpoints = nullptr);
 
-  // Waits for the next sample. Returns nothing if the answer is complete and all its samples are
+  // Waits for the next sample or snapshot. Returns nothing if the answer is complete and all are
   // taken, or if the deadline passes.
-  std::optional<v1::Sample> NextSample(Answer& answer, Deadline deadline);
+  using Delivery = std::variant<v1::Sample, ReceivedSnapshot>;
+  std::optional<Delivery> NextDelivery(Answer& answer, Deadline deadline);
 
-  // Is it complete, with all its samples taken?
+  // Is it complete, with all those taken?
   bool Drained(const Answer& answer);
 
   // Waits for the reply, which lives as long as the answer. Throws its failure, or first that of an

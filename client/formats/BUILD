@@ -1,11 +1,14 @@
 load("//bazel:unity.bzl", "cc_library", "cc_test")
 
 PUBLIC_HEADERS = [
+    "archives/npz.h",
     "archives/unpack.h",
     "array.h",
     "array_file.h",
     "declaration.h",
     "input_file.h",
+    "npy.h",
+    "npy_codes.h",
     "number.h",
     "output_file.h",
     "quote.h",

@@ -208,24 +208,35 @@ Array ReadNpy(InputFile& file, const Values& like, bool open) {
   return array;
 }
 
-std::string ReadNpyString(InputFile& file) {
+std::string ReadNpyString(InputFile& file, size_t most_bytes) {
   ReadDictionary(file);
-  std::string text(file.Take(64));
+  std::string text(file.Take(most_bytes));
   std::erase(text, '\0');  // Unicode strings have four bytes for each character.
   return text;
 }
 
+NpyForm ReadNpyForm(InputFile& file) {
+  const Header header = ReadHeader(file);
+  if (header.big_endian || header.fortran_order)
+    file.Fail("it is not little-endian and in C's order");
+  return {CodeOf(header), header.shape};
+}
+
+std::string NpyHeader(const NpyForm& form) {
+  const bool of_bytes = form.code.starts_with('S') || form.code.substr(1) == "1";
+  std::string dictionary = absl::StrCat(
+      "{'descr': '", of_bytes ? "|" : "<", form.code, "', 'fortran_order': False, 'shape': (",
+      absl::StrJoin(form.shape, ", "), form.shape.size() == 1 ? ",), }" : "), }");
+  // The elements start at a multiple of 64 bytes, after the magic and four more bytes.
+  dictionary.append(63 - (kNpyMagic.size() + 4 + dictionary.size()) % 64, ' ').append("\n");
+  const char version_and_length[] = {1, 0, static_cast<char>(dictionary.size() & 0xFF),
+                                     static_cast<char>(dictionary.size() >> 8)};
+  return absl::StrCat(kNpyMagic, std::string_view(version_and_length, 4), dictionary);
+}
+
 void WriteNpy(OutputFile& file, const Array& array) {
   const auto write = [&]<typename T>(const std::vector<T>& values) {
-    std::string dictionary =
-        absl::StrCat("{'descr': '", sizeof(T) == 1 ? "|" : "<", array.boolean ? "b1" : Code<T>(),
-                     "', 'fortran_order': False, 'shape': (", absl::StrJoin(array.shape, ", "),
-                     array.shape.size() == 1 ? ",), }" : "), }");
-    // The elements start at a multiple of 64 bytes, after the magic and four more bytes.
-    dictionary.append(63 - (kNpyMagic.size() + 4 + dictionary.size()) % 64, ' ').append("\n");
-    const char version_and_length[] = {1, 0, static_cast<char>(dictionary.size() & 0xFF),
-                                       static_cast<char>(dictionary.size() >> 8)};
-    file.Write(absl::StrCat(kNpyMagic, std::string_view(version_and_length, 4), dictionary));
+    file.Write(NpyHeader({array.boolean ? "b1" : Code<T>(), array.shape}));
     file.Write({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
   };
   std::visit(write, array.values);

@@ -17,8 +17,18 @@ inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 // With `open` it keeps the file's own type.
 Array ReadNpy(InputFile& file, const Values& like, bool open = false);
 
-// The ASCII text of an array that is one short string.
-std::string ReadNpyString(InputFile& file);
+// The text of an array that is one string, as far as its first bytes go. It is ASCII, or bytes.
+std::string ReadNpyString(InputFile& file, size_t most_bytes = 64);
+
+// An array that is row-major and little-endian.
+struct NpyForm {
+  std::string code;  // NumPy's, such as "f8"
+  Shape shape;
+};
+
+// All that comes before the elements.
+NpyForm ReadNpyForm(InputFile& file);
+std::string NpyHeader(const NpyForm& form);
 
 // Takes a dense array.
 void WriteNpy(OutputFile& file, const Array& array);

@@ -50,7 +50,7 @@ TEST_F(NpyTest, RefusalsNameTheCause) {
       {"1 2 3\n", "not a .npy file"},
       {"\x93NUMPY\2\0\xFF\xFF\xFF\xFF{"s, "the file ends inside its .npy header"},
       {Npy("'|u1'", "(1,)", "\1", false, 4), "unknown .npy version 4"},
-      {Npy("'<c16'", "(0,)", ""), "it holds complex numbers, which do not fit in F64"},
+      {Npy("'<c16'", "(0,)", ""), "it holds complex numbers, which do not fit in U32"},
       {Npy("'|O'", "(0,)", ""), "the elements have dtype \"|O\""},
       {Npy("[('a', '<f8')]", "(0,)", ""), "structured arrays are not supported"},
       {Npy("'|u1'", "3", ""), "the .npy header has no valid \"shape\""},

@@ -2,8 +2,11 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <dirent.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -23,6 +26,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kPendingBytes = 1 << 17;
+constexpr int64_t kWriteBackBytes = 32 << 20;
 
 constexpr struct {
   std::string_view extension;
@@ -43,8 +47,11 @@ std::string_view WithoutCompression(std::string_view path) {
   return path;
 }
 
-OutputFile::OutputFile(std::string path)
-    : path_(std::move(path)), file_(nullptr, std::fclose), packer_(nullptr, archive_write_free) {
+OutputFile::OutputFile(std::string path, bool durable)
+    : path_(std::move(path)),
+      durable_(durable),
+      file_(nullptr, std::fclose),
+      packer_(nullptr, archive_write_free) {
   std::error_code error;
   const fs::file_status old = fs::status(path_, error);
   if (fs::exists(old) && !fs::is_regular_file(old)) Fail("it is not a regular file");
@@ -56,7 +63,12 @@ OutputFile::OutputFile(std::string path)
   target = fs::weakly_canonical(target, error);
   if (error) Fail(error.message());
   target_ = target;
-  temporary_ = target.parent_path() / absl::StrCat(".reprise-", absl::Hex(std::random_device()()));
+  const size_t tag = durable_
+                         ? crc32_z(0, reinterpret_cast<const Bytef*>(target.filename().c_str()),
+                                   target.filename().native().size())
+                         : std::random_device()();
+  temporary_ = target.parent_path() / absl::StrCat(".reprise-", absl::Hex(tag));
+  if (durable_) unlink(temporary_.c_str());
   // A partial result is as private as the file that it stands beside, from its first moment.
   const fs::file_status whole = fs::status(absl::StripSuffix(path_, kPartial), error);
   const fs::file_status& model = fs::exists(whole) ? whole : old;
@@ -80,7 +92,8 @@ void OutputFile::StartPacking() {
   const std::string_view name = absl::StripSuffix(path_, kPartial);
   // A filter that would need another program answers with a warning.
   for (const auto& [extension, add_filter] : kCompressions) {
-    if (absl::EndsWithIgnoreCase(name, extension)) Check(add_filter(packer_.get()) == ARCHIVE_OK);
+    if (!durable_ && absl::EndsWithIgnoreCase(name, extension))
+      Check(add_filter(packer_.get()) == ARCHIVE_OK);
   }
   archive_entry_set_filetype(entry.get(), AE_IFREG);
   Check(archive_write_set_format_raw(packer_.get()) == ARCHIVE_OK &&
@@ -95,6 +108,12 @@ void OutputFile::Pack(std::string_view bytes) {
     const std::string_view piece = bytes.substr(done, kPendingBytes);
     Check(archive_write_data(packer_.get(), piece.data(), piece.size()) == std::ssize(piece));
   }
+  // So the disk works while the rest is still coming.
+  unsynced_ += std::ssize(bytes);
+  if (durable_ && unsynced_ >= kWriteBackBytes) {
+    sync_file_range(fileno(file_.get()), 0, 0, SYNC_FILE_RANGE_WRITE);
+    unsynced_ = 0;
+  }
 }
 
 void OutputFile::Write(std::string_view bytes) {
@@ -107,13 +126,29 @@ void OutputFile::Write(std::string_view bytes) {
   Pack(bytes);
 }
 
+void OutputFile::Sync() {
+  struct stat own = {};
+  if (fsync(fileno(file_.get())) != 0 || fstat(fileno(file_.get()), &own) != 0)
+    Fail(std::strerror(errno));
+  if (own.st_nlink > 0) return;
+  temporary_.clear();
+  Fail("another run is writing it too");
+}
+
 void OutputFile::Commit() {
   Pack(pending_);
   Check(archive_write_close(packer_.get()) == ARCHIVE_OK);
+  if (durable_) Sync();
   if (std::fclose(file_.release()) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) {
     Fail(std::strerror(errno));
   }
   temporary_.clear();
+  // Its new name. Not every file system can do this.
+  if (DIR* folder =
+          durable_ ? opendir(fs::path(target_).parent_path().append(".").c_str()) : nullptr) {
+    fsync(dirfd(folder));
+    closedir(folder);
+  }
 }
 
 void OutputFile::Check(bool packed) const {

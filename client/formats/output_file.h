@@ -1,6 +1,7 @@
 // Writes a file whole or not at all.
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
 #include <memory>
 #include <string>
@@ -22,7 +23,10 @@ std::string_view WithoutCompression(std::string_view path);
 class OutputFile {
  public:
   // A symbolic link is followed. Anything at `path` but a writable regular file is refused.
-  explicit OutputFile(std::string path);
+  //
+  // A `durable` one is never compressed, and is on the disk before it takes the place of the last.
+  // If its process is killed, the next one for that path removes what it has left.
+  explicit OutputFile(std::string path, bool durable = false);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
@@ -34,11 +38,14 @@ class OutputFile {
 
  private:
   void StartPacking();
+  void Sync();
   void Pack(std::string_view bytes);
   void Check(bool packed) const;
   [[noreturn]] void Fail(std::string_view cause) const;
 
   std::string path_;
+  const bool durable_;
+  int64_t unsynced_ = 0;
   std::string target_;
   std::string temporary_;
   std::string pending_;

@@ -9,8 +9,11 @@
 
 #include "reprise/c_types.inc"
 #include "reprise/c_functions.inc"
+#include "reprise/daemons.inc"
 #include "reprise/sessions.inc"
 #include "reprise/graphs.inc"
+#include "reprise/results.inc"
+#include "reprise/snapshots.inc"
 #include "reprise/replays.inc"
 
 ! No macro may name a module: CMake's Makefiles read the names from the text as it stands.
@@ -54,8 +57,12 @@ module reprise
   use reprise_constants
   use reprise_c_types, only: reprise_session, reprise_buffer, reprise_graph, reprise_executable, &
                              reprise_read_back
+  use reprise_daemons, only: reprise_tls, reprise_named_session, reprise_list_sessions, &
+                             reprise_cancel_replay, reprise_destroy_session
   use reprise_sessions
   use reprise_graphs
+  use reprise_results, only: reprise_monitor, reprise_sample, reprise_result
+  use reprise_snapshots, only: reprise_snapshot, reprise_take_snapshot, reprise_free
   use reprise_replays
   use reprise_arrays_f64
   use reprise_arrays_f32

@@ -90,7 +90,7 @@ if $list; then echo "$parts" && exit; fi
 mkdir -p -- "$results/$backend" "$cache"
 results=$(realpath -- "$results/$backend") cache=$(realpath -- "$cache")
 unset REPRISE_SERVER REPRISE_CACHE_DIR
-export REPRISE_DAEMON=$bundle/bin/reprised XDG_CACHE_HOME=$cache
+export REPRISE_DAEMON=$bundle/bin/reprised XDG_CACHE_HOME=$cache XDG_STATE_HOME=$cache/state
 export REPRISE_TEST_BACKEND=$backend REPRISE_TEST_DAEMON=$REPRISE_DAEMON
 export REPRISE_TEST_CLI=$bundle/bin/reprise REPRISE_TEST_IMPLICIT_HEAT=$bundle/bin/implicit_heat
 export REPRISE_TEST_EXAMPLES=$bundle/examples REPRISE_TEST_CACHE=$cache

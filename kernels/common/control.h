@@ -40,6 +40,12 @@ constexpr int kSharedWorkspaceWords = 3200;
 // The dense products that one loop may hold in there.
 constexpr int kMostProducts = 4;
 
+// Kinds of loop, as bits.
+enum LoopKind : u32 { kOutermost = 1, kResumable = 2 };
+
+// In Control::watched. Some loops share one.
+constexpr u32 kWatchBits = 32;
+
 // All zero at the start of a replay.
 struct Control {
   // The host sets this to cut a pass short, so it stands apart from the words that the host reads.
@@ -49,8 +55,10 @@ struct Control {
   // `pc` as the first stage of a basic block saw it. Its later stages read this one instead, so
   // that the last of them can move `pc` while its other blocks are still starting.
   u32 gate;
-  u32 resume;          // `pc` for the next time slice
-  u32 between_passes;  // paused where a cancel may end the replay
+  u32 resume;       // `pc` for the next time slice
+  u32 paused_in;    // the loop
+  u32 paused_late;  // it was making no more passes, so the next loop owes a pause
+  u32 paused_due;   // at a multiple of `period`
 
   // Any thread may set these two.
   u32 non_finite;
@@ -65,6 +73,12 @@ struct Control {
   u32 log_used;     // words
   i64 deadline;     // of this time slice, by the device's clock
   u32 barriers;     // of resident kernels, in this time slice
+
+  // The host sets these between time slices, to have a pause:
+  u32 restoring;  // as soon as the copies of sparse matrices are made,
+  u32 awaited;    // at the next check of a loop of those kinds,
+  u32 watched;    // and after every `period` passes of these loops.
+  i64 period;
 };
 
 // What one barrier of a resident kernel can finish. A reduction has at most two words.

@@ -8,9 +8,9 @@ namespace reprise::kernels {
 // The first kernel of every launch.
 REPRISE_INLINE void BeginTimeSlice(const Context& c, i64 nanoseconds) {
   if (!c.place.leads()) return;
-  // A full log can pause a replay where no cancel may end it. It then pauses again at the next
-  // pass.
-  const bool owes_pause = c.control->pc == kPaused && c.control->between_passes == 0;
+  // A full log can pause a replay where the host looks for no cancel. It then pauses again at the
+  // next pass.
+  const bool owes_pause = c.control->pc == kPaused && c.control->paused_late != 0;
   c.control->pc = c.control->resume;
   c.control->log_used = 0;
   c.control->barriers = 0;
@@ -50,6 +50,8 @@ struct LoopSpec {
   bool may_fail;
   // Where it would stop the loop, it decides nothing, and goes on at `after` to the restart.
   bool provisional;
+  u32 kinds;
+  bool has_loops;
 };
 
 // What a check must know beside its own expressions.
@@ -58,13 +60,14 @@ struct News {
   bool non_finite = false;
   bool late = false;
   u32 log_used = 0;
+  bool watching = false;  // any loop; a mask would take a register from a resident kernel
 };
 
 // Outside a resident kernel. A check is on every pass's critical path, so it reads all this at
 // once, before it computes anything.
 REPRISE_INLINE News ReadNews(const Context& c) {
   return {c.MustEnd(), LoadRelaxed(&c.control->non_finite) != 0,
-          DeviceClock() >= c.control->deadline, c.control->log_used};
+          DeviceClock() >= c.control->deadline, c.control->log_used, c.control->watched != 0};
 }
 REPRISE_INLINE void Advance(const Context& c, const News& news, u32 pc) {
   c.control->log_used = news.log_used;
@@ -115,8 +118,13 @@ class Check {
     const bool failed = reason_ >= kMaxIterations && !loop_.may_fail;
     const bool leaves = stopped() || restarts_;
     const u32 next = failed ? kFinished : leaves ? loop_.after : loop_.body;
-    const bool pause =
-        next != kFinished && (news_.log_used > loop_.log_limit || (news_.late && !leaves));
+    // Time slices end in the innermost loops by themselves.
+    const bool awaited = loop_.has_loops && (c_.control->awaited & loop_.kinds) != 0;
+    const bool due = after_pass_ && news_.watching &&
+                     (c_.control->watched >> loop_.id % kWatchBits & 1) != 0 &&
+                     iterations % c_.control->period == 0;
+    const bool pause = due || (next != kFinished && (news_.log_used > loop_.log_limit ||
+                                                     ((news_.late || awaited) && !leaves)));
     if (c_.place.leads()) {
       if (!after_pass_) record().entered = 1;
       if (!after_pass_ || sampled_) record().sampled = sampled_;
@@ -125,8 +133,12 @@ class Check {
       if (after_pass_) Count(&record().total_iterations);
       if (reason_ == kAborted) record().abort_cause = abort_cause_;
       if (failed) c_.control->failed_loop = loop_.id + 1;
-      if (pause) c_.control->resume = next;
-      if (pause) c_.control->between_passes = !leaves;
+      if (pause) {
+        c_.control->resume = next;
+        c_.control->paused_in = loop_.id;
+        c_.control->paused_late = leaves;
+        c_.control->paused_due = due;
+      }
     }
     return news_.ending ? kFinished : pause ? kPaused : next;
   }

@@ -21,7 +21,7 @@ class Resident : public Context {
       : Context(state, place),
         barrier_(slots, control->barriers),
         deadline_(control->deadline),
-        news_{false, false, false, control->log_used} {}
+        news_{false, false, false, control->log_used, control->watched != 0} {}
 
   // A barrier, after which each accumulator has its total.
   template <bool kPublishes, typename... R>
@@ -41,7 +41,8 @@ class Resident : public Context {
       bits = any.Total();
       heard_ = alarm = false;
     }
-    return news_ = {(bits & 1) != 0, (bits & 2) != 0, (bits & 4) != 0, news_.log_used};
+    return news_ = {(bits & 1) != 0, (bits & 2) != 0, (bits & 4) != 0, news_.log_used,
+                    news_.watching};
   }
 
   // By one thread, after a last barrier that publishes.

@@ -16,7 +16,7 @@ constexpr int kVectorLanes = 2;
 #endif
 
 // The sums in registers.
-constexpr int kPanelRows = 6;
+constexpr int kPanelRows = kVectorLanes == 8 ? 12 : 6;
 constexpr int kPanelColumns = 2 * kVectorLanes;
 // A panel of the right factor stays in the first cache, and a band of the left one in the second.
 constexpr int kTileSteps = 256;
@@ -85,16 +85,16 @@ __attribute__((noinline)) void MultiplyBand(const f64* left, const f64* right, f
         return reinterpret_cast<Vector*>(sums + (row + k / 2) * kPitch + column) + k % 2;
       };
       Vector held[2 * kPanelRows];
-#pragma GCC unroll 12
+#pragma GCC unroll 24
       for (int k = 0; k < 2 * kPanelRows; ++k) held[k] = fresh ? Vector{} : *home(k);
       const f64* const factors = left + row * kPitch;
 #pragma GCC unroll 2
       for (i64 step = 0; step < steps; ++step) {
-#pragma GCC unroll 12
+#pragma GCC unroll 24
         for (int k = 0; k < 2 * kPanelRows; ++k)
           held[k] += factors[k / 2 * kRowPitch + step * kStepPitch] * panel[2 * step + k % 2];
       }
-#pragma GCC unroll 12
+#pragma GCC unroll 24
       for (int k = 0; k < 2 * kPanelRows; ++k) *home(k) = held[k];
     }
   }

@@ -29,6 +29,15 @@ REPRISE_FROM_SLEEF(Atan, atan)
 REPRISE_FROM_SLEEF(Tanh, tanh)
 REPRISE_FROM_SLEEF(SmallLog1p, log1p)
 
+// `first ? a : b` in bits, or the compiler would move a call into a branch, and not vectorise it.
+template <typename Bits, typename T>
+REPRISE_INLINE T PickBits(bool first, T a, T b) {
+  const Bits mask = 0 - Bits{first};
+  return BitCast<T>((BitCast<Bits>(a) & mask) | (BitCast<Bits>(b) & ~mask));
+}
+REPRISE_INLINE f64 Pick(bool first, f64 a, f64 b) { return PickBits<u64>(first, a, b); }
+REPRISE_INLINE f32 Pick(bool first, f32 a, f32 b) { return PickBits<u32>(first, a, b); }
+
 // SLEEF's overflows near the largest numbers, so those are divided by 256 first. The choice is made
 // in bits, since the compiler would turn a condition into two calls, and not vectorise those.
 template <typename Bits, typename T>

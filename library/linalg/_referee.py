@@ -85,7 +85,8 @@ def referee(
     if size == 0:
         x[...] = 0  # No relative tolerance would reach this from another guess.
     r = np.empty_like(x, shape=b.shape)
-    residual, unit, goal, accepted, error, misses = size, size, -np.inf, -1.0, np.inf, 0
+    residual, unit, goal, error, misses = size, size, -np.inf, np.inf, 0
+    accepted: Any = -1.0
     best, idle, reached = np.inf, 0, False
 
     def refresh() -> None:

@@ -63,6 +63,8 @@ class ABSL_LOCKABLE CancellableMutex {
     return semaphore_.TryAcquire(1);
   }
   bool contended() const { return semaphore_.contended(); }
+  // For the analysis, where a lock comes along with an object that its holder has made.
+  void AssumeHeld() const ABSL_ASSERT_EXCLUSIVE_LOCK() {}
 
  private:
   Semaphore semaphore_{1};

@@ -8,7 +8,10 @@ cc_library(
     visibility = ["//server/session:__pkg__"],
     deps = [
         "//proto:session",
+        "//proto:stored",
         "//server/backend",
+        "//server/compiler/state",
         "//server/compiler/tune",
+        "@conda//:zlib",
     ],
 )

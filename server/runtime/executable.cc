@@ -40,7 +40,7 @@ absl::StatusOr<Chosen> Preview(const DeviceInfo& device, Queue& queue,
 absl::StatusOr<v1::Updated> Executable::Update(const std::shared_ptr<const Plan>& plan,
                                                const std::vector<Argument>& arguments,
                                                std::optional<v1::LoopMode> wanted) {
-  ASSIGN_OR_RETURN(const LoopMode mode, wanted ? ModeFromProto(*wanted) : mode_);
+  ASSIGN_OR_RETURN(const LoopMode mode, ModeFromProto(wanted.value_or(wanted_mode_)));
   const bool automatic = mode == LoopMode::kAuto;
   bool refused = resident_refused_;
   ASSIGN_OR_RETURN(Steps next,
@@ -65,7 +65,7 @@ absl::StatusOr<v1::Updated> Executable::Update(const std::shared_ptr<const Plan>
   revision_ +=
       steps_.chosen.general && (plan != steps_.chosen.general ||
                                 std::ranges::any_of(next.allocated.binding.buffers, is_new));
-  mode_ = mode;
+  wanted_mode_ = wanted.value_or(wanted_mode_);
   resident_refused_ = refused;
   steps_ = std::move(next);
   // Last, since a fill overwrites a buffer that a refused update must leave alone. It fails only
@@ -106,20 +106,25 @@ absl::StatusOr<v1::Updated> Executable::Install(const Job& job) {
   return updated;
 }
 
-absl::StatusOr<v1::Result> Executable::Replay(ReplayObserver& observer) {
-  const bool was_interrupted = std::exchange(interrupted_, true);
+void Executable::MarkInterrupted() {
+  interrupted_ = true;
   for (const auto& [name, bound] : binding().buffers) {
     if (program().symbols[program().inputs.at(name)].written) bound.buffer->Touch();
   }
-  ASSIGN_OR_RETURN(v1::Result result, RunReplay(steps_.laid_out, *instance_, queue_, observer));
+}
+
+absl::StatusOr<v1::Result> Executable::Replay(const ReplayStart& start, ReplayObserver& observer) {
+  const bool was_interrupted = interrupted_ && start.words.empty();
+  MarkInterrupted();
+  ASSIGN_OR_RETURN(v1::Result result,
+                   RunReplay(steps_.laid_out, binding(), *instance_, queue_, start, observer));
+  if (start.result) {
+    result = *start.result;
+    result.clear_seconds();
+  }
   const bool stopped = result.reason() == v1::CANCELLED || result.reason() == v1::TIMED_OUT;
-  const auto is_result = [&](const auto& input) {
-    const Symbol& symbol = program().symbols[input.second];
-    return symbol.role == Symbol::kBuffer && symbol.hidden;
-  };
-  const bool ended_well = result.reason() == v1::CONVERGED || result.reason() == v1::COMPLETED;
-  interrupted_ = result.interrupted() || (was_interrupted && stopped) ||
-                 (!ended_well && std::ranges::any_of(program().inputs, is_result));
+  interrupted_ = result.interrupted() || (was_interrupted && stopped);
+  unreturned_ = result.reason() != v1::CONVERGED && result.reason() != v1::COMPLETED;
   result.set_backend(backend_.info().backend);
   result.set_instantiations(instantiations_);
   result.set_updates(updates_);

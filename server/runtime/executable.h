@@ -35,17 +35,24 @@ class Executable {
                                      const std::vector<Argument>& arguments,
                                      std::optional<v1::LoopMode> wanted);
 
-  absl::StatusOr<v1::Result> Replay(ReplayObserver& observer);
+  absl::StatusOr<v1::Result> Replay(const ReplayStart& start, ReplayObserver& observer);
+  // Says that the written buffers hold no whole iterate, until a replay has put that right.
+  void MarkInterrupted();
   // Cuts the running pass short. Any thread may call it, while Replay runs.
   absl::Status Interrupt() const;
 
   const Plan& plan() const { return steps_.chosen.plan(); }
   const Program& program() const { return *plan().program; }
   const Binding& binding() const { return steps_.allocated.binding; }
+  const LaidOut& laid_out() const { return steps_.laid_out; }
+  v1::LoopMode wanted_mode() const { return wanted_mode_; }
   int64_t instantiations() const { return instantiations_; }
   int64_t updates() const { return updates_; }
   // See v1::ExecutableInfo.
   bool interrupted() const { return interrupted_; }
+  // The last replay stopped early, so a program's results are those of an earlier one.
+  bool unreturned() const { return unreturned_; }
+  void MarkUnreturned() { unreturned_ = true; }
 
  private:
   // What the steps gave. That of Bind goes on in `allocated`.
@@ -66,14 +73,15 @@ class Executable {
   Queue& queue_;
   const std::chrono::nanoseconds time_slice_;
 
-  LoopMode mode_ = LoopMode::kAuto;  // as the client asked
-  bool resident_refused_ = false;    // by the device, so that `auto` means `while`
+  v1::LoopMode wanted_mode_ = v1::AUTO;
+  bool resident_refused_ = false;  // by the device, so that `auto` means `while`
   Steps steps_;
   std::unique_ptr<Instance> instance_;
   int64_t instantiations_ = 0;
   int64_t updates_ = 0;
   int64_t revision_ = 0;
   bool interrupted_ = false;
+  bool unreturned_ = false;
 };
 
 }  // namespace reprise

@@ -2,16 +2,18 @@ load("//bazel:unity.bzl", "cc_library")
 
 cc_library(
     name = "session",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(["**/*.cc"]),
+    hdrs = glob(["**/*.h"]),
     visibility = [
         "//server:__pkg__",
         "//server/rpc:__pkg__",
         "//server/worker:__pkg__",
     ],
     deps = [
+        "//proto:address",
         "//proto:protocol",
         "//proto:service",
+        "//proto:stored",
         "//proto:window",
         "//server/base:nvtx",
         "//server/compiler/check",
@@ -21,5 +23,6 @@ cc_library(
         "//server/observe",
         "//server/ops",
         "//server/runtime",
+        "@conda//:zlib",
     ],
 )

@@ -1,12 +1,11 @@
 #include "server/session/buffer_commands.h"
 
-#include <algorithm>
 #include <ranges>
 #include <utility>
 
-#include "proto/protocol.h"
 #include "server/base/suggest.h"
 #include "server/compiler/check/declarations.h"
+#include "server/session/state_commands.h"
 
 namespace reprise {
 namespace {
@@ -45,22 +44,6 @@ absl::StatusOr<std::span<const std::byte>> BytesOf(Session& session, const v1::W
   return *bytes;
 }
 
-// Makes room in `data` for the next of `size` bytes: in `ring` if there is one, and it has room.
-std::span<std::byte> MakeRoom(Environment& environment, Ring* ring, uint64_t size, v1::Data& data) {
-  const size_t piece = std::min(kPieceBytes, size);
-  if (const auto position = ring != nullptr ? ring->Reserve(piece) : std::nullopt) {
-    data.clear_data();
-    data.mutable_shared()->set_position(*position);
-    data.mutable_shared()->set_size(piece);
-    environment.shared_bytes += piece;
-    return *ring->At(*position, piece);
-  }
-  data.clear_shared();
-  data.mutable_data()->resize(std::min(kChunkBytes, size));
-  environment.streamed_bytes += data.data().size();
-  return std::as_writable_bytes(std::span(*data.mutable_data()));
-}
-
 }  // namespace
 
 absl::Status CreateBuffer(Session& session, const v1::CreateBuffer& command, v1::BufferInfo& info) {
@@ -97,11 +80,12 @@ absl::Status GetBuffer(Session& session, const v1::GetBuffer& command, v1::Buffe
 }
 
 absl::Status WriteBuffer(Session& session, const v1::Write& command, SharedMemory& memory) {
-  ASSIGN_OR_RETURN(const auto buffer, session.objects.Get<Buffer>(command.buffer()));
-  ASSIGN_OR_RETURN(const Part part, PartFromProto(command.part()));
   ASSIGN_OR_RETURN(const std::span<const std::byte> data, BytesOf(session, command, memory));
   Environment& environment = session.environment;
   (command.has_shared() ? environment.shared_bytes : environment.streamed_bytes) += data.size();
+  if (command.executable() != 0) return WriteRestored(session, command, data);
+  ASSIGN_OR_RETURN(const auto buffer, session.objects.Get<Buffer>(command.buffer()));
+  ASSIGN_OR_RETURN(const Part part, PartFromProto(command.part()));
   if (part != Part::kValues) {
     ASSIGN_OR_RETURN(SparsePattern * pattern, PatternOf(*buffer));
     return pattern->Append(part, command.offset(), data);
@@ -139,27 +123,19 @@ absl::Status CheckRead(Session& session, const v1::Read& command) {
   return pattern->CheckRead(part, command.offset(), command.size());
 }
 
-absl::Status SendRead(Session& session, const v1::Read& command, uint64_t sequence, int index,
-                      SharedMemory& memory, EventSink& sink) {
+absl::Status SendRead(Session& session, const v1::Read& command, int index, const Sender& sender) {
   ASSIGN_OR_RETURN(const auto buffer, session.objects.Get<Buffer>(command.buffer()));
-  v1::Event event;
-  event.set_sequence(sequence);
-  event.mutable_data()->set_read(index);
-  Window* window = command.shared() && command.part() == v1::VALUES
-                       ? memory.Use(session, command.size())
-                       : nullptr;
-  Ring* ring = window != nullptr ? &window->to_client() : nullptr;
-  for (uint64_t done = 0; done < command.size();) {
-    const std::span data =
-        MakeRoom(session.environment, ring, command.size() - done, *event.mutable_data());
-    const uint64_t offset = command.offset() + std::exchange(done, done + data.size());
-    RETURN_IF_ERROR(command.part() == v1::VALUES
-                        ? session.queue->Read(buffer->values().address + offset, data)
-                        : buffer->pattern()->Read(*session.queue, static_cast<Part>(command.part()),
-                                                  offset, data));
-    if (!sink.SendSoon(event)) return absl::CancelledError("the client is gone");
-  }
-  return absl::OkStatus();
+  const bool values = command.part() == v1::VALUES;
+  v1::Data model;
+  model.set_read(index);
+  return sender.SendBytes(
+      model, command.size(), command.shared() && values,
+      [&](uint64_t done, std::span<std::byte> data) {
+        const uint64_t offset = command.offset() + done;
+        return values ? session.queue->Read(buffer->values().address + offset, data)
+                      : buffer->pattern()->Read(*session.queue, static_cast<Part>(command.part()),
+                                                offset, data);
+      });
 }
 
 }  // namespace reprise

@@ -1,7 +1,7 @@
 // The commands that make, fill and read buffers.
 #pragma once
 
-#include "server/session/event_sink.h"
+#include "server/session/sender.h"
 #include "server/session/session.h"
 #include "server/session/shared_memory.h"
 
@@ -20,9 +20,8 @@ absl::Status CopyBuffer(Session& session, const v1::Copy& command)
 
 absl::Status CheckRead(Session& session, const v1::Read& command)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock);
-// Sends the Data of a read that CheckRead has passed, marked with `sequence` and `index`.
-absl::Status SendRead(Session& session, const v1::Read& command, uint64_t sequence, int index,
-                      SharedMemory& memory, EventSink& sink)
+// Sends the Data of a read that CheckRead has passed, marked with `index`.
+absl::Status SendRead(Session& session, const v1::Read& command, int index, const Sender& sender)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock);
 
 }  // namespace reprise

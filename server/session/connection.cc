@@ -1,14 +1,18 @@
 #include "server/session/connection.h"
 
 #include <new>
+#include <optional>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "server/base/abandon.h"
 #include "server/base/nvtx.h"
 #include "server/observe/log.h"
 #include "server/session/buffer_commands.h"
 #include "server/session/graph_commands.h"
-#include "server/session/replay_control.h"
+#include "server/session/replay_command.h"
+#include "server/session/saved/export.h"
+#include "server/session/state_commands.h"
 
 namespace reprise {
 namespace {
@@ -17,7 +21,7 @@ constexpr size_t kMaxPendingCancels = 1 << 16;
 
 bool Waits(const v1::Command& command) {
   return command.wait() || !(command.has_write() || command.has_copy() || command.has_update() ||
-                             command.has_destroy());
+                             command.has_destroy() || command.has_restore());
 }
 
 const char* NameOf(const v1::Command& command) {
@@ -33,7 +37,7 @@ uint64_t ArrayBytes(const v1::Command& command) {
 
 // What to tell a client that is still there, when a command was given up.
 absl::Status WhyUnwanted(const Session& session) {
-  if (!session.closed) return ShuttingDown();
+  if (!session.closed || session.environment.lifecycle.stopping()) return ShuttingDown();
   return Because("SESSION_NOT_FOUND",
                  absl::NotFoundError("session " + Quoted(session.name) + " was destroyed"));
 }
@@ -65,14 +69,16 @@ void Record(const Session& session, const v1::Command& command, const absl::Stat
 
 }  // namespace
 
-Connection::Connection(std::string id, std::shared_ptr<Session> session, EventSink& client)
+Connection::Connection(std::string id, std::shared_ptr<Session> session, EventSink& client,
+                       bool visitor)
     : id_(std::move(id)),
       session_(std::move(session)),
       line_(client),
+      visitor_(visitor),
       outbox_(
-          line_, session_->name.empty() || session_->environment.is_worker
-                     ? std::function<bool()>()
-                     : [this] { return session_->lock.contended() && !running(); }) {}
+          line_, session_->name.empty() || id_.empty() ? std::function<bool()>() : [this] {
+            return visitor_ || (session_->lock.contended() && !running());
+          }) {}
 
 void Connection::Greet(const v1::Command& open, bool local) {
   const Environment& environment = session_->environment;
@@ -80,17 +86,12 @@ void Connection::Greet(const v1::Command& open, bool local) {
   event.set_sequence(open.sequence());
   v1::Reply& reply = *event.mutable_reply();
   absl::Status status;
-  {
-    if (!session_->lock.Lock([this] { return outbox_.ClientIsGone(); })) {
-      session_->Tidy();
-      return;
-    }
-    const CancellableMutex::Held held(session_->lock);
+  const auto list = [&]() ABSL_NO_THREAD_SAFETY_ANALYSIS {
     if (session_->worker) status = Forward(open, reply);
     for (uint64_t handle : session_->objects.executables())
       reply.mutable_opened()->add_executables(handle);
-  }
-  session_->Tidy();
+  };
+  if (!WithSession(open, [this] { return outbox_.ClientIsGone(); }, list)) return;
   v1::Opened& opened = *reply.mutable_opened();
   opened.set_session_id(id_);
   opened.set_backend(environment.backend.info().backend);
@@ -124,55 +125,73 @@ void Connection::Run(const v1::Command& command) {
   outbox_.Finish(event);
 }
 
+bool Connection::WithSession(const v1::Command& command, const std::function<bool()>& give_up,
+                             const std::function<void()>& work) {
+  if (visitor_) return work(), true;
+  const Access access = session_->name.empty() ? Access::kNone : AccessFor(command);
+  const bool ran = session_->visits->Run(session_->lock, access, give_up, [&](bool visiting) {
+    visitor_ = visiting;
+    work();
+    visitor_ = false;
+  });
+  session_->Tidy();
+  return ran;
+}
+
 absl::Status Connection::RunLocked(const v1::Command& command, v1::Reply& reply) {
-  Session& session = *session_;
-  const Lifecycle& lifecycle = session.environment.lifecycle;
+  const Lifecycle& lifecycle = session_->environment.lifecycle;
+  // A client may well leave once it has sent a command that has no answer.
+  const auto give_up = [&] {
+    return (Waits(command) && outbox_.ClientIsGone()) ||
+           (command.has_replay() && IsCancelled(command.sequence()));
+  };
+  // A drain waits for it until the checkpoint has gone out.
+  std::optional<Lifecycle::Saving> saving;
+  if (command.replay().has_checkpoints()) saving.emplace(lifecycle);
   absl::Status status;
-  {
-    // A client may well leave once it has sent a command that has no answer.
-    const auto give_up = [&] {
-      return (Waits(command) && outbox_.ClientIsGone()) ||
-             (command.has_replay() && IsCancelled(command.sequence()));
-    };
-    if (!session_->lock.Lock(give_up)) {
-      session.Tidy();
-      EndReplay(command.sequence());
-      return absl::CancelledError("cancelled while another client had the session");
-    }
-    const CancellableMutex::Held held(session_->lock);
-    const NvtxRange range(NameOf(command));
-    if (session.closed) {
-      status = WhyUnwanted(session);
-    } else if (lifecycle.fault().ok()) {
-      const AbandonWhen unwanted([&] { return DemandFor(command) == Demand::kUnwanted; });
-      try {
-        status = Execute(command, reply);
-      } catch (const std::bad_alloc&) {
-        status = absl::ResourceExhaustedError("the daemon's host is out of memory");
-      }
-      if (absl::Status overflow = outbox_.TakeOverflow(); !overflow.ok()) status = overflow;
-      if (absl::IsCancelled(status) && (session.closed || lifecycle.stopping()))
-        status = WhyUnwanted(session);
-      status = Classified(command, status);
-    }
-    if (!session.name.empty()) {
-      session.last_used = std::chrono::steady_clock::now();
-      session_->NoteNewestGraph();
-      if (status.ok() && !session.environment.is_worker) {
-        const bool delivered = !command.has_instantiate() || !outbox_.ClientIsGone();
-        session.leftovers.Record(id_, command, reply, delivered);
-      }
-    }
+  if (!WithSession(command, give_up,
+                   [&]() ABSL_NO_THREAD_SAFETY_ANALYSIS { status = RunHeld(command, reply); })) {
+    EndReplay(command.sequence());
+    return absl::CancelledError("cancelled while another client had the session");
   }
-  session.Tidy();
   // Whatever a failed device has given cannot be trusted.
   if (!lifecycle.fault().ok()) status = lifecycle.fault();
-  if (!session.environment.is_worker) Record(session, command, status, reply);
+  if (!session_->environment.is_worker) Record(*session_, command, status, reply);
+  return status;
+}
+
+absl::Status Connection::RunHeld(const v1::Command& command, v1::Reply& reply) {
+  Session& session = *session_;
+  const Lifecycle& lifecycle = session.environment.lifecycle;
+  const NvtxRange range(NameOf(command));
+  absl::Status status;
+  if (session.closed) {
+    status = WhyUnwanted(session);
+  } else if (lifecycle.fault().ok()) {
+    const AbandonWhen unwanted([&] { return DemandFor(command) == Demand::kUnwanted; });
+    try {
+      status = Execute(command, reply);
+    } catch (const std::bad_alloc&) {
+      status = absl::ResourceExhaustedError("the daemon's host is out of memory");
+    }
+    if (absl::Status overflow = outbox_.TakeOverflow(); !overflow.ok()) status = overflow;
+    if (absl::IsCancelled(status) && (session.closed || lifecycle.stopping()))
+      status = WhyUnwanted(session);
+    status = Classified(command, status);
+  }
+  if (session.name.empty()) return status;
+  session.last_used = std::chrono::steady_clock::now();
+  session_->NoteNewestGraph();
+  if (status.ok() && !session.environment.is_worker) {
+    const bool delivered = !command.has_instantiate() || !outbox_.ClientIsGone();
+    session.leftovers.Record(id_, command, reply, delivered);
+  }
   return status;
 }
 
 absl::Status Connection::Execute(const v1::Command& command, v1::Reply& reply) {
   if (session_->worker && !command.has_open()) return Forward(command, reply);
+  const Sender sender = {*session_, memory_, outbox_, command.sequence()};
   switch (command.kind_case()) {
     case v1::Command::kCreateBuffer:
       return CreateBuffer(*session_, command.create_buffer(), *reply.mutable_buffer());
@@ -186,7 +205,7 @@ absl::Status Connection::Execute(const v1::Command& command, v1::Reply& reply) {
       return CopyBuffer(*session_, command.copy());
     case v1::Command::kRead:
       RETURN_IF_ERROR(CheckRead(*session_, command.read()));
-      return SendRead(*session_, command.read(), command.sequence(), 0, memory_, outbox_);
+      return SendRead(*session_, command.read(), 0, sender);
     case v1::Command::kLoadGraph:
       return LoadGraph(*session_, command.load_graph(), *reply.mutable_graph());
     case v1::Command::kExplain:
@@ -199,7 +218,15 @@ absl::Status Connection::Execute(const v1::Command& command, v1::Reply& reply) {
     case v1::Command::kUpdate:
       return UpdateExecutable(*session_, command.update(), *reply.mutable_updated());
     case v1::Command::kReplay:
-      return Replay(command, *reply.mutable_result());
+      return Replay(command, sender, *reply.mutable_result());
+    case v1::Command::kPeek:
+      return Peek(*session_, command.peek(), sender);
+    case v1::Command::kRestore:
+      return Restore(*session_, command.restore());
+    case v1::Command::kNoteRun:
+      return NoteRun(*session_, command.note_run());
+    case v1::Command::kExportSession:
+      return ExportSession(*session_, sender);
     case v1::Command::kDestroy:
       return session_->objects.Destroy(command.destroy().handle());
     case v1::Command::kSynchronize:
@@ -212,59 +239,20 @@ absl::Status Connection::Execute(const v1::Command& command, v1::Reply& reply) {
   return absl::UnimplementedError("this daemon does not know the command");
 }
 
-absl::Status Connection::Replay(const v1::Command& whole, v1::Result& result) {
-  const uint64_t sequence = whole.sequence();
-  const v1::Replay& command = whole.replay();
-  ASSIGN_OR_RETURN(const auto instantiation,
-                   session_->objects.Get<Instantiation>(command.executable()));
-  if (sequence == 0) return Invalid("a replay's sequence number cannot be 0");
-  if (!(command.timeout_seconds() >= 0))
-    return Invalid("a time limit cannot be ", command.timeout_seconds(), " seconds");
-  for (const v1::Read& read : command.reads()) {
-    // As for a plain Read, since no replay has failed.
-    const absl::Status status = CheckRead(*session_, read);
-    RETURN_IF_ERROR(absl::IsOutOfRange(status) ? Because("OUT_OF_RANGE", status) : status);
-  }
-
-  running_ = sequence;
-  if (absl::Status status = RenewSetUps(*session_, *instantiation); !status.ok()) {
-    EndReplay(sequence);
-    if (!absl::IsCancelled(status)) return status;
-    result.set_reason(v1::CANCELLED);
-    result.set_backend(session_->environment.backend.info().backend);
-    result.set_interrupted(true);
-    return absl::OkStatus();
-  }
-  Executable& executable = instantiation->executable;
-  ProgressStream progress(executable.plan(), outbox_, sequence);
-  absl::StatusOr<v1::Result> outcome;
-  {
-    ReplayControl control(
-        *session_, executable, command.timeout_seconds(),
-        [this, &whole] { return DemandFor(whole) == Demand::kUnwanted; },
-        command.progress() ? &progress : nullptr);
-    outcome = executable.Replay(control);
-  }
-  EndReplay(sequence);
-  ++session_->replays;
-  const bool overdue = session_->overdue.exchange(false);
-  const int64_t dropped = progress.Finish();
-  if (overdue && outcome.ok()) return PassTooLong(session_->environment.options, *outcome);
-  ASSIGN_OR_RETURN(result, std::move(outcome));
-  result.set_dropped_samples(dropped);
-  result.set_setup_seconds(instantiation->set_ups.TakeSeconds());
-  // Unspecified contents must not replace what the client has.
-  if (result.interrupted()) return absl::OkStatus();
-  for (int index = 0; index < command.reads_size(); ++index)
-    RETURN_IF_ERROR(SendRead(*session_, command.reads(index), sequence, index, memory_, outbox_));
-  return absl::OkStatus();
+absl::Status Connection::Replay(const v1::Command& command, const Sender& sender,
+                                v1::Result& result) {
+  running_ = command.sequence();
+  const absl::Cleanup end = [&] { EndReplay(command.sequence()); };
+  return reprise::Replay(
+      *session_, command.replay(), sender, [&] { return DemandFor(command) == Demand::kUnwanted; },
+      [&] { EndReplay(command.sequence()); }, result);
 }
 
 absl::Status Connection::Forward(const v1::Command& command, v1::Reply& reply) {
   const uint64_t sequence = command.sequence();
   if (command.has_replay()) running_ = sequence;
-  absl::Status status =
-      session_->worker->Run(command, [&] { return DemandFor(command); }, outbox_, reply);
+  absl::Status status = session_->worker->Run(
+      command, [&] { return DemandFor(command); }, *session_->visits, outbox_, reply);
   if (command.has_replay()) EndReplay(sequence);
   if (status.ok() && !reply.result().interrupted())
     session_->environment.streamed_bytes += ArrayBytes(command);
@@ -294,8 +282,8 @@ bool Connection::IsCancelled(uint64_t sequence) {
 Demand Connection::DemandFor(const v1::Command& command) {
   // A client may well leave once it has sent a named session a command that has no answer.
   const bool needs_client = Waits(command) || session_->name.empty();
-  if (session_->closed || session_->environment.lifecycle.stopping() ||
-      (needs_client && outbox_.ClientIsGone()))
+  const bool stopping = session_->environment.lifecycle.stopping() && !command.has_export_session();
+  if (session_->closed || stopping || (needs_client && outbox_.ClientIsGone()))
     return Demand::kUnwanted;
   const uint64_t sequence = command.sequence();
   const absl::MutexLock lock(mutex_);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <set>
 #include <string>
@@ -10,6 +11,7 @@
 #include "absl/synchronization/mutex.h"
 #include "server/session/line.h"
 #include "server/session/outbox.h"
+#include "server/session/sender.h"
 #include "server/session/session.h"
 #include "server/session/shared_memory.h"
 
@@ -19,8 +21,10 @@ namespace reprise {
 // control bounds.
 class Connection {
  public:
-  // `client` is used only within Greet and Handle.
-  Connection(std::string id, std::shared_ptr<Session> session, EventSink& client);
+  // `client` is used only within Greet and Handle. With an empty `id` it is the daemon itself. A
+  // `visitor` is used only by the holder of the session lock.
+  Connection(std::string id, std::shared_ptr<Session> session, EventSink& client,
+             bool visitor = false);
 
   const std::shared_ptr<Session>& session() const { return session_; }
 
@@ -43,11 +47,16 @@ class Connection {
 
  private:
   void Run(const v1::Command& command);
-  // Takes the session lock, and counts the outcome.
+  // Has `work` run with the session lock, or in a replay's pause. False if it gives up first.
+  bool WithSession(const v1::Command& command, const std::function<bool()>& give_up,
+                   const std::function<void()>& work);
+  // Gets the session, and counts the outcome.
   absl::Status RunLocked(const v1::Command& command, v1::Reply& reply);
+  absl::Status RunHeld(const v1::Command& command, v1::Reply& reply)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(session_->lock);
   absl::Status Execute(const v1::Command& command, v1::Reply& reply)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(session_->lock);
-  absl::Status Replay(const v1::Command& whole, v1::Result& result)
+  absl::Status Replay(const v1::Command& command, const Sender& sender, v1::Result& result)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(session_->lock);
   // Has the session's worker run the command.
   absl::Status Forward(const v1::Command& command, v1::Reply& reply)
@@ -59,6 +68,7 @@ class Connection {
   const std::string id_;
   const std::shared_ptr<Session> session_;
   Line line_;
+  std::atomic<bool> visitor_;
   SharedMemory memory_;
   absl::Status deferred_;  // the failure of a command that did not wait
   std::atomic<uint64_t> running_ = 0;

@@ -95,7 +95,7 @@ bool IsBoundTo(const Executable& executable, const Argument& result) {
 absl::StatusOr<std::shared_ptr<const Graph>> VariantAfterSetUps(
     Session& session, const std::shared_ptr<Graph>& loaded, const Binding& before,
     std::vector<Argument>& arguments, SetUps& set_ups, bool partial) {
-  ASSIGN_OR_RETURN(const auto first, VariantOf(session, loaded, before, arguments, partial));
+  ASSIGN_OR_RETURN(auto first, VariantOf(session, loaded, before, arguments, partial));
   if (first->plan->program->set_ups.empty()) return first;
   RETURN_IF_ERROR(set_ups.AddResults(*session.queue, session.environment.backend.info(),
                                      *first->plan->program, before, arguments));
@@ -132,6 +132,8 @@ absl::StatusOr<v1::Updated> Prepare(Session& session, const std::shared_ptr<Grap
     ASSIGN_OR_RETURN(updated, executable.Update(graph->plan, arguments, ModeOf(given)));
     return absl::OkStatus();
   }));
+  instantiation.restoration.reset();
+  if (graph != instantiation.variant) instantiation.state_map = nullptr;
   instantiation.graph = loaded;
   instantiation.variant = graph;
   instantiation.charge = std::move(charge);
@@ -157,9 +159,10 @@ absl::Status LoadGraph(Session& session, const v1::LoadGraph& command, v1::Graph
         return status;
       }));
   const absl::StatusOr<HostCharge> charge =
-      session.queue->Charge(kept + graph->signature.SpaceUsedLong());
+      session.queue->Charge(kept + graph->signature.SpaceUsedLong() + command.ByteSizeLong());
   if (!charge.ok()) return Within("the checked graph", charge.status());
   graph->charge = *charge;
+  graph->command = command.SerializeAsString();
   *info.mutable_signature() = graph->signature;
   info.set_handle(session.objects.Add(std::move(graph), std::move(lease)));
   return absl::OkStatus();
@@ -197,6 +200,8 @@ absl::Status Instantiate(Session& session, const v1::Instantiate& command,
   auto made = std::make_shared<Instantiation>(
       Executable(environment.backend, *session.queue, environment.options.time_slice));
   RETURN_IF_ERROR(Prepare(session, graph, command.arguments(), *made).status());
+  if (command.interrupted()) made->executable.MarkInterrupted();
+  if (command.unreturned()) made->executable.MarkUnreturned();
   return DescribeExecutable(session, session.objects.Add(std::move(made), std::move(lease)), info);
 }
 
@@ -211,6 +216,19 @@ absl::Status RenewSetUps(Session& session, Instantiation& instantiation) {
                           [&](const Argument& result) { return IsBoundTo(executable, result); }))
     return absl::OkStatus();
   return Prepare(session, std::shared_ptr(instantiation.graph), {}, instantiation).status();
+}
+
+absl::StatusOr<const StateMap*> StateMapOf(Session& session, Instantiation& instantiation) {
+  if (instantiation.state_map) return instantiation.state_map.get();
+  std::shared_ptr<const StateMap> map;
+  int64_t kept = 0;
+  RETURN_IF_ERROR(WhileChoosing(session, *instantiation.variant, [&] {
+    map = std::make_shared<const StateMap>(instantiation.executable.plan().program);
+    kept = Budget::held();
+    return absl::OkStatus();
+  }));
+  ASSIGN_OR_RETURN(instantiation.state_map_charge, session.queue->Charge(kept));
+  return (instantiation.state_map = std::move(map)).get();
 }
 
 absl::Status DescribeExecutable(Session& session, uint64_t handle, v1::ExecutableInfo& info) {

@@ -19,4 +19,7 @@ absl::Status UpdateExecutable(Session& session, const v1::Update& command, v1::U
 absl::Status RenewSetUps(Session& session, Instantiation& instantiation)
     ABSL_EXCLUSIVE_LOCKS_REQUIRED(session.lock);
 
+// Valid until the executable is next updated.
+absl::StatusOr<const StateMap*> StateMapOf(Session& session, Instantiation& instantiation);
+
 }  // namespace reprise

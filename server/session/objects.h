@@ -4,6 +4,7 @@
 #include <atomic>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -14,6 +15,8 @@
 #include "server/compiler/python/script.h"
 #include "server/runtime/executable.h"
 #include "server/runtime/set_ups.h"
+#include "server/runtime/state/identity.h"
+#include "server/runtime/state/restoration.h"
 #include "server/session/environment.h"
 #include "server/session/quota.h"
 
@@ -35,10 +38,24 @@ struct Graph {
 
   std::shared_ptr<const Plan> plan;
   v1::Signature signature;
+  std::string command;  // the LoadGraph, in binary form; a variant has none
   Quota::Lease modules, description_bytes;
   int64_t text_bytes = 0;  // in binary form
   int64_t plan_bytes = 0;  // of the memory that `charge` stands for
   HostCharge charge;
+};
+
+// The arguments with which a run began, which its checkpoints name.
+struct Origin {
+  Digests arguments;
+  // By name, as its last replay ended. A buffer that still has that version counts as unchanged.
+  std::map<std::string, std::pair<std::weak_ptr<Buffer>, uint64_t>> versions = {};
+
+  bool HasLeft(const std::string& name, const std::shared_ptr<Buffer>& buffer) const {
+    const auto found = versions.find(name);
+    return found != versions.end() && arguments.contains(name) &&
+           found->second.first.lock() == buffer && found->second.second == buffer->version();
+  }
 };
 
 struct Instantiation {
@@ -47,6 +64,12 @@ struct Instantiation {
   std::shared_ptr<const Graph> variant = {};  // what has its plan: that, or one of its variants
   SetUps set_ups = {};
   HostCharge charge = {};  // for its own plan, which is about as large as the graph's
+  // Made when it is first needed, for `variant`.
+  std::shared_ptr<const StateMap> state_map = {};
+  HostCharge state_map_charge = {};
+  std::optional<Origin> origin = {};
+  std::optional<Restoration> restoration = {};  // any update or replay ends it
+  Digests resumed_with = {};                    // as in v1::Checkpoint, for that restoration
 };
 
 // Objects keep what they use alive, so handles may be destroyed in any order. Not thread-safe.

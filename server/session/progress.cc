@@ -40,12 +40,18 @@ void ProgressStream::SendInBackground() {
   });
 }
 
-int64_t ProgressStream::Finish() {
+void ProgressStream::Flush() {
   const absl::MutexLock lock(mutex_);
   finishing_ = true;
   changed_.Signal();
   if (sender_.joinable()) WithoutLock(mutex_, [this] { sender_.join(); });
   Drain();
+  finishing_ = false;
+}
+
+int64_t ProgressStream::Finish() {
+  Flush();
+  const absl::MutexLock lock(mutex_);
   return dropped_;
 }
 
@@ -55,14 +61,16 @@ void ProgressStream::Drain() {
     queue_.pop_front();
     words_ -= log.size();
     const int64_t gap = std::exchange(gap_, 0);
-    const bool reply_follows = finishing_;
+    const bool more_follows = finishing_;
     WithoutLock(mutex_, [&] {
       google::protobuf::Arena arena;
       v1::Event& event = *google::protobuf::Arena::Create<v1::Event>(&arena);
       event.set_sequence(sequence_);
       DecodeSamples(plan_, log, *event.mutable_progress());
       event.mutable_progress()->mutable_samples(0)->set_dropped(gap);
-      reply_follows ? sink_.SendSoon(event) : sink_.Send(event);
+      for (const v1::Sample& sample : event.progress().samples())
+        values_sent_ += sample.monitors_size();
+      more_follows ? sink_.SendSoon(event) : sink_.Send(event);
     });
   }
 }

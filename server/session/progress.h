@@ -1,6 +1,7 @@
 // Streams one replay's samples without ever making it wait.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <thread>
 
@@ -11,8 +12,8 @@
 
 namespace reprise {
 
-// Samples wait in a bounded queue, which drops the oldest. Until Finish has returned, nothing else
-// may send on the sink.
+// Samples wait in a bounded queue, which drops the oldest. Until Flush or Finish has returned,
+// nothing else may send on the sink.
 class ProgressStream {
  public:
   ProgressStream(const Plan& plan, EventSink& sink, uint64_t sequence)
@@ -21,8 +22,12 @@ class ProgressStream {
   void Push(SampleLog log);
   // Starts a thread that sends what is pushed. A replay of one time slice never needs it.
   void SendInBackground();
+  // Sends all that has been pushed, and leaves the sink free until the next SendInBackground.
+  void Flush();
   // Sends the rest, and returns how many samples were dropped in all. Must be called.
   int64_t Finish();
+  // Of all monitors, so far.
+  int64_t values_sent() const { return values_sent_; }
 
  private:
   // Returns when the queue is empty.
@@ -39,6 +44,7 @@ class ProgressStream {
   int64_t dropped_ ABSL_GUARDED_BY(mutex_) = 0;
   bool finishing_ ABSL_GUARDED_BY(mutex_) = false;
 
+  std::atomic<int64_t> values_sent_ = 0;
   std::thread sender_;
 };
 

@@ -1,4 +1,5 @@
-// The life of sessions. registry_queries.cc has the calls that only look at them.
+// The life of sessions. registry_queries.cc has the calls that only look at them, and
+// saved/registry_saving.cc those that carry them from one daemon to the next.
 #include "server/session/registry.h"
 
 #include <sys/random.h>
@@ -41,7 +42,7 @@ void Close(Session& session, std::string_view message) {
 
 }  // namespace
 
-Registry::Registry(Environment& environment)
+Registry::Registry(Environment& environment, std::string state_folder)
     : environment_(environment),
       sessions_(
           environment.options.max_sessions, "TOO_MANY_SESSIONS",
@@ -49,6 +50,7 @@ Registry::Registry(Environment& environment)
       // Several may join one named session, and each has a thread.
       streams_(environment.options.max_sessions + 1024, "TOO_MANY_SESSIONS",
                "clients on this daemon; close one, or raise reprised's --max-sessions"),
+      shelf_(std::move(state_folder)),
       expirer_([this](const std::stop_token& stop) { ExpireNamedSessions(stop); }) {}
 
 absl::StatusOr<std::shared_ptr<Session>> Registry::NewSession(const Caller& caller,
@@ -82,6 +84,8 @@ absl::StatusOr<std::shared_ptr<Session>> Registry::Open(const Caller& caller, co
   }
   const Key key = {caller.identity, name};
   if (!name.empty()) {
+    if (open.create() && shelf_.Has(caller.identity, name)) return NameIsTaken(name);
+    RETURN_IF_ERROR(Unshelve(caller, name, sink));
     const absl::MutexLock lock(mutex_);
     if (const auto found = named_.find(key); found != named_.end()) {
       if (open.create()) return NameIsTaken(name);
@@ -147,8 +151,9 @@ void Registry::Leave(const std::string& id, Session& session, bool broke_off, bo
 absl::Status Registry::Destroy(const Caller& caller, const std::string& name) {
   absl::ReleasableMutexLock lock(mutex_);
   const auto entry = named_.extract({caller.identity, name});
+  const bool was_shelved = shelf_.Remove(caller.identity, name);
   lock.Release();
-  if (!entry) return NoSession(name);
+  if (!entry) return was_shelved ? absl::OkStatus() : NoSession(name);
   Close(*entry.mapped(), "session destroyed");
   return absl::OkStatus();
 }
@@ -159,6 +164,15 @@ void Registry::ExpireNamedSessions(const std::stop_token& stop) {
     const Clock::time_point now = Clock::now();
     // No session that is in use, or still to be made, can expire before this.
     Clock::time_point next = now + lease;
+    // The time without a daemon does not count.
+    if (now < start_ + lease) next = start_ + lease;
+    if (now >= start_ + lease && !environment_.lifecycle.draining()) {
+      for (const v1::SavedSession& saved : shelf_.List()) {
+        if (shelf_.Remove(saved.owner(), saved.name()))
+          Log(Level::kInfo, "session expired",
+              {{"session", saved.name()}, {"owner", saved.owner()}});
+      }
+    }
     std::vector<std::shared_ptr<Session>> expired;
     absl::ReleasableMutexLock lock(mutex_);
     std::erase_if(named_, [&](const auto& entry) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <thread>
 #include <utility>
@@ -13,6 +14,7 @@
 #include "absl/synchronization/mutex.h"
 #include "proto/service.pb.h"
 #include "server/session/connection.h"
+#include "server/session/saved/shelf.h"
 
 namespace reprise {
 
@@ -27,7 +29,8 @@ struct Caller {
 // to exit or be killed.
 class Registry {
  public:
-  explicit Registry(Environment& environment);
+  // `state_folder` is that of its Shelf.
+  Registry(Environment& environment, std::string state_folder);
 
   // Runs one stream, until `receive` returns false. Fails only if there are too many streams.
   absl::Status Serve(const Caller& caller, const std::function<bool(v1::Command&)>& receive,
@@ -44,6 +47,10 @@ class Registry {
   // Waits until no stream is open, or none has had a command for `quiet`, or `give_up` holds.
   void AwaitQuiet(std::chrono::milliseconds quiet, const std::function<bool()>& give_up);
 
+  // Once the daemon is stopping: saves and ends each named session. It logs those that it cannot
+  // save, or has not saved by `deadline`.
+  void SaveNamedSessions(std::chrono::steady_clock::time_point deadline);
+
  private:
   using Key = std::pair<std::string, std::string>;  // an identity, and a name
 
@@ -51,6 +58,8 @@ class Registry {
                                                 EventSink& sink);
   absl::StatusOr<std::shared_ptr<Session>> NewSession(const Caller& caller, const v1::Open& open,
                                                       EventSink& sink);
+  // Brings it back, if it is on the shelf.
+  absl::Status Unshelve(const Caller& caller, const std::string& name, EventSink& sink);
   // The end of a stream. `made` says that it asked for the session to be made.
   void Leave(const std::string& id, Session& session, bool broke_off, bool made);
   absl::StatusOr<Connection*> Find(const Caller& caller, std::string_view session_id)
@@ -62,7 +71,9 @@ class Registry {
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Quota sessions_;
   Quota streams_;
+  const Shelf shelf_;
   absl::Mutex mutex_;
+  std::set<Key> unshelving_ ABSL_GUARDED_BY(mutex_);
   std::map<Key, std::shared_ptr<Session>> named_ ABSL_GUARDED_BY(mutex_);
   std::map<std::string, Connection*, std::less<>> connections_ ABSL_GUARDED_BY(mutex_);
   std::jthread expirer_;

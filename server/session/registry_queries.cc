@@ -1,4 +1,5 @@
 // The calls of a Registry that neither make nor end a session.
+#include <algorithm>
 #include <ranges>
 #include <set>
 #include <vector>
@@ -43,7 +44,9 @@ absl::Status Registry::Cancel(const Caller& caller, const v1::CancelRequest& req
     return absl::OkStatus();
   }
   const auto session = named_.find({caller.identity, request.name()});
-  if (session == named_.end()) return NoSession(request.name());
+  if (session == named_.end())
+    return shelf_.Has(caller.identity, std::string(request.name())) ? absl::OkStatus()
+                                                                    : NoSession(request.name());
   for (Connection* connection : std::views::values(connections_)) {
     if (connection->session() == session->second && connection->Cancel(0))
       response.set_was_running(true);
@@ -52,6 +55,7 @@ absl::Status Registry::Cancel(const Caller& caller, const v1::CancelRequest& req
 }
 
 v1::ListResponse Registry::List(const Caller& caller) {
+  const std::vector<v1::SavedSession> shelved = shelf_.List();
   const absl::MutexLock lock(mutex_);
   std::set<const Session*> running;
   for (const Connection* connection : std::views::values(connections_)) {
@@ -65,6 +69,18 @@ v1::ListResponse Registry::List(const Caller& caller) {
     entry.set_running(running.contains(session.get()));
     entry.set_idle_seconds(entry.running() ? 0 : SecondsSince(session->last_used));
   }
+  for (const v1::SavedSession& saved : shelved) {
+    if (saved.owner() != caller.identity ||
+        named_.contains({caller.identity, std::string(saved.name())}))
+      continue;
+    v1::ListResponse::NamedSession& entry = *response.add_sessions();
+    entry.set_name(saved.name());
+    entry.set_graph(saved.graph());
+    entry.set_replays(saved.replays());
+    entry.set_idle_seconds(SecondsSince(start_));
+  }
+  std::ranges::sort(*response.mutable_sessions(), {},
+                    [](const auto& entry) { return std::string_view(entry.name()); });
   return response;
 }
 

@@ -19,15 +19,18 @@ void DestroyLeftover(Session& session, uint64_t handle)
   command.mutable_destroy()->set_handle(handle);
   Nobody nobody;
   v1::Reply reply;
-  session.worker->Run(command, [] { return Demand::kWanted; }, nobody, reply).IgnoreError();
+  session.worker->Run(
+                    command, [] { return Demand::kWanted; }, *session.visits, nobody, reply)
+      .IgnoreError();
 }
 
 }  // namespace
 
 v1::ListResponse::NamedSession Session::Summary() {
-  if (worker) return worker->Summary();
   v1::ListResponse::NamedSession summary;
-  summary.set_replays(replays);
+  if (worker) summary = worker->Summary();
+  summary.set_replays(earlier_replays + (worker ? summary.replays() : replays.load()));
+  if (worker) return summary;
   summary.set_device_bytes(queue->bytes_in_use());
   const absl::MutexLock held(graph_mutex);
   summary.set_graph(graph);

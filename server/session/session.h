@@ -14,6 +14,7 @@
 #include "server/session/environment.h"
 #include "server/session/leftovers.h"
 #include "server/session/objects.h"
+#include "server/session/visits.h"
 
 namespace reprise {
 
@@ -56,15 +57,23 @@ struct Session {
   ObjectLimits limits;
   Objects objects ABSL_GUARDED_BY(lock);
   Leftovers leftovers;  // of a named session
+  // A worker has its own kind.
+  std::unique_ptr<Visits> visits = std::make_unique<Visits>();
+  // While visitors are served: whose replay has paused, and where.
+  const Instantiation* running = nullptr;
+  const Pause* pause = nullptr;
 
   // A named session has been destroyed, but streams still hold it.
   std::atomic<bool> closed = false;
   std::atomic<int> streams = 0;
   // The replay under way is in a pass that has gone on for too long.
   std::atomic<bool> overdue = false;
+  // Rises as it begins to wait for a reader and as it ends, so it is odd in between.
+  std::atomic<uint64_t> waits = 0;
 
   // What List shows of a named session, so that it need not wait for the lock.
   std::atomic<int64_t> replays = 0;
+  int64_t earlier_replays = 0;  // under other daemons
   std::atomic<std::chrono::steady_clock::time_point> last_used = std::chrono::steady_clock::now();
   absl::Mutex graph_mutex;
   std::string graph ABSL_GUARDED_BY(graph_mutex);

@@ -8,6 +8,7 @@
 #include "proto/service.pb.h"
 #include "server/base/status.h"
 #include "server/session/event_sink.h"
+#include "server/session/visits.h"
 
 namespace reprise {
 
@@ -23,12 +24,13 @@ class Worker {
  public:
   virtual ~Worker() = default;
 
-  // Runs a command to its end, for one thread at a time. Progress and Data go to `sink`, and the
-  // worker waits while that does. `demand` is called from any thread.
+  // Runs a command to its end, for one thread at a time. Its events go to `sink`, and the
+  // worker waits while that does. `demand` is called from any thread. A replay's pauses serve
+  // `visits`, whose commands come here too, on the same thread.
   //
   // ABORTED says why the worker is gone, and every later call gets the same status.
   virtual absl::Status Run(const v1::Command& command, const std::function<Demand()>& demand,
-                           EventSink& sink, v1::Reply& reply) = 0;
+                           Visits& visits, EventSink& sink, v1::Reply& reply) = 0;
 
   // Any thread may call the rest. Close cancels the replay, and returns once the process is gone.
   virtual void Close() = 0;

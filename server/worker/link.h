@@ -3,6 +3,9 @@
 //
 // The daemon sends one v1::Command at a time, Open first. The worker answers each, whether or not
 // it waits, with its v1::Events up to the Reply, and then a v1::ListResponse::NamedSession.
+//
+// An event of no kind lends the session to visitors, and its `sequence` is the Access. Their
+// commands follow, in the same way, and then one of no kind.
 #pragma once
 
 #include <google/protobuf/message_lite.h>
@@ -15,6 +18,7 @@
 
 #include "server/backend/ledger.h"
 #include "server/base/file.h"
+#include "server/session/visits.h"
 
 namespace reprise {
 
@@ -24,10 +28,12 @@ struct Board {
   std::atomic<uint64_t> last_handle;  // the worker's handles follow it
   std::atomic<int> account;           // its own in the Ledger
   std::atomic<bool> cancelled;        // the command under way
+  std::atomic<Access> visitors;       // Visits::wanted
   // Written by the worker.
   std::atomic<uint64_t> pulse;   // rises many times a second, whatever its commands are doing
   std::atomic<int64_t> replays;  // that have ended, as of that pulse
   std::atomic<bool> overdue;     // Session::overdue, as of that pulse
+  std::atomic<uint64_t> waits;   // Session::waits, likewise
   std::atomic<int64_t> compilations;
   std::atomic<double> compile_seconds;  // of all those
 };

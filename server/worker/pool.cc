@@ -24,7 +24,8 @@ absl::StatusOr<std::unique_ptr<Worker>> WorkerPool::Start(EventSink& client) {
   open.mutable_open();
   v1::Reply reply;
   const auto demand = [&] { return client.ClientIsGone() ? Demand::kUnwanted : Demand::kWanted; };
-  RETURN_IF_ERROR(Within("cannot start a worker", worker->Run(open, demand, client, reply)));
+  Visits none;
+  RETURN_IF_ERROR(Within("cannot start a worker", worker->Run(open, demand, none, client, reply)));
   return worker;
 }
 

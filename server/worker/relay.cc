@@ -6,18 +6,20 @@
 namespace reprise {
 
 absl::Status Relay::Run(const v1::Command& command, const std::function<Demand()>& demand,
-                        EventSink& sink, v1::Reply& reply) {
+                        Visits& visits, EventSink& sink, v1::Reply& reply) {
   Board& board = link_.board();
   board.cancelled = demand() == Demand::kUnwanted;
   WorkerWatchdog worker_watchdog(command);
   const auto ticket = watchdog_.Watch([&] {
     const Demand now = demand();
     if (now == Demand::kUnwanted) board.cancelled = true;
+    board.visitors = visits.wanted();
     const uint64_t pulse = board.pulse;
-    if (const auto cause = worker_watchdog.Look(now, pulse, ReplayHasEnded(), board.overdue))
+    if (const auto cause =
+            worker_watchdog.Look(now, pulse, ReplayHasEnded(), board.waits % 2 != 0, board.overdue))
       Kill(*cause);
   });
-  const bool answered = Exchange(command, sink, reply);
+  const bool answered = Exchange(command, visits, sink, reply);
   watchdog_.Unwatch(ticket);
 
   if (answered) {
@@ -31,12 +33,21 @@ absl::Status Relay::Run(const v1::Command& command, const std::function<Demand()
   return Because("WORKER_ENDED", absl::AbortedError("the session has ended: " + child_.cause()));
 }
 
-bool Relay::Exchange(const v1::Command& command, EventSink& sink, v1::Reply& reply) {
+bool Relay::Exchange(const v1::Command& command, Visits& visits, EventSink& sink,
+                     v1::Reply& reply) {
   if (!link_.Send(command)) return false;
   v1::Event event;
   while (true) {
     if (!link_.Receive(event)) return false;
     if (event.has_reply()) break;
+    if (event.kind_case() == v1::Event::KIND_NOT_SET) {
+      const bool cancelled = link_.board().cancelled;
+      visits.Serve(event.sequence() > 1 ? Access::kWholeIterate : Access::kAnyPause);
+      link_.board().cancelled = cancelled;
+      link_.board().visitors = visits.wanted();
+      if (!link_.Send(v1::Command())) return false;
+      continue;
+    }
     // If the client is gone the rest is still read, since a named session goes on.
     event.has_data() ? sink.SendSoon(event) : sink.Send(event);
   }

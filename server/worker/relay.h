@@ -44,14 +44,14 @@ class Relay : public Worker {
   ~Relay() override { Relay::Close(); }
 
   absl::Status Run(const v1::Command& command, const std::function<Demand()>& demand,
-                   EventSink& sink, v1::Reply& reply) override;
+                   Visits& visits, EventSink& sink, v1::Reply& reply) override;
   void Close() override;
   bool ReplayHasEnded() const override;
   v1::ListResponse::NamedSession Summary() const override;
 
  private:
   // False if the worker did not answer in full.
-  bool Exchange(const v1::Command& command, EventSink& sink, v1::Reply& reply);
+  bool Exchange(const v1::Command& command, Visits& visits, EventSink& sink, v1::Reply& reply);
   void CountCompilations();
   void Kill(const std::string& cause);
 

@@ -30,9 +30,42 @@ void Pulse(const std::stop_token& stop, Session& session, Board& board) {
   do {
     board.replays = session.replays.load();
     board.overdue = session.overdue.load();
+    board.waits = session.waits.load();
     ++board.pulse;
   } while (SleepFor(stop, std::chrono::milliseconds(50)));
 }
+
+void Answer(const Link& link, Connection& connection, v1::Command& command) {
+  command.set_wait(true);
+  if (command.has_open()) {
+    connection.Greet(command, /*local=*/false);
+  } else {
+    connection.Handle(command);
+  }
+  Session& session = *connection.session();
+  link.board().compilations = session.environment.cache.compilations();
+  link.Send(session.Summary());
+}
+
+// They wait in the daemon.
+class DaemonsVisits : public Visits {
+ public:
+  DaemonsVisits(const Link& link, Connection& visitor) : link_(link), visitor_(visitor) {}
+
+  Access wanted() const override { return link_.board().visitors; }
+  void Serve(Access offered) override {
+    v1::Event offer;
+    offer.set_sequence(static_cast<uint64_t>(offered));
+    link_.Send(offer);
+    for (v1::Command command;
+         link_.Receive(command) && command.kind_case() != v1::Command::KIND_NOT_SET;)
+      Answer(link_, visitor_, command);
+  }
+
+ private:
+  const Link& link_;
+  Connection& visitor_;
+};
 
 // Returns at the end of the link, or before it has read anything.
 absl::Status Serve(const Link& link, Environment& environment) {
@@ -44,16 +77,9 @@ absl::Status Serve(const Link& link, Environment& environment) {
   const std::jthread pulse(Pulse, std::ref(*session), std::ref(link.board()));
   LinkSink sink(link);
   Connection connection("", session, sink);
-  for (v1::Command command; link.Receive(command);) {
-    command.set_wait(true);
-    if (command.has_open()) {
-      connection.Greet(command, /*local=*/false);
-    } else {
-      connection.Handle(command);
-    }
-    link.board().compilations = environment.cache.compilations();
-    link.Send(session->Summary());
-  }
+  Connection visitor("", session, sink, /*visitor=*/true);
+  session->visits = std::make_unique<DaemonsVisits>(link, visitor);
+  for (v1::Command command; link.Receive(command);) Answer(link, connection, command);
   return absl::OkStatus();
 }
 

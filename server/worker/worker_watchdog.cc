@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "server/session/replay_control.h"
 #include "server/session/watchdog.h"
 #include "server/worker/child.h"
 
@@ -16,7 +17,7 @@ constexpr std::chrono::seconds kLongestSilence(10);
 }  // namespace
 
 std::optional<std::string> WorkerWatchdog::Look(Demand demand, uint64_t pulse,
-                                                bool replay_has_ended, bool overdue) {
+                                                bool replay_has_ended, bool waits, bool overdue) {
   const Clock::time_point now = Clock::now();
   const bool late = timeout_seconds_ > 0 &&
                     std::chrono::duration<double>(now - start_).count() >= timeout_seconds_;
@@ -24,7 +25,7 @@ std::optional<std::string> WorkerWatchdog::Look(Demand demand, uint64_t pulse,
   const bool alive = std::exchange(pulse_, pulse).value_or(pulse) != pulse;
   const Clock::duration step =
       std::min<Clock::duration>(now - std::exchange(last_look_, now), kLongestLookGap);
-  if (must_stop) disobeyed_ += step;
+  if (must_stop && !waits) disobeyed_ += step;
   if (must_stop || demand == Demand::kHoldsUpCancel) ignored_ += step;
   // There is no pulse until the GPU's driver has started, which can take a minute.
   if (pulse != 0) silent_ += step;
@@ -36,7 +37,9 @@ std::optional<std::string> WorkerWatchdog::Look(Demand demand, uint64_t pulse,
   }
   const bool frozen = ignored_ >= kGrace;
   // Only a fresh pulse vouches for `replay_has_ended`.
-  const bool stuck = alive && is_replay_ && !replay_has_ended && disobeyed_ >= kGrace;
+  const bool stuck =
+      alive && is_replay_ && !replay_has_ended &&
+      disobeyed_ >= kGrace + (saves_ ? kPatienceForCheckpoint : std::chrono::seconds(0));
   if (!frozen && !stuck) return std::nullopt;
   return absl::StrCat(frozen ? "its worker process was frozen" : "a kernel was stuck", " ",
                       kGrace.count(), " s after ",

@@ -21,6 +21,7 @@ Environment WithDefaults(Environment environment) {
   environment.try_emplace("REPRISE_SERVER", "");
   environment.try_emplace("REPRISE_DAEMON", DaemonPath());
   environment.try_emplace("XDG_CACHE_HOME", CacheFolder());
+  environment.try_emplace("XDG_STATE_HOME", TemporaryFolder() + "/reprise-test-state");
   return environment;
 }
 

@@ -28,6 +28,9 @@ class ChartTest(PodCase):
         self.assertEqual(container["resources"]["limits"], {"nvidia.com/gpu": 1})
         self.assertEqual(template["spec"]["tolerations"][0]["key"], "nvidia.com/gpu")
         self.assertIn("--backend=cuda", container["args"])
+        (claim,) = objects["StatefulSet"]["spec"]["volumeClaimTemplates"]
+        self.assertIn({"name": claim["metadata"]["name"], "mountPath": "/var/lib/reprise"}, container["volumeMounts"])
+        self.assertNotIn("volumeClaimTemplates", self.render("--set=state.enabled=false")["StatefulSet"]["spec"])
         self.assertFalse({"--insecure", "--allow-kernels"} & set(container["args"]))
 
     def test_every_option(self) -> None:
@@ -36,7 +39,7 @@ class ChartTest(PodCase):
         (container,) = pod["containers"]
         self.assertEqual(container["resources"]["limits"], {"nvidia.com/gpu": 1, "memory": "8Gi"})
         self.assertLessEqual({"--grace=50s", "--allow-kernels", "--max-sessions=64"}, set(container["args"]))
-        self.assertEqual((pod["terminationGracePeriodSeconds"], pod["runtimeClassName"]), (60, "nvidia"))
+        self.assertEqual((pod["terminationGracePeriodSeconds"], pod["runtimeClassName"]), (120, "nvidia"))
         self.assertNotIn("cache", [volume["name"] for volume in pod["volumes"]])
 
         monitor, service = objects["ServiceMonitor"], objects["Service"]
@@ -72,6 +75,17 @@ class ChartTest(PodCase):
         self.assertIn(b"reprise_", scraper.getresponse().read())
         daemon.terminate()
         self.assertEqual(daemon.wait(pod["terminationGracePeriodSeconds"]), 0)
+
+    def test_the_next_pod_has_the_named_sessions(self) -> None:
+        self.make_secrets()
+        pod, _ = self.chart_pod()
+        env = self.environment(pod, pod["containers"][0])
+        for command in [["submit", "kept", str(share("examples/heat.txtpb")), "--set=n=8"], ["replay", "kept"]]:
+            daemon = self.start(self.command(pod, pod["containers"][0]))
+            self.wait_for(["reprise", "status"], env)
+            self.check(["reprise", *command], env)
+            daemon.terminate()
+            self.assertEqual(daemon.wait(pod["terminationGracePeriodSeconds"]), 0)
 
     def test_without_tls(self) -> None:
         pod, ports = self.chart_pod("--set=tls.enabled=false,allowKernels=true,extraArgs={--max-sessions=64}")

@@ -2,15 +2,30 @@
 
 import re
 
-from support import SOURCE, Case, prefix, share
+from support import SOURCE, Case, free_ports, prefix, share
 
 
 class FortranTest(Case):
-    def test_module(self) -> None:
+    def build(self, program: str) -> None:
         # Optimised, since a compiler that misses a write by the library keeps the old values.
         strict = ["-O2", "-std=f2008", "-Wall", "-Wextra", "-Werror", "-Wno-compare-reals"]
-        sources = [share("fortran/reprise.F90"), SOURCE / "tests/package/module_checks.f90"]
+        sources = [share("fortran/reprise.F90"), SOURCE / "tests/package" / program]
         self.check(["gfortran", *strict, *sources, f"-L{prefix()}/lib", f"-Wl,-rpath,{prefix()}/lib", "-lreprise"])
+
+    def test_sessions_over_tls(self) -> None:
+        new = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
+        leaf = ["-CA", "ca.crt", "-CAkey", "ca.key", "-addext", "subjectAltName=IP:127.0.0.1"]
+        for name, more in [("ca", []), ("server", leaf), ("client", leaf)]:
+            self.check([*new, *more, "-subj", f"/CN={name}", "-keyout", f"{name}.key", "-out", f"{name}.crt"])
+        address = f"127.0.0.1:{free_ports(1)[0]}"
+        tls = ["--tls-cert=server.crt", "--tls-key=server.key", "--tls-client-ca=ca.crt"]
+        self.start(["reprised", "--backend=cpu", "--listen", address, *tls])
+        self.build("session_checks.f90")
+        self.wait_until(lambda: "listening" in self.log())
+        self.assertEqual(self.check(["./a.out", address]), "all checks passed\n")
+
+    def test_module(self) -> None:
+        self.build("module_checks.f90")
         self.assertEqual(self.check(["./a.out"], {"REPRISE_WARNINGS": "0"}), "all checks passed\n")
 
     def test_cmake_builds_it_with_make_too(self) -> None:

@@ -46,6 +46,9 @@ class ManualTest(Reader):
     def test_numerics(self) -> None:
         self.follow("docs/numerics.md")
 
+    def test_long_runs(self) -> None:
+        self.follow("docs/long_runs.md")
+
     def test_install(self) -> None:
         self.follow("docs/install.md")
 

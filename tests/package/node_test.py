@@ -5,20 +5,26 @@ import json
 import os
 import shlex
 import shutil
+import signal
 import socket
 import stat
 import subprocess
 import uuid
 from pathlib import Path
 
-from support import TIMEOUT_SECONDS, Case, prefix, share
+from support import TIMEOUT_SECONDS, Case, Command, prefix, share
 
 
 class SystemdTest(Case):
     def test_the_units_command(self) -> None:
         text = (prefix() / "lib/systemd/system/reprised@.service").read_text()
         unit = configparser.ConfigParser(interpolation=None)
-        unit.read_string(text.replace("%i", "0").replace("%t", str(self.folder)).replace("%C", str(self.folder)))
+        unit.read_string(
+            text.replace("%i", "0")
+            .replace("%t", str(self.folder))
+            .replace("%C", str(self.folder))
+            .replace("%S", str(self.folder))
+        )
         service = unit["Service"]
         (self.folder / service["RuntimeDirectory"]).mkdir()
         command = service["ExecStart"].replace("$REPRISED_FLAGS", "--backend cpu")
@@ -113,6 +119,21 @@ class SlurmTest(Case):
     def test_the_job_script_passes_the_programs_status_on(self) -> None:
         self.write("bin/srun", '#!/bin/sh\nexec "$@"\n').chmod(0o755)
         self.assertEqual(self.attempt(["bash", share("deploy/slurm/job.sbatch"), "sh", "-c", "exit 7"])[0], 7)
+
+    def test_a_job_requeues_itself_and_resumes(self) -> None:
+        self.write("bin/scontrol", '#!/bin/sh\necho "$@" >requeued\n').chmod(0o755)
+        self.write("count.py", "def count(u: F64[64], steps=0):\n    for _ in range(steps):\n        u += 1\n")
+        flags = ["count.py", "--sweep=steps=1,50000000", "--out=u=u{value}.txt", "--json"]
+        command: Command = ["bash", share("deploy/slurm/requeue.sbatch"), "state{value}.npz", *flags]
+        job = self.start(command)
+        self.wait_until((self.folder / "u1.txt").exists)
+        job.send_signal(signal.SIGUSR1)
+        self.assertNotEqual(job.wait(TIMEOUT_SECONDS), 0, self.log())
+        self.assertEqual((self.folder / "requeued").read_text(), f"requeue {self.env['SLURM_JOB_ID']}\n")
+
+        first, second = map(json.loads, self.check(command).splitlines())
+        self.assertEqual((first["iterations"], first["seconds"], second["iterations"]), (1, 0, 50_000_000))
+        self.assertEqual({float(word) for word in (self.folder / "u50000000.txt").read_text().split()}, {5e7})
 
     def test_a_daemon_that_cannot_start_fails_the_rank(self) -> None:
         status, output = self.attempt(["reprise-slurm", "touch", "ran"], {"REPRISED_FLAGS": "--no-such-flag"})

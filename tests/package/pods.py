@@ -28,7 +28,8 @@ class PodCase(Reader):
         """Turns each of the container's volumes into a folder, and the GPU into the CPU."""
         for mount in container["volumeMounts"]:
             if mount["mountPath"] + "/" in word:
-                (volume,) = (each for each in pod["volumes"] if each["name"] == mount["name"])
+                # One that the pod does not list is a claim.
+                volume = next((each for each in pod["volumes"] if each["name"] == mount["name"]), mount)
                 folder = self.folder / volume.get("secret", {}).get("secretName", volume["name"])
                 folder.mkdir(exist_ok=True)
                 return word.replace(mount["mountPath"], str(folder))

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import textwrap
 from typing import Any
 
 from support import NOBODY, Case, prefix, share, tool
@@ -24,6 +25,19 @@ class TarballTest(Case):
         self.assertEqual([round(float(value), 9) for value in answer.read_text().split()], [0.5, 0.25])
         self.assertNotEqual(answer.stat().st_uid, 0)
 
+    def test_large_arrays_reach_each_bundled_library(self) -> None:
+        program = """
+            import numpy as np
+            def f(n=100):
+                a = np.eye(n) + np.sin(np.arange(n * n)).reshape(n, n) / (2 * n)
+                b = np.fft.ifft2(np.fft.fft2(np.log(np.exp(a)))).real
+                error = abs(np.linalg.solve(a, b) - np.eye(n)).max()
+                return error
+        """
+        self.write("f.py", textwrap.dedent(program))
+        self.check([prefix() / "bin/reprise", "run", "f.py", "--backend=cpu", "--out=error=error.txt"])
+        self.assertLess(float((self.folder / "error.txt").read_text()), 1e-12)
+
     def test_loads_only_the_c_library_and_the_unwinder_from_outside(self) -> None:
         listing = self.check(["ldd", "bin/reprise", "bin/reprised", "lib/libreprise.so"], cwd=prefix())
         self.assertNotIn("not found", listing)
@@ -37,7 +51,8 @@ class TarballTest(Case):
         listing = self.check([tool("x86_64-conda-linux-gnu-nm"), "--dynamic", "--defined-only", *libraries])
         symbols = set(re.findall(r"^\w{16} [^A] ([^@\n]+)", listing, re.MULTILINE))
         self.assertIn("reprise_session_open", symbols)
-        foreign = {symbol for symbol in symbols if not symbol.startswith("reprise_")}
+        foreign = {symbol for symbol in symbols if not symbol.startswith("reprise_") and "Sleef_" not in symbol}
+        self.assertNotIn("sleef", self.check(["ldd", libraries[0]]))
         self.assertLessEqual(foreign, {"_init", "_fini", "_end", "_edata", "__bss_start"})
 
     def test_everything_gives_one_version(self) -> None:

@@ -13,7 +13,12 @@ class BenchTest(unittest.TestCase):
         rows = subprocess.check_output(command, text=True).splitlines()[2:]
         self.assertEqual(["NumPy " in row for row in rows], [True] * 4)
 
+    def test_checkpoints(self):
+        script = Path(__file__).parents[2] / "bench/jobs/checkpoints.py"
+        table = subprocess.check_output([sys.executable, "-B", script, "--quick", "--backend=cpu"], text=True)
+        self.assertIn("| a checkpoint of 4 MiB |", table)
+
     def test_whole_solves(self):
         script = Path(__file__).parents[2] / "bench/jobs/solvers.py"
         table = subprocess.check_output([sys.executable, "-B", script, "--quick", "--backend=cpu"], text=True)
-        self.assertRegex(table, r"`amg_cg.py` \| 1 \|")
+        self.assertRegex(table, r"`elasticity.py` \| 1 \|")

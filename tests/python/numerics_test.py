@@ -83,7 +83,9 @@ class LibraryTest(Case):
         self.table(
             lines, *[{"z": numbers(shape, complex), "x": numbers(shape)} for shape in [(6, 16), (7, 101), (9, 60)]]
         )
-        self.agree("def f(x):\n    return np.fft.fftn(x), np.fft.irfftn(x, (-1,), (3,))", numbers((2, 3, 4, 5), np.float32))
+        self.agree(
+            "def f(x):\n    return np.fft.fftn(x), np.fft.irfftn(x, (-1,), (3,))", numbers((2, 3, 4, 5), np.float32)
+        )
 
     def test_factorisations(self):
         text = """

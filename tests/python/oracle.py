@@ -26,6 +26,15 @@ atexit.register(shutil.rmtree, FOLDER)
 _numbers = itertools.count()
 
 
+def _with_flags(variable, flags):
+    if not flags:
+        return os.environ[variable]
+    daemon = FOLDER / f"reprised{next(_numbers)}"
+    daemon.write_text(f'#!/bin/sh\nexec "{os.environ[variable]}" "$@" {" ".join(flags)}\n')
+    daemon.chmod(0o755)
+    return str(daemon)
+
+
 @functools.cache
 def session(*flags, **environment):
     """Its daemon compiles without optimising, which takes a third of the time, unless REPRISE_TEST_OPTIMISE is set."""
@@ -33,10 +42,7 @@ def session(*flags, **environment):
     level = "" if os.environ.get("REPRISE_TEST_OPTIMISE") else "-O0"
     compiler.write_text(f'#!/bin/sh\nexec "{os.environ.get("REPRISE_CXX", "c++")}" "$@" {level}\n')
     compiler.chmod(0o755)
-    if flags:
-        daemon = environment["REPRISE_DAEMON"] = str(FOLDER / f"reprised{next(_numbers)}")
-        Path(daemon).write_text(f'#!/bin/sh\nexec "{os.environ["REPRISE_DAEMON"]}" "$@" {" ".join(flags)}\n')
-        Path(daemon).chmod(0o755)
+    environment["REPRISE_DAEMON"] = _with_flags("REPRISE_DAEMON", flags)
     # The cache would not tell this compiler's code from the real one's.
     with mock.patch.dict(
         os.environ, REPRISE_CXX=str(compiler), REPRISE_CACHE_DIR=os.environ["REPRISE_CACHE_DIR"] + level, **environment
@@ -45,8 +51,8 @@ def session(*flags, **environment):
 
 
 @functools.cache
-def simulator(**environment):
-    with mock.patch.dict(os.environ, REPRISE_DAEMON=os.environ["REPRISE_TEST_SIMULATOR"], **environment):
+def simulator(*flags, **environment):
+    with mock.patch.dict(os.environ, REPRISE_DAEMON=_with_flags("REPRISE_TEST_SIMULATOR", flags), **environment):
         return reprise.Session(backend="cuda")
 
 

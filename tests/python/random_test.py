@@ -1,11 +1,12 @@
-"""Random programs against NumPy. REPRISE_TEST_SEEDS=FIRST:COUNT chooses others."""
+"""Random programs against NumPy, and resumed from every check. REPRISE_TEST_SEEDS=FIRST:COUNT chooses others."""
 
 import os
 
 import numpy as np
 import reprise
-from oracle import Case
+from oracle import session
 from random_programs import LENGTH, program
+from runs import AT_EVERY_CHECK, RunCase
 
 FIRST, COUNT = map(int, os.environ.get("REPRISE_TEST_SEEDS", "1:30").split(":"))
 
@@ -16,16 +17,20 @@ def arguments(seed):
     return *[random.integers(0, 50, shape) for shape in shapes], int(random.integers(9)), int(random.integers(9))
 
 
-class RandomTest(Case):
+class RandomTest(RunCase):
     def test_they_agree_or_are_refused(self):
-        refused = 0
+        refused = resumed = 0
         for seed in range(FIRST, FIRST + COUNT):
             with self.subTest(seed=seed):
-                function = self.jit(program(seed), loop_mode="host" if seed % 3 == 0 else None)
+                function = self.jit(
+                    program(seed), session=session(*AT_EVERY_CHECK), loop_mode="host" if seed % 3 == 0 else None
+                )
                 for values in range(6):
                     try:
                         self.agree(function, *arguments([seed, values]))
+                        resumed += self.resumes_everywhere(function, *arguments([seed, values])) if values < 2 else 0
                     except reprise.Error as error:
                         self.assertIn("cannot be settled when compiling", str(error))
                         refused += 1
         self.assertLess(refused, 6 * COUNT // 3)
+        self.assertGreater(resumed, COUNT)

@@ -175,6 +175,20 @@ class ShapesTest(Case):
                         np.testing.assert_allclose(got, exact.astype(kind), 12 * info.eps, 4 * info.tiny)
                         np.testing.assert_array_equal(*got.reshape(2, -1), "equal arguments, in other lanes")
 
+    def test_vector_maths_under_conditions(self):
+        text = """
+            def f(x, table, k):
+                y = np.where(x > 0.5, np.log(x), np.where(x < -0.5, np.cos(x), -0.0))
+                for i in reprise.prange(len(x)):
+                    y[i] += np.sin(table[k[i]]) if k[i] < len(table) else np.exp(x[i])
+                return y, np.exp(1j * x * y)
+        """
+        for kind in [np.float64, np.float32]:
+            arguments = numbers(2001, kind), numbers(5, kind), np.arange(2001) % 8
+            arguments[2][::3] = 10**12
+            with np.errstate(all="ignore"):
+                self.agree(self.jit(text, session=optimising()), *arguments)
+
     def test_another_short_length_gets_other_code(self):
         function = self.jit(
             "def f(x, n):\n    return (x[:, None] * np.arange(n // 2)).sum(axis=1), x[:, None] + np.ones(n // 2)"

@@ -17,6 +17,8 @@ PREFIX = "reprise_private_"
 FROM_THE_HOST = {"libgcc_s.so.1"}
 # Every shared object has its own of these.
 LINKER_SYMBOLS = {"_init", "_fini", "_end", "_edata", "__bss_start"}
+# Generated code calls these by name. Only the daemon loads them, so they meet no application's.
+FOR_GENERATED_CODE = re.compile(r"(_ZGV\w+_)?Sleef_\w+")
 SEARCH_PATHS = {
     "bin": f"$ORIGIN/../{PRIVATE_FOLDER}:/usr/local/cuda/lib64",
     "lib": f"$ORIGIN/../{PRIVATE_FOLDER}",
@@ -45,7 +47,8 @@ def bundle(tree: Path, binaries: list[str], libraries: dict[str, Path], sdk: Pat
         # Those of kind A name versions.
         return {found[1] for line in lines if (found := re.fullmatch(r".{16} [^A] (\S+)", line))}
 
-    private = symbols("--defined-only", *libraries.values()) - LINKER_SYMBOLS
+    defined = symbols("--defined-only", *libraries.values()) - LINKER_SYMBOLS
+    private = {symbol for symbol in defined if not FOR_GENERATED_CODE.fullmatch(symbol)}
 
     def rename(file: Path) -> None:
         output(strip, "--strip-unneeded", file)

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <clocale>
 #include <cstdio>
 #include <cstring>
 #include <exception>
@@ -16,6 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "client/formats/archives/gzip.h"
+#include "client/formats/archives/utf8_names.h"
 #include "client/formats/array.h"
 
 namespace reprise::formats {
@@ -73,12 +73,9 @@ class Unpacker {
 
   // Null after the last.
   archive_entry* NextEntry() {
-    // libarchive converts names to the thread's character set, and drops those that do not fit.
-    static const locale_t kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    const locale_t before = uselocale(kUtf8);
+    const Utf8Names names;
     archive_entry* entry = nullptr;
     const int status = archive_read_next_header(archive_.get(), &entry);
-    uselocale(before);
     if (failure_ || status < ARCHIVE_WARN || status == ARCHIVE_RETRY) Fail();
     return status == ARCHIVE_EOF ? nullptr : entry;
   }

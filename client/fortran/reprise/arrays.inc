@@ -3,9 +3,11 @@
 
   use reprise_constants
   use reprise_c_functions
+  use reprise_snapshots
   implicit none
   private
-  public :: reprise_upload, reprise_upload_csr, reprise_write, reprise_read, reprise_into
+  public :: reprise_upload, reprise_upload_csr, reprise_write, reprise_read, reprise_into, &
+            reprise_values
 
   ! reprise_upload(session, values, buffer) makes a dense buffer, with the axes reversed.
   interface reprise_upload
@@ -20,6 +22,7 @@
 
   ! reprise_write(buffer, values) replaces all values, and does not wait. As for reads, the type
   ! and the size must be the buffer's. A sparse matrix's values are its entries as uploaded.
+  ! With `first`, both take only as many values of the last subscript as fit, from that one.
   interface reprise_write
     module procedure write_1, write_2, write_3, write_4
   end interface
@@ -33,6 +36,12 @@
   ! must be a contiguous target.
   interface reprise_into
     module procedure into_1, into_2, into_3, into_4
+  end interface
+
+  ! reprise_values(snapshot, name, values) allocates and fills the array. It is false if the
+  ! snapshot has none of that name, type and rank. One without axes counts as one element.
+  interface reprise_values
+    module procedure values_1, values_2, values_3, values_4
   end interface
 
 contains
@@ -50,6 +59,8 @@ contains
 #define WRITE_ALL write_1
 #define READ_ALL read_1
 #define INTO into_1
+#define VALUES_OF values_1
+#define RANK 1
 #include "rank.inc"
 
 #define RANK_SHAPE (:, :)
@@ -57,6 +68,8 @@ contains
 #define WRITE_ALL write_2
 #define READ_ALL read_2
 #define INTO into_2
+#define VALUES_OF values_2
+#define RANK 2
 #include "rank.inc"
 
 #define RANK_SHAPE (:, :, :)
@@ -64,6 +77,8 @@ contains
 #define WRITE_ALL write_3
 #define READ_ALL read_3
 #define INTO into_3
+#define VALUES_OF values_3
+#define RANK 3
 #include "rank.inc"
 
 #define RANK_SHAPE (:, :, :, :)
@@ -71,6 +86,8 @@ contains
 #define WRITE_ALL write_4
 #define READ_ALL read_4
 #define INTO into_4
+#define VALUES_OF values_4
+#define RANK 4
 #include "rank.inc"
 
 #define UPLOAD_CSR upload_csr_32

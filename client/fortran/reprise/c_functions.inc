@@ -166,6 +166,112 @@ module reprise_c_functions
       import
       type(c_ptr), value :: executable
     end subroutine
+    integer(c_int32_t) function c_session_cancel(session, was_running) &
+      bind(c, name='reprise_session_cancel')
+      import
+      type(c_ptr), value :: session
+      integer(c_int32_t), intent(inout) :: was_running
+    end function
+    integer(c_size_t) function c_session_executable_count(session) &
+      bind(c, name='reprise_session_executable_count')
+      import
+      type(c_ptr), value :: session
+    end function
+    integer(c_int32_t) function c_session_executable(session, position, executable) &
+      bind(c, name='reprise_session_executable')
+      import
+      type(c_ptr), value :: session
+      integer(c_size_t), value :: position
+      type(c_ptr), intent(inout) :: executable
+    end function
+    integer(c_int32_t) function c_buffer_write_rows(buffer, first, values) &
+      bind(c, name='reprise_buffer_write_rows')
+      import
+      type(c_ptr), value :: buffer
+      integer(c_int64_t), value :: first
+      type(c_array), intent(in) :: values
+    end function
+    integer(c_int32_t) function c_buffer_read_rows(buffer, first, element_type, data, count) &
+      bind(c, name='reprise_buffer_read_rows')
+      import
+      type(c_ptr), value :: buffer, data
+      integer(c_int64_t), value :: first
+      integer(c_int32_t), value :: element_type
+      integer(c_size_t), value :: count
+    end function
+    integer(c_int32_t) function c_buffer_copy_rows(target, target_row, source, source_row, rows) &
+      bind(c, name='reprise_buffer_copy_rows')
+      import
+      type(c_ptr), value :: target, source
+      integer(c_int64_t), value :: target_row, source_row, rows
+    end function
+    integer(c_int32_t) function c_executable_start(executable, options, replay) &
+      bind(c, name='reprise_executable_start')
+      import
+      type(c_ptr), value :: executable
+      type(c_replay_options), intent(in), target :: options
+      type(c_ptr), intent(inout) :: replay
+    end function
+    integer(c_int32_t) function c_executable_snapshot(executable, names, count, record) &
+      bind(c, name='reprise_executable_snapshot')
+      import
+      type(c_ptr), value :: executable, names
+      integer(c_size_t), value :: count
+      type(c_ptr), intent(inout) :: record
+    end function
+    integer(c_int32_t) function c_executable_release(executable) &
+      bind(c, name='reprise_executable_release')
+      import
+      type(c_ptr), value :: executable
+    end function
+    integer(c_int32_t) function c_executable_destroy(executable) &
+      bind(c, name='reprise_executable_destroy')
+      import
+      type(c_ptr), value :: executable
+    end function
+    integer(c_int32_t) function c_replay_wait_for(replay, seconds, done) &
+      bind(c, name='reprise_replay_wait_for')
+      import
+      type(c_ptr), value :: replay
+      real(c_double), value :: seconds
+      integer(c_int32_t), intent(inout) :: done
+    end function
+    integer(c_int32_t) function c_replay_await(replay, record) &
+      bind(c, name='reprise_replay_await')
+      import
+      type(c_ptr), value :: replay
+      type(c_ptr), intent(inout) :: record
+    end function
+    integer(c_int32_t) function c_replay_cancel(replay) &
+      bind(c, name='reprise_replay_cancel')
+      import
+      type(c_ptr), value :: replay
+    end function
+    subroutine c_replay_free(replay) &
+      bind(c, name='reprise_replay_free')
+      import
+      type(c_ptr), value :: replay
+    end subroutine
+    integer(c_int32_t) function c_daemon_list_sessions_tls(address, tls, record) &
+      bind(c, name='reprise_daemon_list_sessions_tls')
+      import
+      character(kind=c_char), intent(in) :: address(*)
+      type(c_ptr), value :: tls
+      type(c_ptr), intent(inout) :: record
+    end function
+    integer(c_int32_t) function c_daemon_cancel_tls(address, tls, name, was_running) &
+      bind(c, name='reprise_daemon_cancel_tls')
+      import
+      character(kind=c_char), intent(in) :: address(*), name(*)
+      type(c_ptr), value :: tls
+      integer(c_int32_t), intent(inout) :: was_running
+    end function
+    integer(c_int32_t) function c_daemon_destroy_session_tls(address, tls, name) &
+      bind(c, name='reprise_daemon_destroy_session_tls')
+      import
+      character(kind=c_char), intent(in) :: address(*), name(*)
+      type(c_ptr), value :: tls
+    end function
     integer(c_size_t) function c_strlen(text) bind(c, name='strlen')
       import
       type(c_ptr), value :: text
@@ -179,6 +285,17 @@ contains
     character(*), intent(in) :: text
     character(len_trim(text) + 1, kind=c_char) :: to_c
     to_c = trim(text)//c_null_char
+  end function
+
+  ! Null if it is absent. Else it is valid as long as `texts`, which has room for it.
+  type(c_ptr) function kept(texts, text)
+    type(c_texts), intent(inout), target :: texts
+    character(*), intent(in), optional :: text
+    kept = c_null_ptr
+    if (.not. present(text)) return
+    texts%count = texts%count + 1
+    texts%items(texts%count)%text = to_c(text)
+    kept = c_loc(texts%items(texts%count)%text)
   end function
 
   subroutine from_c(address, text)

@@ -12,8 +12,8 @@ module reprise_constants
   end enum
 
   enum, bind(c)
-    enumerator :: REPRISE_F64, REPRISE_F32, REPRISE_I32, REPRISE_I64
-    enumerator :: REPRISE_C128 = 11, REPRISE_C64
+    enumerator :: REPRISE_F64, REPRISE_F32, REPRISE_I32, REPRISE_I64, REPRISE_U32, REPRISE_U64, &
+      REPRISE_U8, REPRISE_BOOL, REPRISE_I8, REPRISE_I16, REPRISE_U16, REPRISE_C128, REPRISE_C64
   end enum
 
   enum, bind(c)
@@ -48,6 +48,16 @@ module reprise_c_types
     type(c_ptr) :: handle = c_null_ptr
   end type
 
+  ! Strings for one call.
+  type :: c_text
+    character(:, kind=c_char), allocatable :: text
+  end type
+
+  type :: c_texts
+    type(c_text), allocatable :: items(:)
+    integer :: count = 0
+  end type
+
   type, bind(c) :: reprise_read_back
     type(c_ptr) :: buffer
     integer(c_int32_t) :: element_type
@@ -65,6 +75,24 @@ module reprise_c_types
     integer(c_size_t) :: struct_size = 0
     type(c_ptr) :: address = c_null_ptr, backend = c_null_ptr, name = c_null_ptr
     integer(c_int32_t) :: create = 0, kernels = 0, has_device = 0, device = 0
+    type(c_ptr) :: tls = c_null_ptr
+  end type
+
+  type, bind(c) :: c_tls_options
+    integer(c_size_t) :: struct_size
+    type(c_ptr) :: cert, key, ca, server_name
+  end type
+
+  type, bind(c) :: c_named_session
+    type(c_ptr) :: name, graph
+    integer(c_int32_t) :: running
+    integer(c_int64_t) :: replays, device_bytes
+    real(c_double) :: idle_seconds
+  end type
+
+  type, bind(c) :: c_list
+    type(c_ptr) :: items
+    integer(c_size_t) :: count
   end type
 
   type, bind(c) :: c_replay_options
@@ -73,6 +101,13 @@ module reprise_c_types
     type(c_ptr) :: user_data = c_null_ptr, reads = c_null_ptr
     integer(c_size_t) :: read_count = 0
     real(c_double) :: timeout_seconds = 0
+    type(c_funptr) :: on_snapshot = c_null_funptr
+    type(c_ptr) :: snapshot_names = c_null_ptr
+    integer(c_size_t) :: snapshot_count = 0
+    integer(c_int64_t) :: snapshot_every = 1
+    type(c_ptr) :: snapshot_loop = c_null_ptr, checkpoint = c_null_ptr
+    real(c_double) :: checkpoint_seconds = 0
+    type(c_ptr) :: resume = c_null_ptr
   end type
 
   type, bind(c) :: c_buffer_info
@@ -105,6 +140,23 @@ module reprise_c_types
     integer(c_int64_t) :: dropped
   end type
 
+  type, bind(c) :: c_snapshot_array
+    type(c_ptr) :: name
+    integer(c_int32_t) :: element_type
+    type(c_ptr) :: shape
+    integer(c_size_t) :: rank
+    type(c_ptr) :: data
+    integer(c_size_t) :: count
+  end type
+
+  type, bind(c) :: c_snapshot
+    type(c_list) :: arrays
+    type(c_ptr) :: loop
+    integer(c_int64_t) :: iteration
+    type(c_list) :: outer_iterations
+    integer(c_int32_t) :: occurrence, interrupted
+  end type
+
   type, bind(c) :: c_result
     integer(c_int32_t) :: reason, interrupted
     integer(c_int64_t) :: iterations
@@ -119,5 +171,7 @@ module reprise_c_types
     type(c_ptr) :: summary, message
     integer(c_int64_t) :: revision
     real(c_double) :: setup_seconds
+    integer(c_int32_t) :: checkpointed
+    type(c_ptr) :: checkpoint_error
   end type
 end module

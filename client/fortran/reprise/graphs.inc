@@ -6,7 +6,7 @@ module reprise_graphs
   implicit none
   private
   public :: reprise_argument, reprise_arg, reprise_load_file, reprise_load, reprise_instantiate, &
-            reprise_update, reprise_get_buffer, reprise_warnings
+            reprise_update, reprise_get_buffer, reprise_warnings, reprise_release, reprise_destroy
 
   integer, parameter :: IS_REAL = 1, IS_INTEGER = 2, IS_BUFFER = 3
   integer(c_int32_t), parameter :: TEXT_FORMAT = 0
@@ -154,6 +154,18 @@ contains
     character(*), intent(in) :: name
     type(reprise_buffer), intent(out) :: buffer
     status = c_executable_buffer(executable%handle, to_c(name), buffer%handle)
+  end function
+
+  ! From now on, freeing the handle leaves the executable in its session, for a later client.
+  integer function reprise_release(executable) result(status)
+    type(reprise_executable), intent(in) :: executable
+    status = c_executable_release(executable%handle)
+  end function
+
+  ! Gives it up, released or not. The handle must still be freed. Does not wait.
+  integer function reprise_destroy(executable) result(status)
+    type(reprise_executable), intent(in) :: executable
+    status = c_executable_destroy(executable%handle)
   end function
 
 end module

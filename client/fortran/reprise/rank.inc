@@ -9,18 +9,43 @@
                              size(shape(values), kind=c_size_t), buffer%handle)
   end function
 
-  integer function WRITE_ALL(buffer, values) result(status)
+  integer function WRITE_ALL(buffer, values, first) result(status)
     type(reprise_buffer), intent(in) :: buffer
     ELEMENT, intent(in), contiguous, target :: values RANK_SHAPE
-    status = c_buffer_write(buffer%handle, view(values, size(values, kind=c_size_t)))
-  end function
-
-  integer function READ_ALL(buffer, values) result(status)
-    type(reprise_buffer), intent(in) :: buffer
-    ELEMENT, intent(inout), contiguous, target :: values RANK_SHAPE
+    integer, intent(in), optional :: first
     type(c_array) :: array
     array = view(values, size(values, kind=c_size_t))
-    status = c_buffer_read(buffer%handle, CODE, array%data, array%count)
+    if (present(first)) then
+      status = c_buffer_write_rows(buffer%handle, first - 1_c_int64_t, array)
+    else
+      status = c_buffer_write(buffer%handle, array)
+    end if
+  end function
+
+  integer function READ_ALL(buffer, values, first) result(status)
+    type(reprise_buffer), intent(in) :: buffer
+    ELEMENT, intent(inout), contiguous, target :: values RANK_SHAPE
+    integer, intent(in), optional :: first
+    type(c_array) :: array
+    array = view(values, size(values, kind=c_size_t))
+    if (present(first)) then
+      status = c_buffer_read_rows(buffer%handle, first - 1_c_int64_t, CODE, array%data, array%count)
+    else
+      status = c_buffer_read(buffer%handle, CODE, array%data, array%count)
+    end if
+  end function
+
+  logical function VALUES_OF(snapshot, name, values) result(found)
+    type(reprise_snapshot), intent(in) :: snapshot
+    character(*), intent(in) :: name
+    ELEMENT, allocatable, intent(out) :: values RANK_SHAPE
+    ELEMENT, pointer :: from RANK_SHAPE
+    integer(c_int64_t) :: extents(RANK)
+    type(c_ptr) :: data
+    found = find_array(snapshot, name, CODE, extents, data)
+    if (.not. found) return
+    call c_f_pointer(data, from, extents)
+    values = from
   end function
 
   type(reprise_read_back) function INTO(buffer, values) result(read_back)
@@ -36,3 +61,5 @@
 #undef WRITE_ALL
 #undef READ_ALL
 #undef INTO
+#undef VALUES_OF
+#undef RANK

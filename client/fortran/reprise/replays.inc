@@ -1,109 +1,120 @@
-! Replays, their progress and their results.
+! Replays, awaited or in the background.
 
 module reprise_replays
-  use, intrinsic :: ieee_arithmetic, only: ieee_quiet_nan, ieee_value
   use reprise_constants
   use reprise_c_functions
+  use reprise_results
+  use reprise_snapshots
   implicit none
   private
-  public :: reprise_monitor, reprise_sample, reprise_result, reprise_progress, reprise_replay
+  public :: reprise_progress, reprise_on_snapshot, reprise_background, reprise_replay, reprise_start, &
+            reprise_wait_for, reprise_await, reprise_cancel, reprise_free
 
-  type :: reprise_monitor
-    character(:), allocatable :: name
-    real(c_double) :: value
-  end type
-
-  type :: monitored
-    type(reprise_monitor), allocatable :: monitors(:)
-  contains
-    procedure :: monitor
-  end type
-
-  ! The monitors that were due at one check of a loop.
-  type, extends(monitored) :: reprise_sample
-    character(:), allocatable :: loop
-    integer(c_int64_t) :: iteration = 0
-    integer(c_int64_t) :: dropped = 0  ! samples lost just before this one
-  end type
-
-  ! `iterations` and the monitors are of the last top-level loop that ran.
-  type, extends(monitored) :: reprise_result
-    integer :: reason = REPRISE_REASON_UNFINISHED
-    logical :: interrupted = .false.  ! a pass was cut short: the written buffers are unspecified
-    integer(c_int64_t) :: iterations = 0, instantiations = 0, updates = 0
-    real(c_double) :: seconds = 0, setup_seconds = 0
-    character(:), allocatable :: stopped_in, backend, summary
-    character(:), allocatable :: message  ! why the replay was ABORTED; else empty
-  contains
-    procedure :: converged, ok
-  end type
-
+  ! Both run on the thread that waits. Setting `cancel` stops the replay.
   abstract interface
-    ! Runs on the thread that replays. Setting `cancel` stops the replay.
     subroutine reprise_progress(sample, cancel)
       import :: reprise_sample
       type(reprise_sample), intent(in) :: sample
+      logical, intent(inout) :: cancel
+    end subroutine
+    subroutine reprise_on_snapshot(snapshot, cancel)
+      import :: reprise_snapshot
+      type(reprise_snapshot), intent(in) :: snapshot
       logical, intent(inout) :: cancel
     end subroutine
   end interface
 
   type :: listener
     procedure(reprise_progress), pointer, nopass :: on_progress => null()
+    procedure(reprise_on_snapshot), pointer, nopass :: on_snapshot => null()
   end type
+
+  ! A replay that reprise_start() has queued.
+  type :: reprise_background
+    type(c_ptr) :: handle = c_null_ptr
+    type(listener), pointer, private :: user => null()
+  end type
+
+  interface reprise_cancel
+    module procedure cancel_background
+  end interface
+
+  interface reprise_free
+    module procedure free_background
+  end interface
 
 contains
 
-  ! NaN if there is none of that name.
-  pure real(c_double) function monitor(self, name)
-    class(monitored), intent(in) :: self
-    character(*), intent(in) :: name
-    integer :: i
-    monitor = ieee_value(1.0_c_double, ieee_quiet_nan)
-    if (.not. allocated(self%monitors)) return
-    do i = 1, size(self%monitors)
-      if (self%monitors(i)%name == name) monitor = self%monitors(i)%value
-    end do
-  end function
-
-  pure logical function converged(self)
-    class(reprise_result), intent(in) :: self
-    converged = self%reason == REPRISE_REASON_CONVERGED
-  end function
-
-  pure logical function ok(self)
-    class(reprise_result), intent(in) :: self
-    ok = self%converged() .or. self%reason == REPRISE_REASON_COMPLETED
-  end function
-
   ! Runs the executable and waits. Not converging is a result, not a failure. `reads`, made by
-  ! reprise_into(), are filled whatever it stopped for. `timeout` is in seconds.
-  integer function reprise_replay(executable, outcome, reads, timeout, on_progress) result(status)
+  ! reprise_into(), are filled unless it is interrupted. Times are in seconds.
+  integer function reprise_replay(executable, outcome, reads, timeout, on_progress, on_snapshot, snapshot, &
+                                  snapshot_every, snapshot_loop, checkpoint, checkpoint_every, resume) result(status)
     type(reprise_executable), intent(in) :: executable
     type(reprise_result), intent(out) :: outcome
-    ! Without `target`, gfortran takes it that nothing is written through these.
-    type(reprise_read_back), intent(in), optional, contiguous, target :: reads(:)
-    real(c_double), intent(in), optional :: timeout
-    procedure(reprise_progress), optional :: on_progress
+#include "replay_options.inc"
     type(listener), target :: user
-    type(c_replay_options) :: options
     type(c_ptr) :: record
 
-    options%struct_size = c_sizeof(options)
-    if (present(reads)) options%read_count = size(reads, kind=c_size_t)
-    if (options%read_count > 0) options%reads = c_loc(reads)
-    if (present(timeout)) options%timeout_seconds = timeout
-    if (present(on_progress)) then
-      user%on_progress => on_progress
-      options%on_progress = c_funloc(deliver)
-      options%user_data = c_loc(user)
-    end if
+#include "fill_options.inc"
     status = c_executable_replay(executable%handle, options, record)
-    if (status /= REPRISE_OK) return
-    call copy_result(record, outcome)
-    call c_free(record)
+    if (status == REPRISE_OK) call take_result(record, outcome)
   end function
 
-  integer(c_int32_t) function deliver(from, user_data) bind(c, name='')
+  ! Queues a replay and returns. Until it has been awaited or freed, the arrays of `reads` belong to
+  ! the library, and should be `asynchronous` or `volatile`.
+  integer function reprise_start(executable, replay, reads, timeout, on_progress, on_snapshot, snapshot, &
+                                 snapshot_every, snapshot_loop, checkpoint, checkpoint_every, resume) result(status)
+    type(reprise_executable), intent(in) :: executable
+    type(reprise_background), intent(out) :: replay
+#include "replay_options.inc"
+    type(listener), pointer :: user
+
+    allocate (user)
+    replay%user => user
+#include "fill_options.inc"
+    status = c_executable_start(executable%handle, options, replay%handle)
+    if (status /= REPRISE_OK) deallocate (replay%user)
+  end function
+
+  ! Delivers progress for up to `seconds`, and tells whether the replay has ended. 0 only polls.
+  integer function reprise_wait_for(replay, seconds, done) result(status)
+    type(reprise_background), intent(in) :: replay
+    real(c_double), intent(in) :: seconds
+    logical, intent(out) :: done
+    integer(c_int32_t) :: ended
+    ended = 0
+    status = c_replay_wait_for(replay%handle, seconds, ended)
+    done = ended /= 0
+  end function
+
+  integer function reprise_await(replay, outcome) result(status)
+    type(reprise_background), intent(in) :: replay
+    type(reprise_result), intent(out) :: outcome
+    type(c_ptr) :: record
+    status = c_replay_await(replay%handle, record)
+    if (status == REPRISE_OK) call take_result(record, outcome)
+  end function
+
+  integer function cancel_background(replay) result(status)
+    type(reprise_background), intent(in) :: replay
+    status = c_replay_cancel(replay%handle)
+  end function
+
+  subroutine free_background(replay)
+    type(reprise_background), intent(inout) :: replay
+    call c_replay_free(replay%handle)
+    replay%handle = c_null_ptr
+    if (associated(replay%user)) deallocate (replay%user)
+  end subroutine
+
+  subroutine take_result(record, outcome)
+    type(c_ptr), intent(in) :: record
+    type(reprise_result), intent(inout) :: outcome
+    call copy_result(record, outcome)
+    call c_free(record)
+  end subroutine
+
+  integer(c_int32_t) function deliver_sample(from, user_data) bind(c, name='')
     type(c_sample), intent(in) :: from
     type(c_ptr), value :: user_data
     type(listener), pointer :: user
@@ -117,41 +128,20 @@ contains
     call c_f_pointer(user_data, user)
     cancel = .false.
     call user%on_progress(sample, cancel)
-    deliver = merge(1_c_int32_t, 0_c_int32_t, cancel)
+    deliver_sample = merge(1_c_int32_t, 0_c_int32_t, cancel)
   end function
 
-  subroutine copy_result(record, outcome)
-    type(c_ptr), intent(in) :: record
-    type(reprise_result), intent(inout) :: outcome
-    type(c_result), pointer :: from
-    call c_f_pointer(record, from)
-    outcome%reason = from%reason
-    outcome%interrupted = from%interrupted /= 0
-    outcome%iterations = from%iterations
-    outcome%instantiations = from%instantiations
-    outcome%updates = from%updates
-    outcome%seconds = from%seconds
-    outcome%setup_seconds = from%setup_seconds
-    call from_c(from%stopped_in, outcome%stopped_in)
-    call from_c(from%backend, outcome%backend)
-    call from_c(from%summary, outcome%summary)
-    call from_c(from%message, outcome%message)
-    call copy_monitors(from%monitors, from%monitor_count, outcome%monitors)
-  end subroutine
+  integer(c_int32_t) function deliver_snapshot(record, user_data) bind(c, name='')
+    type(c_ptr), value :: record, user_data
+    type(listener), pointer :: user
+    type(reprise_snapshot) :: snapshot
+    logical :: cancel
 
-  subroutine copy_monitors(address, count, monitors)
-    type(c_ptr), intent(in) :: address
-    integer(c_size_t), intent(in) :: count
-    type(reprise_monitor), allocatable, intent(out) :: monitors(:)
-    type(c_monitor), pointer :: from(:)
-    integer :: i
-    allocate (monitors(count))
-    if (count == 0) return
-    call c_f_pointer(address, from, [count])
-    do i = 1, size(monitors)
-      call from_c(from(i)%name, monitors(i)%name)
-      monitors(i)%value = from(i)%value
-    end do
-  end subroutine
+    call snapshot_of(record, snapshot)
+    call c_f_pointer(user_data, user)
+    cancel = .false.
+    call user%on_snapshot(snapshot, cancel)
+    deliver_snapshot = merge(1_c_int32_t, 0_c_int32_t, cancel)
+  end function
 
 end module

@@ -14,9 +14,11 @@
 #include <reprise/replay.hpp>
 #include <reprise/result.hpp>
 #include <reprise/signature.hpp>
+#include <reprise/snapshot.hpp>
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace reprise {
 inline namespace cxx4 {
@@ -113,6 +115,15 @@ class Executable : public detail::Handle<reprise_executable, reprise_executable_
     reprise_buffer* buffer = nullptr;
     detail::Check(reprise_executable_buffer(get(), name.c_str(), &buffer));
     return Buffer(buffer);
+  }
+
+  // Reads buffers by name, all from one moment. If another client's replay is running, that is
+  // between two passes of its outermost loop.
+  Snapshot TakeSnapshot(const std::vector<std::string>& names) const {
+    const reprise_snapshot* snapshot = nullptr;
+    detail::Check(
+        reprise_executable_snapshot(get(), detail::ToC(names).data(), names.size(), &snapshot));
+    return Snapshot({snapshot, reprise_free});
   }
 
   ExecutableInfo Describe() const {

@@ -13,6 +13,8 @@
 #include <reprise/error.hpp>
 #include <reprise/handle.hpp>
 #include <reprise/result.hpp>
+#include <reprise/snapshot.hpp>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -34,6 +36,21 @@ struct ReplayOptions {
   std::vector<ReadBack> read{};
   // Zero for no limit.
   std::chrono::duration<double> timeout{0};
+
+  // Gets those buffers, or variables of a program, after every `snapshot_every` passes of the
+  // outermost loop or a named one. It runs like `on_progress`, but the replay waits for it.
+  std::function<void(const Snapshot&)> on_snapshot{};
+  std::vector<std::string> snapshot{};
+  int64_t snapshot_every = 1;
+  std::string snapshot_loop{};
+
+  // The file in which to save a replay that is cancelled or timed out, and, unless it is zero, also
+  // every `checkpoint_every`.
+  std::string checkpoint{};
+  std::chrono::duration<double> checkpoint_every{0};
+  // The file to go on from. If it is `checkpoint` too, it need not exist, and it also gets a replay
+  // that has ended.
+  std::string resume{};
 };
 
 namespace detail {
@@ -41,17 +58,27 @@ namespace detail {
 // Presents ReplayOptions to the C interface, and carries an exception across it.
 class ReplayBridge {
  public:
-  explicit ReplayBridge(ReplayOptions options) : on_progress_(std::move(options.on_progress)) {
-    for (const ReadBack& read : options.read) {
+  explicit ReplayBridge(ReplayOptions options)
+      : given_(std::move(options)), names_(ToC(given_.snapshot)) {
+    for (const ReadBack& read : given_.read) {
       reads_.push_back({read.buffer.get(), static_cast<reprise_type>(read.values.type()),
                         read.values.data(), read.values.size()});
     }
     options_.struct_size = sizeof(options_);
-    options_.on_progress = on_progress_ ? &Deliver : nullptr;
+    options_.on_progress = given_.on_progress ? &DeliverSample : nullptr;
     options_.user_data = this;
     options_.reads = reads_.data();
     options_.read_count = reads_.size();
-    options_.timeout_seconds = options.timeout.count();
+    options_.timeout_seconds = given_.timeout.count();
+    options_.on_snapshot = given_.on_snapshot ? &DeliverSnapshot : nullptr;
+    options_.snapshot_names = names_.data();
+    options_.snapshot_count = names_.size();
+    options_.snapshot_every = given_.snapshot_every;
+    options_.snapshot_loop = given_.snapshot_loop.c_str();
+    options_.checkpoint = given_.checkpoint.c_str();
+    options_.checkpoint_seconds = given_.checkpoint_every.count();
+    options_.resume = given_.resume.c_str();
+    given_.read.clear();
   }
   ReplayBridge(const ReplayBridge&) = delete;
   ReplayBridge& operator=(const ReplayBridge&) = delete;
@@ -66,15 +93,12 @@ class ReplayBridge {
   }
 
  private:
-  static int32_t Deliver(const reprise_sample* from, void* user_data) {
+  template <typename Call>
+  static int32_t Deliver(void* user_data, const Call& call) {
     auto& self = *static_cast<ReplayBridge*>(user_data);
     if (self.thrown_) return 1;
     try {
-      self.on_progress_({from->loop,
-                         from->iteration,
-                         {from->outer_iterations, from->outer_iterations + from->outer_count},
-                         FromC(from->monitors, from->monitor_count),
-                         from->dropped});
+      call(self.given_);
       return 0;
     } catch (...) {
       self.thrown_ = std::current_exception();
@@ -82,7 +106,23 @@ class ReplayBridge {
     }
   }
 
-  std::function<void(const Sample&)> on_progress_;
+  static int32_t DeliverSample(const reprise_sample* from, void* user_data) {
+    return Deliver(user_data, [from](const ReplayOptions& given) {
+      given.on_progress({from->loop,
+                         from->iteration,
+                         {from->outer_iterations, from->outer_iterations + from->outer_count},
+                         FromC(from->monitors, from->monitor_count),
+                         from->dropped});
+    });
+  }
+  static int32_t DeliverSnapshot(const reprise_snapshot* from, void* user_data) {
+    return Deliver(user_data, [from](const ReplayOptions& given) {
+      given.on_snapshot(Snapshot({from, [](const reprise_snapshot*) {}}));
+    });
+  }
+
+  ReplayOptions given_;
+  std::vector<const char*> names_;
   std::vector<reprise_read> reads_;
   reprise_replay_options options_{};
   std::exception_ptr thrown_;

@@ -201,6 +201,11 @@ reprise_status reprise_executable_start(reprise_executable* executable,
                                         const reprise_replay_options* options,
                                         reprise_replay** replay);
 
+// Reads buffers by name, all from one moment. If another client's replay is running, that is
+// between two passes of its outermost loop.
+reprise_status reprise_executable_snapshot(reprise_executable* executable, const char* const* names,
+                                           size_t count, const reprise_snapshot** snapshot);
+
 // From now on, freeing the handle leaves the executable in its session, for a later client to join.
 reprise_status reprise_executable_release(reprise_executable* executable);
 

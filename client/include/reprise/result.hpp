@@ -102,6 +102,8 @@ class Result {
         dropped_samples(from.dropped_samples),
         interrupted(from.interrupted != 0),
         message(from.message),
+        checkpointed(from.checkpointed != 0),
+        checkpoint_error(from.checkpoint_error),
         summary_(from.summary) {
     for (size_t i = 0; i < from.loop_count; ++i) {
       const reprise_loop_result& each = *from.loops[i];
@@ -133,8 +135,10 @@ class Result {
   int64_t instantiations = 0;     // How often the executable was instantiated,
   int64_t updates = 0;            // and patched in place.
   int64_t dropped_samples = 0;
-  bool interrupted = false;  // A pass was cut short, so the written buffers are unspecified.
-  std::string message;       // Why the replay was kAborted; else empty.
+  bool interrupted = false;      // A pass was cut short, so the written buffers are unspecified.
+  std::string message;           // Why the replay was kAborted; else empty.
+  bool checkpointed = false;     // The checkpoint's file has the point at which it has stopped.
+  std::string checkpoint_error;  // Why the last checkpoint could not be written; else empty.
 
  private:
   std::string summary_;

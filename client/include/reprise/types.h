@@ -163,6 +163,27 @@ typedef struct reprise_sample {
   int64_t dropped;  // Samples lost just before this one, because they were read too slowly.
 } reprise_sample;
 
+typedef struct reprise_snapshot_array {
+  const char* name;
+  reprise_type type;
+  const int64_t* shape;  // Of a sparse matrix's values: one axis.
+  size_t rank;
+  const void* data;  // Row-major.
+  size_t count;
+} reprise_snapshot_array;
+
+// Some arrays after one pass of a loop, or between two replays.
+typedef struct reprise_snapshot {
+  const reprise_snapshot_array* const* arrays;  // In the order of the names.
+  size_t array_count;
+  const char* loop;  // "" between replays.
+  int64_t iteration;
+  const int64_t* outer_iterations;  // Of the loops around it, outermost first.
+  size_t outer_count;
+  int32_t occurrence;   // Which of the loops that take snapshots it is, from 1.
+  int32_t interrupted;  // Between replays: as in reprise_executable_info.
+} reprise_snapshot;
+
 typedef struct reprise_loop_result {
   const char* name;
   reprise_loop_mode mode;
@@ -194,6 +215,8 @@ typedef struct reprise_result {
   int64_t revision;
   double
       setup_seconds;  // What set-ups have taken since the last replay. It is no part of `seconds`.
+  int32_t checkpointed;          // The checkpoint's file has the point at which it has stopped.
+  const char* checkpoint_error;  // Why the last checkpoint could not be written, or "".
 } reprise_result;
 
 typedef struct reprise_daemon_status {
@@ -283,9 +306,11 @@ typedef struct reprise_session_options {
   const reprise_tls_options* tls;  // May be NULL.
 } reprise_session_options;
 
-// The sample is valid during the call. Returning anything but 0 cancels the replay.
+// What these are given is valid during the call. Returning anything but 0 cancels the replay.
 typedef int32_t (*reprise_progress_fn)(const reprise_sample* sample, void* user_data);
+typedef int32_t (*reprise_snapshot_fn)(const reprise_snapshot* snapshot, void* user_data);
 
+// For its strings, NULL is the same as "".
 typedef struct reprise_replay_options {
   size_t struct_size;
   reprise_progress_fn on_progress;  // Runs on the thread that waits for the replay.
@@ -293,4 +318,20 @@ typedef struct reprise_replay_options {
   const reprise_read* reads;  // Filled after the replay, unless that is `interrupted`.
   size_t read_count;
   double timeout_seconds;  // 0 for no limit.
+
+  // Gets those buffers, or variables of a program, after every `snapshot_every` passes of the
+  // outermost loop or a named one. It runs like `on_progress`, but the replay waits for it.
+  reprise_snapshot_fn on_snapshot;
+  const char* const* snapshot_names;
+  size_t snapshot_count;
+  int64_t snapshot_every;
+  const char* snapshot_loop;
+
+  // The file in which to save a replay that is cancelled or timed out, and, unless it is 0, also
+  // every `checkpoint_seconds`.
+  const char* checkpoint;
+  double checkpoint_seconds;
+  // The file to go on from, which is read before the call returns. If it is `checkpoint` too, it
+  // need not exist, and it also gets a replay that has ended.
+  const char* resume;
 } reprise_replay_options;

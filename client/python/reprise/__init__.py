@@ -8,7 +8,7 @@ from reprise._jit import Jitted, jit
 from reprise._library import version
 from reprise._plain import C64, C128, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64, Bool, Sparse, iterate, prange
 from reprise._random import Random
-from reprise._records import Explanation, LoopResult, Reason, Result, Sample, Signature
+from reprise._records import Explanation, LoopResult, Reason, Result, Sample, Signature, Snapshot
 from reprise._replay import Replay
 from reprise._session import Session
 
@@ -19,6 +19,6 @@ __version__ = version()
 __all__ = [
     "C64", "C128", "F32", "F64", "I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64", "Bool", "Buffer", "Error", "Executable",
     "Explanation", "Graph", "Jitted", "LoopResult", "Random", "Reason", "Replay", "Result", "Sample", "Session", "Signature",
-    "Sparse", "Stopped", "Tls", "cancel_replay", "destroy_session", "iterate", "jit", "linalg", "list_sessions", "prange",
-    "resolve_daemons", "status",
+    "Snapshot", "Sparse", "Stopped", "Tls", "cancel_replay", "destroy_session", "iterate", "jit", "linalg", "list_sessions",
+    "prange", "resolve_daemons", "status",
 ]  # fmt: skip

@@ -11,6 +11,7 @@ from reprise import _records
 from reprise._buffer import Buffer
 from reprise._errors import Error
 from reprise._graph import Executable
+from reprise._options import ReplayOptions
 from reprise._records import REASONS, Explanation, Reason, Result
 from reprise._replay import Replay
 from reprise._session import Session
@@ -98,8 +99,8 @@ class Call:
             reads.append((slot.buffer, target))
         return reads
 
-    def _start(self, executable: Executable, reads: list[tuple[Buffer, Any]], options: dict[str, Any]) -> Replay:
-        replay = Replay(executable, reads, **options)
+    def _start(self, executable: Executable, reads: list[tuple[Buffer, Any]], options: ReplayOptions) -> Replay:
+        replay = Replay(executable, reads, options)
         slots = [*self._results.values(), *[self._slots[name] for _, name in self._written]]
         if not options and all(slot.stage is not None for slot in slots):
             self._replay = replay
@@ -108,7 +109,7 @@ class Call:
     def explain(self, leaves: Sequence[Any]) -> Explanation:
         return self._graph.explain(self._bound | self._send(leaves), loop_mode=self._loop_mode)
 
-    def run(self, leaves: Sequence[Any], whole: bool, options: dict[str, Any]) -> tuple[Any, Result | None]:
+    def run(self, leaves: Sequence[Any], whole: bool, options: ReplayOptions) -> tuple[Any, Result | None]:
         """The value, and the result if it is wanted `whole` or the replay has stopped."""
         copies: list[tuple[Any, Any]] = []
         reads: Sequence[tuple[Buffer, Any]]

@@ -1,9 +1,9 @@
 """Graphs, and their executables."""
 
 import numbers
-from collections.abc import Callable, Mapping
-from ctypes import byref, c_double, c_int64, c_uint64, c_void_p
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from ctypes import byref, c_double, c_int64, c_size_t, c_uint64, c_void_p
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,8 @@ from reprise import _records, _structs
 from reprise._buffer import Buffer
 from reprise._errors import Error
 from reprise._library import Handle, check, fetch, lib, quick, text
-from reprise._records import LOOP_MODES, ExecutableInfo, Explanation, Result, Sample, Signature, Updated
+from reprise._options import ReplayOptions, to_names
+from reprise._records import LOOP_MODES, ExecutableInfo, Explanation, Result, Signature, Snapshot, Updated
 from reprise._replay import Replay
 
 if TYPE_CHECKING:
@@ -148,28 +149,19 @@ class Executable(Handle):
 
         return fetch(_structs.ExecutableInfo, info, lib.reprise_executable_describe, self)
 
-    def start(
-        self,
-        *,
-        read: Mapping[Buffer, NDArray[Any]] = {},
-        on_progress: Callable[[Sample], object] | None = None,
-        timeout: float | None = None,
-        progress: bool = False,
-    ) -> Replay:
+    def start(self, *, read: Mapping[Buffer, NDArray[Any]] = {}, **options: Unpack[ReplayOptions]) -> Replay:
         """Queues a replay. The arrays of `read` are filled after it, unless it is `interrupted`."""
         reads = [(buffer, buffer._target(array, buffer._values_shape)) for buffer, array in read.items()]
-        return Replay(self, reads, on_progress, timeout, progress)
+        return Replay(self, reads, options)
 
-    def replay(
-        self,
-        *,
-        read: Mapping[Buffer, NDArray[Any]] = {},
-        on_progress: Callable[[Sample], object] | None = None,
-        timeout: float | None = None,
-        progress: bool = False,
-    ) -> Result:
+    def replay(self, *, read: Mapping[Buffer, NDArray[Any]] = {}, **options: Unpack[ReplayOptions]) -> Result:
         """Runs it and waits. Not converging is a result, not an error."""
-        return self.start(read=read, on_progress=on_progress, timeout=timeout, progress=progress).wait()
+        return self.start(read=read, **options).wait()
+
+    def snapshot(self, *names: str) -> Snapshot:
+        """Buffers from one moment: in another client's replay, between two passes of its outermost loop."""
+        function, listed = lib.reprise_executable_snapshot, to_names(names)
+        return fetch(_structs.Snapshot, _records.to_snapshot, function, self, listed, c_size_t(len(names)))
 
     def release(self) -> None:
         """Leaves it in its named session, for a later client to join."""

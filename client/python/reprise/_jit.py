@@ -8,6 +8,7 @@ from typing import Any, Generic, ParamSpec, TypeVar, overload
 
 import numpy as np
 
+from reprise import _options
 from reprise._buffer import Buffer, is_sparse, type_code
 from reprise._call import Call
 from reprise._capture import Capture, Function, Unavailable
@@ -21,7 +22,6 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 _MOST_CALLS = 16
-_OPTIONS = {"on_progress", "timeout", "progress"}
 
 
 def _plain_form(values: tuple[Any, ...]) -> tuple[list[Any], list[Any]] | None:
@@ -54,6 +54,10 @@ def _plain_form(values: tuple[Any, ...]) -> tuple[list[Any], list[Any]] | None:
             )
         leaves.append(value)
     return form, leaves
+
+
+# For the module of a checkpoint's graph that holds all the constants.
+_OTHER_CONSTANT = "the function differs, or a constant: a global, or an argument that is no array or number"
 
 
 class Jitted(Generic[P, R]):
@@ -143,10 +147,10 @@ class Jitted(Generic[P, R]):
         return call, leaves
 
     def _run(self, arguments: tuple[Any, ...], keywords: dict[str, Any], whole: bool) -> tuple[Any, Result | None]:
-        options: dict[str, Any] = {"progress": True} if self._progress else {}
+        options: Any = {"progress": True} if self._progress else {}
         if whole:
             options |= {
-                name: keywords.pop(name) for name in _OPTIONS.intersection(keywords).difference(self._parameters)
+                name: keywords.pop(name) for name in _options.NAMES.intersection(keywords).difference(self._parameters)
             }
         call, leaves = self._prepare(arguments, keywords)
         with call.session._turn:
@@ -156,6 +160,7 @@ class Jitted(Generic[P, R]):
                 if error.code == "UNAVAILABLE":
                     forget_shared(call.session)
                     self._calls, self._plain = {}, {}
+                error.args = (str(error).replace("module _call_ differs", _OTHER_CONSTANT),)
                 raise error.with_traceback(None) from None
 
     def __call__(self, /, *arguments: P.args, **keywords: P.kwargs) -> R:
@@ -166,7 +171,7 @@ class Jitted(Generic[P, R]):
         return value
 
     def run(self, /, *arguments: Any, **keywords: Any) -> Result:
-        """Calls it, and gives the result however it ends. It also takes `on_progress`, `timeout` and `progress`."""
+        """Calls it, and gives the result however it ends. It also takes the options of Executable.replay."""
         value, result = self._run(arguments, keywords, True)
         assert result is not None
         result._value = value

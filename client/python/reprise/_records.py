@@ -1,11 +1,13 @@
 """What the daemon tells, as plain values."""
 
+import ctypes
 import dataclasses
 import enum
 from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reprise._errors import Stopped
 from reprise._library import text
@@ -43,6 +45,21 @@ class Sample:
 
 
 @dataclass(frozen=True)
+class Snapshot:
+    """Arrays after one pass of a loop. Between two replays, `loop` is empty. snapshot["u"] is one of them."""
+
+    arrays: dict[str, NDArray[Any]]
+    loop: str
+    iteration: int
+    outer_iterations: list[int]
+    occurrence: int
+    interrupted: bool
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self.arrays[name]
+
+
+@dataclass(frozen=True)
 class LoopResult:
     name: str
     mode: str
@@ -72,6 +89,8 @@ class Result:
     updates: int
     revision: int
     dropped_samples: int
+    checkpointed: bool
+    checkpoint_error: str
     _value: Any = dataclasses.field(default=None, repr=False)
 
     @property
@@ -166,6 +185,16 @@ def convert(kind: Any, record: Any, **given: object) -> Any:
 def to_sample(record: Any) -> Sample:
     sample: Sample = convert(Sample, record, outer_iterations=record.outer_iterations[: record.outer_count])
     return sample
+
+
+def to_snapshot(record: Any) -> Snapshot:
+    arrays = {}
+    for each in (pointer[0] for pointer in record.arrays[: record.array_count]):
+        array = arrays[text(each.name)] = np.empty(each.shape[: each.rank], DTYPES[each.type])
+        ctypes.memmove(array.ctypes.data, each.data, array.nbytes)
+    outer = record.outer_iterations[: record.outer_count]
+    snapshot: Snapshot = convert(Snapshot, record, arrays=arrays, outer_iterations=outer)
+    return snapshot
 
 
 def to_result(record: Any) -> Result:

@@ -2,21 +2,20 @@
 
 import contextlib
 import ctypes
-import itertools
 import math
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from ctypes import byref, c_double, c_int32
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from numpy.typing import NDArray
 
-from reprise import _records, _structs
+from reprise import _options, _records, _structs
 from reprise._buffer import Buffer
 from reprise._errors import Error
 from reprise._library import Handle, check, fetch, lib, quick
 from reprise._progress import ProgressLine
-from reprise._records import Result, Sample
+from reprise._records import Result
 
 if TYPE_CHECKING:
     from reprise._graph import Executable
@@ -29,53 +28,24 @@ _SLICE = c_double(_SLICE_SECONDS)
 _OPTIONS_SIZE = ctypes.sizeof(_structs.ReplayOptions)
 
 
-def _deliver(
-    on_progress: Callable[[Sample], object] | None, line: ProgressLine | None, raised: list[BaseException]
-) -> Generator[bool, Any, None]:
-    """Is sent each sample, and yields whether to cancel. A function could get Ctrl-C before it has entered its `try`."""
-    try:
-        for _ in itertools.count():
-            sample = _records.to_sample((yield False)[0])
-            if line:
-                line.sample = sample
-            if on_progress and not raised:
-                on_progress(sample)
-    except GeneratorExit:
-        return
-    except BaseException as error:  # noqa: BLE001 - It cannot pass through C, so wait_for raises it.
-        raised.append(error)
-    while True:
-        yield True
-
-
 class Replay(Handle):
-    """Progress is delivered on the thread that waits. An exception there, Ctrl-C too, cancels the replay."""
+    """Progress and snapshots are delivered on the thread that waits. An exception there, Ctrl-C too, cancels the replay."""
 
     _free = lib.reprise_replay_free
 
     def __init__(
-        self,
-        executable: "Executable",
-        reads: Sequence[tuple[Buffer, NDArray[Any]]],
-        on_progress: Callable[[Sample], object] | None = None,
-        timeout: float | None = None,
-        progress: bool = False,
+        self, executable: "Executable", reads: Sequence[tuple[Buffer, NDArray[Any]]], given: _options.ReplayOptions
     ) -> None:
-        if timeout is not None and not timeout > 0:
-            raise Error(f"the timeout is {timeout} seconds; give a positive one, or None for no limit")
         self._reads = reads
-        self._line = line = ProgressLine() if progress else None
-        self._raised = raised = list[BaseException]()
+        self._line = ProgressLine() if given.get("progress") else None
+        self._raised = list[BaseException]()
         self._options = options = _structs.ReplayOptions(_OPTIONS_SIZE)
-        options.timeout_seconds = timeout or 0
+        if given:
+            _options.fill(options, given, self._line, self._raised)
         options.read_count = len(reads)
         options.reads = (_structs.Read * len(reads))(
             *[(buffer._as_parameter_, buffer._code, array.ctypes.data, array.size) for buffer, array in reads]
         )
-        if on_progress or line:
-            delivery = _deliver(on_progress, line, raised)
-            next(delivery)
-            options.on_progress = _structs.Progress(delivery.send)
         super().__init__(lib.reprise_executable_start, executable, byref(options))
         self._executable = executable
         self._done = c_int32()

@@ -41,6 +41,16 @@ Sample = _struct(
     *_MONITORS,
     ("dropped", c_int64),
 )
+SnapshotArray = _struct(
+    ("name", c_char_p), ("type", c_int32), *_list("shape", "rank", c_int64), ("data", c_void_p), ("count", c_size_t)
+)
+Snapshot = _struct(
+    *_list("arrays", "array_count", POINTER(SnapshotArray)),
+    ("loop", c_char_p),
+    ("iteration", c_int64),
+    *_list("outer_iterations", "outer_count", c_int64),
+    ("occurrence interrupted", c_int32),
+)
 LoopResult = _struct(
     ("name", c_char_p),
     ("mode reason", c_int32),
@@ -60,6 +70,8 @@ Result = _struct(
     ("summary message", c_char_p),
     ("revision", c_int64),
     ("setup_seconds", c_double),
+    ("checkpointed", c_int32),
+    ("checkpoint_error", c_char_p),
 )
 DaemonStatus = _struct(
     ("version backend device", c_char_p),
@@ -85,11 +97,19 @@ SessionOptions = _struct(
     ("create kernels has_device device", c_int32),
     ("tls", POINTER(TlsOptions)),
 )
-Progress = ctypes.CFUNCTYPE(c_int32, POINTER(Sample))  # It ignores `user_data`.
+# These ignore `user_data`.
+OnProgress = ctypes.CFUNCTYPE(c_int32, POINTER(Sample))
+OnSnapshot = ctypes.CFUNCTYPE(c_int32, POINTER(Snapshot))
 ReplayOptions = _struct(
     ("struct_size", c_size_t),
-    ("on_progress", Progress),
+    ("on_progress", OnProgress),
     ("user_data", c_void_p),
     *_list("reads", "read_count", Read),
     ("timeout_seconds", c_double),
+    ("on_snapshot", OnSnapshot),
+    *_list("snapshot_names", "snapshot_count", c_char_p),
+    ("snapshot_every", c_int64),
+    ("snapshot_loop checkpoint", c_char_p),
+    ("checkpoint_seconds", c_double),
+    ("resume", c_char_p),
 )

@@ -22,8 +22,10 @@ ports:
   health: 7412
   metrics: 9411
 
-# How long running replays may go on after SIGTERM. The pod gets 10 seconds more.
+# How long running replays may go on after SIGTERM, and how long saving may take after that. The pod
+# gets both, and 10 seconds more.
 graceSeconds: 20
+saveSeconds: 60
 # Lets clients run their own CUDA kernels, which trusts each of them with the pod.
 allowKernels: false
 logLevel: info
@@ -35,6 +37,13 @@ cache:
   # The daemon fills up to half of it.
   size: 4Gi
   persistent: false
+  storageClassName: ""
+
+# A claim for each pod, in which its named sessions wait for the next one. Without it they are lost.
+state:
+  enabled: true
+  # Room for all that they hold on the GPU.
+  size: 32Gi
   storageClassName: ""
 
 gpu:

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
+#include "kernels/common/control.h"
 #include "server/compiler/ir/limits.h"
 #include "server/compiler/ir/plan/conditionals.h"
 
@@ -44,6 +45,11 @@ std::string SampleIsDue(const Loop& loop, const std::string& iteration) {
   });
 }
 
+uint32_t KindsOf(const PlannedLoop& loop) {
+  return (loop.depth == 0 ? kernels::kOutermost : 0U) |
+         (loop.source->resumable ? kernels::kResumable : 0U);
+}
+
 std::string Steering(Printer& printer, int basic_block) {
   const std::optional<Conditional> ended = EndedBy(printer.plan(), basic_block);
   const std::optional<Conditional> node = ended ? ended : ArmedBy(printer.plan(), basic_block);
@@ -77,16 +83,20 @@ std::string PrintExitDecision(Printer& printer, const Exit& exit, std::string_vi
   if (exit.condition)
     return absl::StrCat("taken ? ", CounterOf(plan, exit.next), " : ",
                         CounterOf(plan, exit.otherwise));
+  if (exit.may_restore)
+    return absl::StrCat("c.control->restoring != 0 ? kPaused : ", CounterOf(plan, exit.next));
   if (!exit.check) return CounterOf(plan, exit.next);
   const LoopCheck& check = *exit.check;
   const PlannedLoop& loop = plan.loops[check.loop];
   const std::string iteration = printer.Print(check.iterations.back());
-  out.Add(
-      "Check exit(c, $0, {$1, $2, $3, $4, $5, $6, $7, $8}, $9);", news, check.loop, loop.record,
-      plan.log_start, std::max(0, plan.log_words - kLongestSample), loop.first,
-      CounterOf(plan, loop.After(check)), loop.source->until ? "kMaxIterations" : "kCompleted",
-      absl::Substitute("$0, $1", loop.source->may_fail, check.after_pass && loop.restart != kNone),
-      check.after_pass);
+  out.Add("Check exit(c, $0, {$1, $2, $3, $4, $5, $6, $7, $8}, $9);", news, check.loop, loop.record,
+          plan.log_start, std::max(0, plan.log_words - kLongestSample), loop.first,
+          CounterOf(plan, loop.After(check)), loop.source->until ? "kMaxIterations" : "kCompleted",
+          absl::Substitute("$0, $1, $2, $3", loop.source->may_fail,
+                           check.after_pass && loop.restart != kNone, KindsOf(loop),
+                           check.loop + 1 < std::ssize(plan.loops) &&
+                               plan.loops[check.loop + 1].depth > loop.depth),
+          check.after_pass);
   if (!IsInteger(check.due, 0)) {
     out.Add("if (due) exit.Decide(until, abort, at_cap, $0);",
             check.monitors.empty() ? "false" : "nan_monitor");

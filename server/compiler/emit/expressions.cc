@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "absl/strings/str_format.h"
@@ -38,6 +39,24 @@ bool IsHarmless(const ExprPtr& expr) {
   bool harmless = true;
   Visit(expr, [&](const ExprPtr& e) { harmless &= e->kind != Expr::kLoad && !e->reduces(); });
   return harmless;
+}
+
+// A call of the vector library under a condition would not be vectorised, so both branches of such
+// a kSelect are evaluated, if they may be.
+bool PicksAmongVectorCalls(const Plan& plan, const std::vector<Range>& domain, const Expr& select) {
+  constexpr int kLargestSelect = 200;
+  if (plan.vectorised.empty() || !IsFloat(select.type) || select.size > kLargestSelect)
+    return false;
+  const auto branches = std::span(select.args).subspan(1);
+  bool calls = false;
+  for (const ExprPtr& branch : branches) {
+    Visit(branch, [&](const ExprPtr& e) {
+      calls |= e->kind == Expr::kCall && plan.vectorised.contains(e->function);
+    });
+  }
+  return calls && std::ranges::all_of(branches, [&](const ExprPtr& branch) {
+           return !branch->effects && !HasFolds(branch) && IsSafeIn(plan, domain, branch);
+         });
 }
 
 // Twice the exponent, if the call is a power that a few products and a square root give.
@@ -272,6 +291,8 @@ std::string Printer::Print(const ExprPtr& expr) {
       }
       if (expr->type == Type::kBool && IsInteger(expr->args[1], 1) && IsHarmless(expr->args[2]))
         return absl::StrCat("bool(", condition, " | ", Print(expr->args[2]), ")");
+      if (!domain_.empty() && PicksAmongVectorCalls(plan_, domain_, *expr))
+        return absl::Substitute("vector::Pick($0, $1, $2)", condition, then, Print(expr->args[2]));
       return absl::StrCat("(", condition, " ? ", then, " : ", Print(expr->args[2]), ")");
     }
     default:  // lowering has left only values, and a kIndex is printed with its load

@@ -173,6 +173,13 @@ void PrintWithPrivateSums(BodyWriter& body, const PrivateSums& sums, Lines& out)
 
 }  // namespace
 
+void PrintMap(Printer& printer, const Op& map, Lines& out) {
+  const FusedLoop fused = {
+      .domain = map.domain, .guard = {}, .ops = {map}, .folds = {}, .bounded = true};
+  BodyWriter body(printer, fused);
+  LoopWriter(body, "", out).Write();
+}
+
 void PrintFusedLoop(Printer& printer, const FusedLoop& fused, Lines& out) {
   std::string lanes = printer.NextLanes(!fused.folds.empty());
   out.Add("c.weight = $0;", printer.basic_block().runs_on ? 0 : PolledWork(WorkOf(fused)));

@@ -10,6 +10,7 @@ cc_library(
     visibility = [
         "//server/compiler/check:__pkg__",
         "//server/compiler/passes:__pkg__",
+        "//server/compiler/state:__pkg__",
         "//server/compiler/testing:__pkg__",
     ],
     deps = [

@@ -69,7 +69,7 @@ class ProductTaker {
   }
 
   // The symbol that holds it, and which axis of that is summed.
-  std::pair<int, int> InMemory(Factor factor) {
+  std::pair<int, int> InMemory(const Factor& factor) {
     ArrayPtr array = factor.array;
     if (array->Is<op::Materialize>()) array = array->operands[0];
     const ArrayPtr whole = array->Is<op::View>() ? array->operands[0] : array;

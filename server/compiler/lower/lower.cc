@@ -22,6 +22,11 @@ class Lowering {
     for (const Symbol& symbol : out_.program->symbols) {
       if (symbol.sparse()) Refresh(symbol);
     }
+    // A replay that is resumed needs those copies too, and nothing else from before its loop.
+    bool loops = false;
+    VisitNodes(out_.program->nodes,
+               [&](const Node& node, int) { loops |= std::holds_alternative<Loop>(node.content); });
+    if (loops && !out_.basic_blocks[0].ops.empty()) builder_.Close().may_restore = true;
     List(out_.program->nodes);
     if (jumps_.contains(kNone)) Add(Node(), Label{kNone});
     builder_.Close();
@@ -189,7 +194,10 @@ class Lowering {
           text));
     }
     const int id = out_.loops.size();
-    out_.loops.push_back({.source = &loop, .depth = static_cast<int>(iterations_.size())});
+    out_.loops.push_back({.source = &loop,
+                          .depth = static_cast<int>(iterations_.size()),
+                          .least = SymbolUnder(*least),
+                          .most = SymbolUnder(*most)});
     const ArrayPtr iteration = iterations_.emplace_back(Whole(loop.iteration));
 
     open_loops_.push_back(id);

@@ -12,6 +12,7 @@ cc_library(
         "//server/compiler/explain:__pkg__",
         "//server/compiler/python:__pkg__",
         "//server/compiler/python/draft:__pkg__",
+        "//server/compiler/state:__pkg__",
         "//server/compiler/testing:__pkg__",
         "//server/compiler/tune:__pkg__",
         "//server/session:__pkg__",

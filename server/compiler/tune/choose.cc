@@ -59,10 +59,10 @@ bool NeedsOneThread(const Plan& plan, const Sizes& sizes, const DeviceLimits& li
 
 // Empty unless some loop is large enough to gain from it.
 Scale ScaleOf(const Plan& general, const Sizes& sizes, const DeviceLimits& limits) {
-  constexpr double kLeastSteps = 4096;
+  const double least_steps = limits.gpu() ? 4096 : 256;
   const auto is_large = [&](const FusedLoop& fused) {
     const Workload work = WorkloadOf(general, fused, sizes);
-    return Pays(general, work.elements * work.steps, kLeastSteps);
+    return Pays(general, work.elements * work.steps, least_steps);
   };
   const auto has_large = [&](const Stage& stage) {
     return std::ranges::any_of(stage.fused_loops, is_large);

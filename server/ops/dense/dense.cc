@@ -118,7 +118,7 @@ class Factorisation : public Operation {
   absl::StatusOr<std::shared_ptr<const CudaTask>> ForCuda(const Sizes& sizes,
                                                           cuda::Toolkit& toolkit) const override {
     ASSIGN_OR_RETURN(const Batch batch, BatchOf(sizes));
-    const auto task = std::make_shared<CusolverTask>(toolkit, batch);
+    auto task = std::make_shared<CusolverTask>(toolkit, batch);
     RETURN_IF_ERROR(task->Measure());
     return task;
   }

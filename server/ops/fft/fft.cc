@@ -126,7 +126,7 @@ class CufftPlans {
     toolkit_.device().gate().Now(
         [&] { status = toolkit_.device().CallLibrary("fft", fft::CallCufft, request); });
     RETURN_IF_ERROR(status);
-    const auto task = std::make_shared<const CufftTask>(toolkit_, std::move(request));
+    auto task = std::make_shared<const CufftTask>(toolkit_, std::move(request));
     const absl::MutexLock lock(mutex_);
     tasks_[key] = task;
     return task;

@@ -126,8 +126,8 @@ Charged<double> DenseInverse(Workshop& shop, const Csr<double>& a,
   for (int row = 0; row < n; ++row) {
     for (int32_t k = a.offsets[row]; k < a.offsets[row + 1]; ++k)
       scaled[row * n + a.columns[k]] = scale[row] * a.values[k] * scale[a.columns[k]];
-    if (std::all_of(&scaled[row * n], &scaled[row * n] + n,
-                    [](double value) { return value == 0; }))
+    const double* const first = scaled.data() + int64_t{row} * n;
+    if (std::all_of(first, first + n, [](double value) { return value == 0; }))
       scaled[row * n + row] = 1;
     inverse[row * n + row] = 1;
   }
@@ -152,7 +152,7 @@ Charged<double> DenseInverse(Workshop& shop, const Csr<double>& a,
     for (int k = 0; k < n; ++k) {
       Workshop::Poll(0);
       const bool null = values[k] <= kSingular * values[0];
-      const double* const left = &factors[k * n];
+      const double* const left = factors.data() + int64_t{k} * n;
       std::vector<double> other(left, left + n);
       for (int j = 0; j < n; ++j)
         other[j] = null ? other[j] / values[0] : right[j * n + k] / values[k];

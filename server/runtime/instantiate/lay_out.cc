@@ -33,7 +33,7 @@ std::vector<Launch> ShapeLaunches(const DeviceLimits& limits, const Sizes& sizes
   return launches;
 }
 
-// Neither the state nor the scratch holds anything between replays.
+// Neither the state nor the scratch holds anything from one replay to the next.
 absl::StatusOr<Memory> Reuse(Queue& queue, const Memory& old, int64_t bytes) {
   return old && old->bytes == bytes ? old : queue.Allocate(bytes);
 }
@@ -84,7 +84,7 @@ absl::StatusOr<LaidOut> LayOut(const DeviceLimits& limits, Queue& queue,
   const auto kept = LayOutShared(chosen, *compiled.code, launches);
   ASSIGN_OR_RETURN(const Memory state,
                    Reuse(queue, before.state, plan.state_words * sizeof(uint64_t)));
-  ASSIGN_OR_RETURN(const ScratchLayout layout, LayOutScratch(chosen, compiled, launches));
+  ASSIGN_OR_RETURN(ScratchLayout layout, LayOutScratch(chosen, compiled, launches));
   ASSIGN_OR_RETURN(const Memory scratch, Reuse(queue, before.scratch, layout.bytes));
   const JobArguments values = {chosen, allocated,      launches,        layout,
                                kept,   state->address, scratch->address};
@@ -98,7 +98,9 @@ absl::StatusOr<LaidOut> LayOut(const DeviceLimits& limits, Queue& queue,
              .launches = launches,
              .arguments = ArgumentsOf(*compiled.source, values),
              .tasks = PlaceTasks(compiled, values)};
-  return LaidOut{chosen.sizes, std::move(job), state, scratch, ReturnsOf(plan, values)};
+  std::vector<LaidOut::Return> returns = ReturnsOf(plan, values);
+  return LaidOut{chosen.sizes,      std::move(job), state, scratch, std::move(layout.temporaries),
+                 std::move(returns)};
 }
 
 }  // namespace reprise

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "server/backend/backend.h"
@@ -24,7 +25,8 @@ struct LaidOut {
   Sizes sizes;  // that the launches are shaped for
   Job job;
   Memory state;
-  Memory scratch;  // temporaries and partial results
+  Memory scratch;                      // temporaries and partial results
+  std::map<int, int64_t> temporaries;  // as in ScratchLayout
   std::vector<Return> returns;
 };
 

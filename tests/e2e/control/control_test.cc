@@ -65,34 +65,42 @@ class ControlTest : public SessionTest {
   }
 };
 
-TEST_F(ControlTest, ACancelComesBetweenTwoPassesAndDeliversTheLastSample) {
-  const Executable program = Instantiate(kNested, {{"passes", kEndless}});
+TEST_F(ControlTest, ACancelComesBetweenTwoOutermostPasses) {
+  const Executable program = Instantiate(kNested, {{"rounds", kEndless}, {"passes", 30}});
   Sample last;
   const Result result = program.Replay({.on_progress = [&](const Sample& sample) {
     if (last.iteration == 0 && sample.iteration > 0) session_.Cancel();
     last = sample;
   }});
   EXPECT_EQ(result.reason, Reason::kCancelled);
-  EXPECT_EQ(result.stopped_in, "inner");
+  EXPECT_EQ(result.stopped_in, "outer");
   EXPECT_EQ(result.loop("outer").reason, Reason::kCancelled);
-  EXPECT_EQ(result.loop("inner").reason, Reason::kCancelled);
-  EXPECT_EQ(last.iteration, result.loop("inner").iterations);
-  EXPECT_EQ(last.monitor("count"), last.iteration);
+  EXPECT_EQ(result.loop("inner").reason, Reason::kCompleted);
+  EXPECT_EQ(result.loop("inner").total_iterations, 30 * result.iterations);
   ExpectStoppedBetweenPasses(program, result);
 
   // The next replay starts from the top.
-  program.Update({{"passes", 3}, {"x", 0}});
+  program.Update({{"rounds", 1}, {"passes", 3}, {"x", 0}});
   EXPECT_EQ(program.Replay().reason, Reason::kCompleted);
   EXPECT_THAT(Read(program, "y"), Each(3));
 }
 
-TEST_F(ControlTest, ATimeLimitStopsAnEndlessLoopAtAnyDepth) {
-  for (const int64_t passes : {kEndless, int64_t{3}, int64_t{0}}) {
+TEST_F(ControlTest, ATimeLimitWaitsForTheOutermostPass) {
+  for (const int64_t passes : {30, 3, 0}) {
     const Executable program = Instantiate(kNested, {{"rounds", kEndless}, {"passes", passes}});
     const Result result = program.Replay({.timeout = milliseconds(30)});
     EXPECT_EQ(result.reason, Reason::kTimedOut);
     ExpectStoppedBetweenPasses(program, result);
+    EXPECT_THAT(Read(program, "x"), Each(passes * result.iterations));
   }
+}
+
+TEST_F(ControlTest, AnOutermostPassThatDoesNotEndIsInterrupted) {
+  const Executable program = Instantiate(kNested, {{"passes", kEndless}});
+  EXPECT_TRUE(TimeLimitCutsShort(program));
+  program.Update({{"passes", 3}, {"x", 0}});
+  EXPECT_FALSE(program.Replay().interrupted);
+  EXPECT_THAT(Read(program, "y"), Each(3));
 }
 
 TEST_F(ControlTest, ATimeLimitIsSeenWhenTheLogAlwaysFillsAtAnInnerLoopsEnd) {
@@ -111,7 +119,7 @@ TEST_F(ControlTest, ACancelWithNothingRunningLeavesTheNextReplayAlone) {
 }
 
 TEST_F(ControlTest, OtherSessionsRunBesideAnEndlessReplay) {
-  const BackgroundReplay endless = Instantiate(kNested, {{"passes", kEndless}}).Start();
+  const BackgroundReplay endless = Instantiate(kNested, {{"rounds", kEndless}}).Start();
   ASSERT_TRUE(Eventually([] { return SharedDaemon().Status().running_replays > 0; }));
   const Session other = SharedDaemon().Open();
   const Executable program = Instantiate(other.Load(kNested), {{"rounds", 4}, {"passes", 5}});

@@ -85,9 +85,9 @@ TEST_F(EndingsTest, ARestartComesBeforeEveryKindOfStop) {
 TEST_F(EndingsTest, ALoopThatRestartsAfterEveryPassStopsBetweenTwoOfThem) {
   const Result result = Instantiate(R"(
     params { name: "cap" i64: 1 }
-    nodes { loop { max_iterations: "2" nodes { loop {
+    nodes { loop {
       restart { compute: "done = False" } nodes { compute: "done = True" }
-      until: "done" max_iterations: "cap" } } } })",
+      until: "done" max_iterations: "cap" } })",
                                     {{"cap", kEndless}})
                             .Replay({.timeout = std::chrono::milliseconds(50)});
   EXPECT_EQ(result.reason, Reason::kTimedOut);

@@ -2,6 +2,7 @@
 //
 // REPRISE_TEST_SEEDS=FIRST:COUNT replaces the seeds of both suites. For many seeds, filter for
 // UnoptimisedRandomTest.
+#include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
@@ -151,13 +152,14 @@ class RandomTest : public SessionTest, public ::testing::WithParamInterface<uint
     return arguments;
   }
 
-  Observation Observe(const Executable& executable) const {
+  Observation Observe(const Executable& executable, ReplayOptions options = {}) const {
     Observation seen;
-    const Result result = executable.Replay({.on_progress = [&](const Sample& sample) {
+    options.on_progress = [&](const Sample& sample) {
       seen.outcome.samples.push_back(
           {sample.loop, sample.outer_iterations, ByName(sample.monitors)});
       seen.outcome.samples.back().iterations.push_back(sample.iteration);
-    }});
+    };
+    const Result result = executable.Replay(options);
     seen.iterations = result.iterations;
     seen.outcome.reason = Name(result.reason);
     seen.outcome.stopped_in = result.stopped_in;
@@ -225,6 +227,35 @@ class RandomTest : public SessionTest, public ::testing::WithParamInterface<uint
     }
   }
 
+  // The executable is fresh, and its daemon pauses at every check. `expected` is an unbroken run.
+  void ExpectToResumeEverywhere(const Session& session, const Executable& executable,
+                                const Setting& setting, const Observation& expected) const {
+    const Scratch files;
+    ExpectSameBits(Observe(executable, {.checkpoint = files.Path("{number}.npz"),
+                                        .checkpoint_every = std::chrono::nanoseconds(1)}),
+                   expected);
+    int64_t passes = 0;
+    for (const auto& [name, loop] : expected.outcome.loops) {
+      // A resident kernel learns the time at a barrier, which a loop's first check may lack.
+      const bool staged =
+          LoopModeUnderTest() == LoopMode::kWhile || LoopModeUnderTest() == LoopMode::kHost;
+      passes += staged ? loop.total_iterations : loop.iterations - 1;
+    }
+    int number = 1;
+    for (std::string file;
+         std::filesystem::exists(file = files.Path(std::format("{}.npz", number))); ++number) {
+      SCOPED_TRACE(std::format("from checkpoint {}", number));
+      executable.Update(ArgumentsFor(session, setting));
+      Observation resumed = Observe(executable, {.resume = file});
+      std::vector<oracle::Sample>& samples = resumed.outcome.samples;
+      ASSERT_LE(samples.size(), expected.outcome.samples.size());
+      samples.insert(samples.begin(), expected.outcome.samples.begin(),
+                     expected.outcome.samples.end() - std::ssize(samples));
+      ExpectSameBits(resumed, expected);
+    }
+    EXPECT_GE(number - 1, passes);
+  }
+
   // Arms each of the program's traps in turn. One that the oracle reaches must end the replay.
   void ExpectErrors(const Executable& executable, Setting setting) const {
     for (setting.trap = 1; setting.trap <= program_.traps; ++setting.trap) {
@@ -266,7 +297,11 @@ TEST_P(RandomTest, AgreesWithTheOracle) {
     }
     {
       SCOPED_TRACE("a slice at every check");
-      EXPECT_NO_THROW(ExpectSameBits(RunFresh(sliced.Open(), setting), fresh));
+      const Session session = sliced.Open();
+      const Executable executable = Fresh(session, setting, LoopModeUnderTest());
+      EXPECT_NO_THROW(setting.n == middle.n
+                          ? ExpectToResumeEverywhere(session, executable, setting, fresh)
+                          : ExpectSameBits(Observe(executable), fresh));
     }
     for (const LoopMode mode : setting.n >= middle.n ? OtherModes() : std::vector<LoopMode>()) {
       SCOPED_TRACE(Name(mode));
@@ -292,6 +327,8 @@ class UnoptimisedRandomTest : public RandomTest {
  protected:
   void SetUp() override { session_ = daemon_.Open(); }
 
+  static bool sliced() { return GetParam() % 3 != 1; }
+
   std::vector<std::string> Flags() const {
     const std::string compiler = files_.Write("c++", R"sh(#!/bin/sh
         exec "${REPRISE_CXX:-c++}" "$@" -O0)sh");
@@ -300,7 +337,7 @@ class UnoptimisedRandomTest : public RandomTest {
     std::vector<std::string> flags = {"--cxx", compiler, "--cache-dir", files_.Path("cache")};
     if (GetParam() % 7 == 0) flags.emplace_back("--fuse=false");
     if (GetParam() % 11 < 3) flags.emplace_back("--tune=all");
-    if (GetParam() % 3 == 0) flags.insert(flags.end(), {"--slice", "0s"});
+    if (sliced()) flags.insert(flags.end(), {"--slice", "0s"});
     return flags;
   }
 
@@ -319,7 +356,12 @@ TEST_P(UnoptimisedRandomTest, AgreesWithTheOracle) {
     oracle.RunAll();
     executable.Update(ArgumentsFor(session_, setting));
     if (setting.n > middle.n) ReplayWithOtherEntries(executable, setting);
-    EXPECT_NO_THROW(ExpectAsOracle(Observe(executable), oracle));
+    Observation seen;
+    ASSERT_NO_THROW(seen = Observe(executable));
+    ExpectAsOracle(seen, oracle);
+    if (!sliced() || setting.n != middle.n) continue;
+    executable.Update(ArgumentsFor(session_, setting));
+    EXPECT_NO_THROW(ExpectToResumeEverywhere(session_, executable, setting, seen));
   }
 }
 

@@ -29,7 +29,7 @@ spec:
       tolerations: {{ toJson .Values.tolerations }}
       automountServiceAccountToken: false
       enableServiceLinks: false
-      terminationGracePeriodSeconds: {{ add .Values.graceSeconds 10 }}
+      terminationGracePeriodSeconds: {{ add .Values.graceSeconds .Values.saveSeconds 10 }}
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001
@@ -60,6 +60,9 @@ spec:
             {{- /* Half of the volume, since a pod that overfills it is evicted. */}}
             - --cache-size={{ mul (regexFind "^[0-9]+" .Values.cache.size) (get (dict "Mi" 512 "Gi" 524288 "Ti" 536870912) (regexFind ".i$" .Values.cache.size)) }}Ki
             - --grace={{ .Values.graceSeconds }}s
+            - --save-time={{ .Values.saveSeconds }}s
+            - --state-dir
+            - {{ ternary "/var/lib/reprise/sessions" "" .Values.state.enabled | quote }}
             - --log-format=json
             - --log-level={{ .Values.logLevel }}
             {{- if .Values.allowKernels }}
@@ -98,6 +101,9 @@ spec:
           volumeMounts:
             - {name: cache, mountPath: /var/cache/reprise}
             - {name: tmp, mountPath: /tmp}
+            {{- if .Values.state.enabled }}
+            - {name: state, mountPath: /var/lib/reprise}
+            {{- end }}
             {{- if .Values.tls.enabled }}
             - {name: tls, mountPath: /etc/reprise/tls, readOnly: true}
             {{- end }}
@@ -115,16 +121,20 @@ spec:
           emptyDir:
             sizeLimit: {{ .Values.cache.size }}
         {{- end }}
-  {{- if .Values.cache.persistent }}
+  {{- if or .Values.cache.persistent .Values.state.enabled }}
   volumeClaimTemplates:
+    {{- range $name, $volume := dict "cache" .Values.cache "state" .Values.state }}
+    {{- if or $volume.persistent $volume.enabled }}
     - metadata:
-        name: cache
+        name: {{ $name }}
       spec:
         accessModes: [ReadWriteOnce]
-        {{- with .Values.cache.storageClassName }}
+        {{- with $volume.storageClassName }}
         storageClassName: {{ quote . }}
         {{- end }}
         resources:
           requests:
-            storage: {{ .Values.cache.size }}
+            storage: {{ $volume.size }}
+    {{- end }}
+    {{- end }}
   {{- end }}

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "server/compiler/ir/array/library_call.h"
 #include "server/compiler/ir/array/statement.h"
 #include "server/compiler/ir/expr.h"
+#include "server/compiler/ir/linear.h"
 
 namespace reprise {
 
@@ -46,7 +48,8 @@ struct Symbol {
   // Its last axis has the two parts of a complex number. For a sparse matrix, that of its values
   // has.
   bool complex = false;
-  bool hidden = false;  // the compiler made it, and its name may repeat
+  bool hidden = false;   // the compiler made it, and its name may repeat
+  bool drafted = false;  // it comes from Python, where a part of an array may be its first store
 
   Number value = 0.0;     // kParam: the default
   bool extent = false;    // kParam and kExtent: some shape names it
@@ -134,6 +137,14 @@ struct Monitor {
   int64_t every;
 };
 
+// A variable of a program, as a pass of a loop starts.
+struct Alias {
+  std::string name;
+  int symbol;             // whose memory it is in, or kNone
+  bool whole = false;     // it is all of that
+  int imaginary = kNone;  // of a complex one that is two symbols
+};
+
 struct Loop {
   std::string name;
   Nodes restart;  // they hold no loop
@@ -152,6 +163,18 @@ struct Loop {
   // Hidden scalars.
   int iteration = kNone;
   int converged = kNone;
+
+  // It is the source's own, and so the same on any device. Only these take checkpoints.
+  bool resumable = true;
+  std::vector<Alias> aliases;
+  // The `drafted` symbols that are live as a pass starts, and at the check after one. Both rise.
+  std::vector<int> carried;
+  std::vector<int> checked;
+  // If proofs rest on its counter: that goes by `stride` through this many values.
+  std::optional<Linear> span;
+  int64_t stride = 1;
+  // If a pass makes many iterations: a scalar that the host may set, at whose multiples it ends.
+  int period = kNone;
 };
 
 struct Branch {
@@ -206,6 +229,8 @@ struct Program {
   std::vector<Constraint> constraints;
   // What it assumes of its arguments: truth values for EvaluateNumber. Others need another program.
   std::vector<ExprPtr> guards;
+  // What its proofs assume of its scalars. Each is at least 0 once its last symbol is assigned.
+  std::vector<Linear> facts;
   std::vector<int> derived;  // the symbols that have a formula, rising
   std::vector<Rotation> rotations;
   std::vector<SetUp> set_ups;

@@ -92,6 +92,12 @@ struct LoopBlocks {
   // back here.
   int restart = kNone;
   int depth = 0;
+  // The scalars that keep min_iterations and max_iterations, where any do.
+  int least = kNone;
+  int most = kNone;
+  // A map that each pass leaves to the next, and the scalar that says so. A pause settles it.
+  std::optional<Op> owed = {};
+  int owes = kNone;
 
   // All its basic blocks are [begin, end).
   int begin() const { return restart == kNone ? first : restart; }

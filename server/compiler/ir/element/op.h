@@ -79,6 +79,7 @@ struct Exit {
   int next = kNone;                // the number of basic blocks stands for the end
   int otherwise = kNone;
   std::map<int, ExprPtr> leaves = {};  // the loops that it jumps out of, and their iterations
+  bool may_restore = false;            // it pauses if Control::restoring is set
 };
 
 }  // namespace reprise

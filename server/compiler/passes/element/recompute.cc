@@ -93,7 +93,8 @@ class Recomputer {
     const bool grouped =
         !basic_block().group.empty() || (index_ + 1 < std::ssize(lowered_.basic_blocks) &&
                                          !lowered_.basic_blocks[index_ + 1].group.empty());
-    if (loop != kNone && lowered_.loops[loop].first == index_ && !grouped) PutOffTail();
+    if (loop != kNone && lowered_.loops[loop].first == index_ && !grouped)
+      PutOffTail(lowered_.loops[loop]);
   }
 
  private:
@@ -148,15 +149,16 @@ class Recomputer {
     return Leaf(Expr::kValue, expr->type, lowered_.values.size() - 1);
   }
 
-  void Prepend(Op op, LoweredBlock& to) {
+  Op Copied(Op op) {
     op.value = FromHomes(op.value);
     op.node = 0;
     op.result = lowered_.values.size();
     lowered_.values.push_back({op.value->type});
-    to.ops.insert(to.ops.begin(), std::move(op));
+    return op;
   }
+  void Prepend(const Op& op, LoweredBlock& to) { to.ops.insert(to.ops.begin(), Copied(op)); }
 
-  void PutOffTail() {
+  void PutOffTail(LoopBlocks& loop) {
     const std::optional<size_t> tail = FindTail();
     if (!tail) return;
     const size_t symbols = lowered_.symbols.size();
@@ -173,6 +175,8 @@ class Recomputer {
       return;
     }
     lowered_.basic_blocks[index_ - 1].exit.commits[owed->id] = Truth(false);
+    loop.owed = Copied(map);
+    loop.owes = owed->id;
     if (index_ + 1 < std::ssize(lowered_.basic_blocks))
       Prepend(map, lowered_.basic_blocks[index_ + 1]);
   }

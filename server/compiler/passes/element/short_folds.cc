@@ -14,6 +14,8 @@ namespace {
 constexpr double kLeastUnrolledElements = 512;
 // A longer one is vectorised, unless it is inside another or can fail.
 constexpr int kLongestOutermost = 12;
+// A longer one would not fit a thread's registers.
+constexpr int kLongestOnGpu = 8;
 constexpr int64_t kLargestUnrolled = 600;
 
 std::optional<Function> CombinerOf(Reducer reducer) {
@@ -49,6 +51,7 @@ ExprPtr Unrolled(Lowered& lowered, const ExprPtr& expr, double times, bool neste
   const std::optional<Function> combiner = CombinerOf(fold.reducer);
   // When all is tuned, short ranges must be left for the other passes too.
   const int longest = lowered.variant.tuning == Tuning::kAll ? 3
+                      : lowered.variant.scale.gpu            ? kLongestOnGpu
                       : nested || CanFail(term)              ? kLongestFixed
                                                              : kLongestOutermost;
   const bool wanted = fold.kind == Expr::kReduce && combiner && SizeOf(fold.type) >= 4 &&

@@ -47,6 +47,12 @@ class Swapper {
  public:
   explicit Swapper(Lowered& lowered) : lowered_(lowered), liveness_(lowered) {
     for (int id : lowered.LibraryCallSymbols()) fixed_.insert(id);
+    for (const LoopBlocks& loop : lowered.loops) {
+      if (!loop.owed) continue;
+      VisitOperands(*loop.owed, [&](const ExprPtr& e) {
+        if (e->kind == Expr::kLoad) fixed_.insert(e->id);
+      });
+    }
     for (const LoweredBlock& basic_block : lowered.basic_blocks) {
       for (const Op& op : basic_block.ops) {
         if (op.segments) fixed_.insert({op.segments->offsets, op.segments->input});

@@ -13,6 +13,8 @@ namespace reprise {
 namespace {
 
 constexpr double kLeastShapedTerms = 1024;
+// A CPU gathers the neighbours of a stencil whose edges are not apart, at ten times the cost.
+constexpr double kLeastRepeatedCells = 64;
 
 bool IsInVectorLibrary(Function function) {
   using enum Function;
@@ -112,6 +114,18 @@ LoopShape ShapeOf(Plan& plan, const FusedLoop& fused) {
   return ShortRows();
 }
 
+void SetEdgesApart(const Plan& plan, FusedLoop& fused) {
+  const auto is_plain = [](const Op& op) {
+    return op.kind != Op::kBlock && !op.alone() && !HasFolds(op.value);
+  };
+  if (!fused.bounded || !fused.grouped_sums.empty() || !std::ranges::all_of(fused.ops, is_plain))
+    return;
+  if (std::optional<Interior> interior = FindInterior(plan, fused)) {
+    fused.shape = *std::move(interior);
+    fused.pack = 1;
+  }
+}
+
 }  // namespace
 
 void ShapeLoops(Plan& plan) {
@@ -122,11 +136,18 @@ void ShapeLoops(Plan& plan) {
       for (const Op& op : fused.ops) {
         Visit(op.value, [&](const ExprPtr& e) {
           if (e->reduces()) terms = std::max(terms, TermsOf(plan, *e));
-          if (e->kind == Expr::kCall && !e->free.empty() && IsInVectorLibrary(e->function))
+          if (e->kind == Expr::kCall && IsInVectorLibrary(e->function) &&
+              (!e->free.empty() || OpsUsedBy(e, fused) > 0))
             called.insert(e->function);
         });
       }
-      if (!Pays(plan, terms * ElementsOf(plan, fused.domain), kLeastShapedTerms)) continue;
+      const double elements = ElementsOf(plan, fused.domain);
+      if (!Pays(plan, terms * elements, kLeastShapedTerms)) {
+        if (!plan.variant.scale.gpu && plan.basic_blocks[stage.basic_block].depth > 0 &&
+            elements >= kLeastRepeatedCells)
+          SetEdgesApart(plan, fused);
+        continue;
+      }
       fused.shape = ShapeOf(plan, fused);
       if (!std::holds_alternative<std::monostate>(fused.shape)) fused.pack = 1;
       if (!plan.variant.scale.gpu && !fused.ops[0].alone()) plan.vectorised.merge(called);

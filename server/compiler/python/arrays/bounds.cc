@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "server/compiler/ir/budget.h"
 #include "server/compiler/python/arrays/tracer.h"
 
 namespace reprise::python {
@@ -41,7 +42,21 @@ void Tracer::Bound(int symbol, std::vector<Linear> lows, std::vector<Linear> hig
                    const std::vector<Linear>& limits) {
   double magnitude = 0;
   for (const Linear& limit : limits) magnitude = std::max(magnitude, Magnitude(limit));
-  if (!std::isinf(magnitude)) bounds_[symbol] = {std::move(lows), std::move(highs), magnitude + 1};
+  const Linear self = Linear::Term(symbol);
+  for (const Linear& low : lows) Relies(low, self);
+  for (const Linear& high : highs) Relies(self, high);
+  if (std::isinf(magnitude)) return;
+  const auto most = static_cast<int64_t>(magnitude + 1);
+  Relies({.constant = -most}, self);
+  Relies(self, {.constant = most});
+  bounds_[symbol] = {std::move(lows), std::move(highs), magnitude + 1};
+}
+
+void Tracer::Relies(const Linear& a, const Linear& b) {
+  const std::optional<Linear> room = Combine(b, -1, a);
+  if (!room || IsHost(*room)) return;
+  Budget::Hold(2 * sizeof(Linear) + 48 * room->factors.size());
+  program.facts.push_back(*room);
 }
 
 bool Tracer::FindBelow(const Linear& form, int& tries,
@@ -99,7 +114,7 @@ Linear Tracer::Extreme(Function which, const Linear& a, const Linear& b) {
   return extreme;
 }
 
-void Tracer::BoundByValues(int symbol, const std::vector<ArrayPtr>& values) {
+void Tracer::BoundByValues(int symbol, const std::vector<ArrayPtr>& values, bool or_zero) {
   std::vector<Linear> ends;
   for (const int sign : {1, -1}) {
     std::optional<Linear> least;
@@ -111,12 +126,18 @@ void Tracer::BoundByValues(int symbol, const std::vector<ArrayPtr>& values) {
       if (!FindBelow(Sum({}, sign, *form), tries,
                      [&](const Linear& below) { return (own = below).has_value(); }))
         return;
-      if (least && least->factors != own->factors) return;
-      if (!least || own->constant < least->constant) least = own;
+      if (least && least->factors != own->factors) {
+        // Least would decide by a guard.
+        least =
+            FormOf(arrays::Apply(Function::kMinimum, Type::kI64, {ArrayOf(*least), ArrayOf(*own)}));
+      } else if (!least || own->constant < least->constant) {
+        least = own;
+      }
     }
     if (!least) return;
     ends.push_back(Sum({}, sign, *least));
   }
+  if (or_zero) ends = {Least(ends[0], {}), Greatest(ends[1], {})};
   Bound(symbol, {ends[0]}, {ends[1]}, ends);
 }
 

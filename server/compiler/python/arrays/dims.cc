@@ -19,7 +19,11 @@ bool Tracer::Varies(const Shape& shape) const {
 
 int Tracer::DimOf(const Linear& length, int bound) {
   if (!IsHost(length)) {
-    if (!varying_.contains(length)) varying_[length] = scope.AddLength(bound, ArrayOf(length));
+    if (!varying_.contains(length)) {
+      varying_[length] = scope.AddLength(bound, ArrayOf(length));
+      Relies({}, length);
+      Relies(length, LengthOf(bound));
+    }
     return varying_.at(length);
   }
   std::string text;
@@ -117,9 +121,10 @@ int Tracer::CommonDim(int a, int b, bool broadcast) {
   const auto at_most = [&](const ArrayPtr& x, const ArrayPtr& y) {
     return arrays::Apply(Function::kRequireAtMost, Type::kBool, {x, y}, site);
   };
-  return DimOf(FormOf(arrays::Select(arrays::And(at_most(length, other), at_most(other, length)),
-                                     length, arrays::Integer(0))),
-               Varies(b) ? a : b);
+  const Linear common = FormOf(arrays::Select(
+      arrays::And(at_most(length, other), at_most(other, length)), length, arrays::Integer(0)));
+  Relies(common, LengthOf(Varies(b) ? b : a));
+  return DimOf(common, Varies(b) ? a : b);
 }
 
 std::string Tracer::ShapeText(const Shape& shape) {

@@ -33,7 +33,10 @@ AxisMap AtPosition(Tracer& t, const Object& index, int dim, int axis) {
   };
   if (t.Varies(dim) || !t.Decide(has_any(length)))
     t.If(Not(has_any(length)), [&] { t.Add({.kind = Item::kJump}); });
-  return {.start = t.FormOf(checked)};
+  const Linear start = t.FormOf(checked);
+  t.Relies({}, start);
+  t.Relies(start, t.Plus(length, -1));
+  return {.start = start};
 }
 
 // Adds the slice's length to `shape`.
@@ -71,12 +74,18 @@ AxisMap Sliced(Tracer& t, const Objects& slice, int dim, Shape& shape) {
   const Linear stop = slice[1].Is<None>() ? (rises ? high : low)
                       : rises             ? bound(slice[1], map.start, high)
                                           : bound(slice[1], low, map.start);
+  t.Relies(low, rises ? map.start : stop);
+  t.Relies(rises ? stop : map.start, high);
+  t.Relies(low, map.start);
+  t.Relies(map.start, high);
   Linear count = rises ? t.Sum(stop, -1, map.start) : t.Sum(map.start, -1, stop);
+  t.Relies({}, count);
   if (const int64_t stride = std::abs(map.step); stride > 1) {
     const Object steps = Elementwise(
         t, Function::kFloorDivide,
         {WeakObject(t.ArrayOf(t.Plus(count, stride - 1))), IntegerObject(stride)}, true);
-    count = t.FormOf(steps.As<Scalar>()->value);
+    const Linear span = std::exchange(count, t.FormOf(steps.As<Scalar>()->value));
+    t.Relies(t.Sum({.constant = 1 - stride}, stride, count), span);
   }
   shape.push_back(t.DimOf(count, dim));
   return map;

@@ -47,8 +47,10 @@ class Tracer : public Drafter {
   // that its magnitude is at most the greatest of those of `limits`.
   void Bound(int symbol, std::vector<Linear> lows, std::vector<Linear> highs,
              const std::vector<Linear>& limits);
-  // Bounds a scalar that is only ever given these values, if their bounds are alike.
-  void BoundByValues(int symbol, const std::vector<ArrayPtr>& values);
+  // Notes in Program::facts that what follows counts on a <= b, whether or not Proves can tell.
+  void Relies(const Linear& a, const Linear& b);
+  // Bounds a scalar that is only ever given these values, if each of them has bounds.
+  void BoundByValues(int symbol, const std::vector<ArrayPtr>& values, bool or_zero);
   // Whether a <= b is sure, perhaps by a guard.
   bool Proves(const Linear& a, const Linear& b);
   Linear Least(const Linear& a, const Linear& b) { return Extreme(Function::kMinimum, a, b); }

@@ -99,6 +99,21 @@ class BlockFormer {
     return {.statement = {Parallel{std::move(items)}, loop.statement.text}};
   }
 
+  // The iteration at which a block that starts at `first` ends, if nothing else ends it.
+  ArrayPtr UpToPeriod(Loop& loop, const ArrayPtr& first) {
+    const auto apply = [](Function function, const ArrayPtr& a, const ArrayPtr& b) {
+      return arrays::Apply(function, Type::kI64, {a, b});
+    };
+    loop.period = drafter_.NewSymbol(Type::kI64);
+    const ArrayPtr period = drafter_.Whole(loop.period);
+    const ArrayPtr next =
+        apply(Function::kAdd, period,
+              apply(Function::kSubtract, first, apply(Function::kRemainder, first, period)));
+    return arrays::Select(Compare(Function::kGreater, period, arrays::Integer(0)),
+                          apply(Function::kMinimum, next, loop.max_iterations),
+                          loop.max_iterations);
+  }
+
   // One block of one item. It hands its scalars on through arrays of one element.
   void InOneThread(const Item& item, Items& out) {
     const Repetition& repetition = *item.repetition;
@@ -126,6 +141,7 @@ class BlockFormer {
     const ArrayPtr iteration = writer.locals.at(loop.iteration);
     step::For passes = {drafter_.scope.NewVariable(), iteration, loop.max_iterations, {}};
     if (loop.listed) {
+      passes.end = UpToPeriod(item.repetition->loop, iteration);
       writer.work = arrays::Local(drafter_.scope.NewVariable());
       steps.push_back(Setting(writer.work, arrays::Integer(0)));
     }

@@ -12,6 +12,14 @@ constexpr size_t kFurthestDefinition = 400;
 void Rename(Item& item, int symbol, const ArrayPtr& other) {
   MapArrays(item, [&](const ArrayPtr& array) { return Replaced(array, symbol, other); });
   if (item.symbol == symbol) item.symbol = SymbolUnder(*other);
+  const int target = SymbolUnder(*other);
+  for (size_t k = 0; item.repetition && k < item.repetition->loop.aliases.size(); ++k) {
+    Alias& alias = item.repetition->loop.aliases[k];
+    // What the target held is gone by now.
+    if (alias.symbol == target || alias.imaginary == target) alias = {alias.name, kNone};
+    if (alias.symbol == symbol) alias.symbol = target;
+    if (alias.imaginary == symbol) alias.imaginary = target;
+  }
   for (const ItemsPtr& list : {item.body, item.otherwise}) {
     for (size_t k = 0; list && k < list->size(); ++k) Rename((*list)[k], symbol, other);
   }

@@ -115,6 +115,10 @@ class DeadItemFinder {
     live = Copy(at_check);
     live.erase(repetition.loop.iteration);
     if (!drop) return;
+    if (repetition.loop.resumable) {
+      repetition.loop.carried.assign(repetition.carried.begin(), repetition.carried.end());
+      repetition.loop.checked.assign(at_check.begin(), at_check.end());
+    }
     Symbols inside;
     VisitItems(item, [&](const Item& inner) {
       if (inner.kind == Item::kLabel) inside.insert(inner.label);

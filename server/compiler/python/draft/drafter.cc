@@ -72,7 +72,11 @@ int Drafter::NewSite(std::string what, Site::Outcome outcome) {
 
 int Drafter::NewSymbol(Type type, Shape shape) {
   Spend(4);
-  return scope.Add({.name = "temporary", .type = type, .shape = std::move(shape), .hidden = true});
+  return scope.Add({.name = "temporary",
+                    .type = type,
+                    .shape = std::move(shape),
+                    .hidden = true,
+                    .drafted = true});
 }
 
 int Drafter::HalfOf(int complex) {

@@ -2,6 +2,7 @@
 #include <iterator>
 #include <utility>
 
+#include "server/compiler/ir/budget.h"
 #include "server/compiler/python/draft/passes.h"
 
 namespace reprise::python {
@@ -38,6 +39,7 @@ class NodeWriter {
         add("label", Label{item.label == kNone ? drafter_.scope.NewVariable() : item.label});
       } else if (item.kind == Item::kLoop) {
         Loop loop = item.repetition->loop;
+        Budget::Hold((loop.carried.size() + loop.checked.size()) * sizeof(int));
         loop.body = Write(*item.body, inside);
         add("loop", std::move(loop));
       } else if (item.kind == Item::kIf && OnlyPicksScalars(item)) {

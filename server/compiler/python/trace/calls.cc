@@ -170,6 +170,8 @@ Object Interpreter::CallClosure(const Closure& closure, Objects arguments, Keywo
     BindArguments(closure, std::move(arguments), std::move(keywords), *frame);
     t.lines.emplace_back();
     Gather([&](Target& returns) {
+      callers_.push_back(frame.get());
+      const absl::Cleanup returned = [this] { callers_.pop_back(); };
       here_ = {std::move(frame), result,  &returns,
                nullptr,          nullptr, enters_library ? regions_.size() : here_.regions};
       Execute(tree[1]);

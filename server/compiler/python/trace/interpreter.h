@@ -212,7 +212,8 @@ class Interpreter {
     Target* continues = nullptr;
     size_t regions = 0;  // that were open when the program's own code was last left
   } here_;
-  bool alive_ = true;  // some path leads here
+  std::vector<const Frame*> callers_;  // of the running functions, the innermost last
+  bool alive_ = true;                  // some path leads here
   int depth_ = 0;
   int calls_ = 0;
   std::vector<const Header*> loops_;

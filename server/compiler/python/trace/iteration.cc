@@ -129,8 +129,8 @@ void Interpreter::ForEachInRange(const Objects& range, Tuple::Tag tag, const Con
     if (!today || (only_if_free && std::get<int64_t>(*today) > most)) return false;
     if (std::get<int64_t>(*today) > most)
       t.RefuseAs(Refusal::kOfSizes,
-                 "the loop must be unrolled, since its counter is needed as a constant or a list "
-                 "grows in it, but its ",
+                 "the loop must be unrolled, since its counter is needed as a constant, or a list "
+                 "grows or a variable's shape changes in it, but its ",
                  ToString(*today), " passes are more than the limit of ", most,
                  "; index an array, and fill one");
     const int64_t drafted = t.drafted();
@@ -147,6 +147,10 @@ void Interpreter::ForEachInRange(const Objects& range, Tuple::Tag tag, const Con
   const auto on_device = [&] {
     const std::shared_ptr<Repetition> repetition = NewRepetition(consumer);
     repetition->loop.max_iterations = count;
+    if (stride != 0 && stride != INT64_MIN) {
+      repetition->loop.span = span;
+      repetition->loop.stride = std::abs(stride);
+    }
     if (parallel) {
       repetition->trusted = tag == Tuple::kIndependent;
       if (consumer.listed) repetition->place = t.Here();

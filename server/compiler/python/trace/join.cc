@@ -334,6 +334,7 @@ ArrayPtr Joiner::JoinValues(const std::vector<ArrayPtr>& values, const ArrayPtr&
   numbers_.insert(SymbolUnder(*joined_value));
   for (size_t k = 0; k < values.size(); ++k) {
     if (values[k]) moves_[k].push_back({joined_value, values[k]});
+    if (!values[k] && first->type == Type::kI64) absent_[SymbolUnder(*joined_value)].push_back(k);
   }
   return joined_value;
 }
@@ -346,7 +347,12 @@ void Joiner::AddMoves() {
         numbers_.contains(SymbolUnder(*move.target)))
       integers[SymbolUnder(*move.target)].push_back(move.value);
   }
-  for (const auto& [symbol, values] : integers) t_.BoundByValues(symbol, values);
+  // A bound must hold on every path, since a checkpoint is tested against it.
+  for (const auto& [symbol, values] : integers) {
+    t_.BoundByValues(symbol, values, /*or_zero=*/absent_.contains(symbol));
+    for (const size_t k : absent_[symbol])
+      moves_[k].push_back({t_.Whole(symbol), arrays::Integer(0)});
+  }
   const ItemsPtr open = t_.items;
   for (size_t k = 0; k < edges_.size(); ++k) {
     t_.items = edges_[k].items;

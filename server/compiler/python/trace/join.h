@@ -110,7 +110,8 @@ class Joiner {
   int depth_ = 0;
   std::vector<std::vector<Update>> moves_;  // by edge
   std::set<int> claimed_;
-  std::set<int> numbers_;  // the targets of moves that nothing else assigns
+  std::set<int> numbers_;                      // the targets of moves that nothing else assigns
+  std::map<int, std::vector<size_t>> absent_;  // the edges on which such an integer has no value
   std::vector<Group> groups_;
   std::map<std::vector<const void*>, size_t> group_of_;
   std::map<std::vector<const Slot*>, Object> containers_;

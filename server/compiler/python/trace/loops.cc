@@ -2,8 +2,10 @@
 #include <algorithm>
 
 #include "absl/cleanup/cleanup.h"
+#include "server/compiler/ir/budget.h"
 #include "server/compiler/ir/limits.h"
 #include "server/compiler/python/arrays/memory.h"
+#include "server/compiler/python/trace/aliases.h"
 #include "server/compiler/python/trace/interpreter.h"
 #include "server/compiler/python/trace/rotations.h"
 
@@ -32,6 +34,7 @@ std::shared_ptr<Repetition> Interpreter::NewRepetition(const Consumer& consumer)
   Loop& loop = repetition->loop;
   loop.name = consumer.name.substr(0, kMaxNameLength);
   loop.listed = consumer.listed && loops_.empty();
+  loop.resumable = consumer.listed;
   loop.min_iterations = arrays::Integer(0);
   loop.max_iterations = arrays::Integer(INT64_MAX);
   loop.iteration = t.NewSymbol(Type::kI64);
@@ -90,6 +93,7 @@ void Interpreter::TraceLoop(const std::shared_ptr<Repetition>& repetition, Heade
     loops_.push_back(&header);
     const absl::Cleanup leave = [this] { loops_.pop_back(); };
     Apply(header.values);
+    if (repetition->loop.resumable) repetition->loop.aliases = AliasesIn(t, callers_);
     const ItemsPtr body = t.items = std::make_shared<Items>();
     ++t.epoch;
     try {
@@ -141,6 +145,8 @@ void Interpreter::TraceLoop(const std::shared_ptr<Repetition>& repetition, Heade
   if (header.peeled)
     body = std::make_shared<Items>(
         Items{{.kind = Item::kIf, .condition = is_first, .body = first_pass, .otherwise = body}});
+  for (const Alias& alias : repetition->loop.aliases)
+    Budget::Hold(2 * sizeof(Alias) + alias.name.size());
   t.Add({.kind = Item::kLoop, .body = body, .repetition = repetition});
   ++t.epoch;
   if (loan) {

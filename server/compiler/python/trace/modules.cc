@@ -75,6 +75,7 @@ const ParsedModules& BuiltInModules() {
         const auto module =
             std::make_shared<ParsedModule>(plain ? "reprise/" + name + ".py" : "", text, 0);
         module->built_in = !plain;
+        module->lists_loops = false;
         (*modules)[plain ? "reprise." + absl::StrReplaceAll(name, {{"/__init__", ""}, {"/", "."}})
                          : name] = module;
       }

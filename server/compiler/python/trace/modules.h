@@ -23,6 +23,7 @@ struct ParsedModule {
   const int skipped_lines;
   Tree tree;
   bool built_in = false;
+  bool lists_loops = true;   // results have its outermost plain loops
   std::string package = {};  // that relative imports start from
 };
 

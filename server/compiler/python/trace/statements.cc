@@ -104,7 +104,7 @@ void Interpreter::ExecuteLoop(const Tree& statement) {
         t.lines.back() = line;
       });
     };
-    const Consumer consumer = {take, false, !outside.frame->module->built_in,
+    const Consumer consumer = {take, false, outside.frame->module->lists_loops,
                                outside.frame->function};
     is_for ? ForEach(iterable, consumer) : While(statement, consumer);
     Execute(statement.children.back());

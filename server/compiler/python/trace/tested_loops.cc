@@ -92,9 +92,10 @@ void Interpreter::Iterate(const Container& record, const Consumer& consumer) {
   const std::shared_ptr<Repetition> repetition = NewRepetition(consumer);
   repetition->iterates = true;
   Loop& loop = repetition->loop;
-  loop.listed = true;
+  loop.listed = loop.resumable = true;
   if (const std::string name = name_in(field("name")); !name.empty()) loop.name = name;
-  loop.max_iterations = IntegerOf(t, field("max_iterations"), "max_iterations");
+  const Linear most = t.FormOf(IntegerOf(t, field("max_iterations"), "max_iterations"));
+  loop.max_iterations = t.ArrayOf(most);
   loop.min_iterations = IntegerOf(t, field("min_iterations"), "min_iterations");
   loop.may_fail =
       t.Constant(t.Settled(arrays::Cast(TruthOf(field("may_fail")), Type::kI64)), "may_fail") != 0;
@@ -154,9 +155,10 @@ void Interpreter::Iterate(const Container& record, const Consumer& consumer) {
   if (!alive_) return;
   Repeat(repetition, /*may_end=*/true, [&] {
     const ArrayPtr counter = t.Pin(t.Whole(loop.iteration));
-    const Linear most = t.FormOf(loop.max_iterations);
-    if (IntegerIn(*loop.min_iterations) == 0)
+    if (IntegerIn(*loop.min_iterations) == 0) {
+      loop.span = most;
       t.Bound(SymbolUnder(*counter), {{}}, {t.Plus(most, -1)}, {most});
+    }
     Put(record, {Text{"iterations"}}, WeakObject(counter));
     consumer.take(WeakObject(counter));
     if (alive_) check(arrays::Apply(Function::kAdd, Type::kI64, {counter, arrays::Integer(1)}));
